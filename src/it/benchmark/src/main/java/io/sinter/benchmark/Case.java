@@ -1,0 +1,88 @@
+package io.sinter.benchmark;
+
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+
+/** One piece of work on one workload. A target is the least speed-up over the faster peer. */
+enum Case {
+  UPSERT(Workload.UPSERT, 5, "rewrite-all=true"),
+  UPSERT_CLEAR(Workload.UPSERT, 10),
+  UPSERT_CONVERT(Workload.UPSERT, 10, "strategy=rewrite-deletes"),
+  POSDEL(Workload.POSDEL, 2, "rewrite-all=true"),
+  POSDEL_MERGE(Workload.POSDEL, 3, "strategy=rewrite-deletes"),
+  DV(Workload.DV, 2, "rewrite-all=true"),
+  APPEND(Workload.APPEND, 2, "rewrite-all=true"),
+  POSDEL_CONTENDED(Workload.POSDEL, 0, "rewrite-all=true"),
+  DV_CONTENDED(Workload.DV, 0, "rewrite-all=true"),
+  UPSERT_LATENCY(Workload.UPSERT, 0, "rewrite-all=true"),
+  APPEND_LATENCY(Workload.APPEND, 0, "rewrite-all=true"),
+  WIDE_KEYS(Workload.WIDE_KEYS, 0),
+  PLAN(Workload.PLAN, 0),
+  STEADY(Workload.STEADY, 0, "poll-interval=1s");
+
+  private final Workload workload;
+  private final int target;
+  private final List<String> options;
+
+  Case(Workload workload, int target, String... options) {
+    this.workload = workload;
+    this.target = target;
+    this.options = List.of(options);
+  }
+
+  Workload workload() {
+    return workload;
+  }
+
+  /** Zero where the case is no race. */
+  int target() {
+    return target;
+  }
+
+  List<String> options() {
+    return options;
+  }
+
+  String command() {
+    return switch (this) {
+      case PLAN -> "plan";
+      case STEADY -> "run";
+      default -> "compact";
+    };
+  }
+
+  /** Iceberg's Flink job refuses format v3 and cannot merge deletes. */
+  List<Engine> engines() {
+    return switch (this) {
+      case WIDE_KEYS, PLAN, STEADY -> List.of(Engine.SINTER);
+      case POSDEL_MERGE, DV, DV_CONTENDED -> List.of(Engine.SINTER, Engine.SPARK);
+      default -> List.of(Engine.values());
+    };
+  }
+
+  /** The case that an engine really runs: a peer can clear equality deletes only by rewriting. */
+  Case asRunBy(Engine engine) {
+    return engine != Engine.SINTER && (this == UPSERT_CLEAR || this == UPSERT_CONVERT)
+        ? UPSERT
+        : this;
+  }
+
+  boolean contended() {
+    return this == POSDEL_CONTENDED || this == DV_CONTENDED;
+  }
+
+  /** For a case on slow storage, the same work on the local disk. */
+  Optional<Case> withoutLatency() {
+    return switch (this) {
+      case UPSERT_LATENCY -> Optional.of(UPSERT);
+      case APPEND_LATENCY -> Optional.of(APPEND);
+      default -> Optional.empty();
+    };
+  }
+
+  @Override
+  public String toString() {
+    return name().toLowerCase(Locale.ROOT).replace('_', '-');
+  }
+}

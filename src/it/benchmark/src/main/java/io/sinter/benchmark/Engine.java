@@ -1,0 +1,75 @@
+package io.sinter.benchmark;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+
+/** What compacts a table. Each runs in a JVM of its own and prints JSON that has "seconds". */
+enum Engine {
+  SINTER,
+  SPARK,
+  FLINK;
+
+  /** Starts one pass over the table, with Hadoop settings for the engine's file system. */
+  Child start(Case work, Path table, Map<String, String> hadoop, Settings settings)
+      throws IOException {
+    if (this == SINTER) {
+      return startSinter(work, table, hadoop, settings);
+    }
+    List<String> command =
+        this == SPARK
+            ? settings.java("spark", settings.peerHeap, "io.sinter.spark.Rewrite")
+            : settings.java("benchmark", settings.peerHeap, FlinkRewrite.class.getName());
+    command.addAll(List.of(table.toString(), Integer.toString(settings.slots)));
+    if (this == SPARK) {
+      command.add(work == Case.POSDEL_MERGE ? "deletes" : "data");
+    }
+    hadoop.forEach((key, value) -> command.add(key + "=" + value));
+    return Child.start(settings, work + "-" + this, command, Map.of());
+  }
+
+  private static Child startSinter(
+      Case work, Path table, Map<String, String> hadoop, Settings settings) throws IOException {
+    List<String> command =
+        new ArrayList<>(List.of(Settings.launcher().toString(), work.command(), table.toString()));
+    if (work != Case.STEADY) {
+      command.add("--json");
+    }
+    if (work != Case.PLAN) {
+      command.addAll(List.of("--parallelism", Integer.toString(settings.slots)));
+    }
+    Stream.concat(work.options().stream(), settings.options.stream())
+        .forEach(option -> command.addAll(List.of("--set", option)));
+    hadoop.forEach(
+        (key, value) -> command.addAll(List.of("--catalog", "hadoop." + key + "=" + value)));
+    Map<String, String> environment = new HashMap<>();
+    environment.put(
+        "SINTER_JAVA_OPTS",
+        "-Xmx"
+            + SINTER.heap(work, settings)
+            + " "
+            + System.getenv().getOrDefault("SINTER_JAVA_OPTS", ""));
+    if (!hadoop.isEmpty()) {
+      environment.put("SINTER_CLASSPATH", Settings.classes("benchmark").toString());
+    }
+    return Child.start(settings, work + "-sinter", command, environment);
+  }
+
+  String heap(Case work, Settings settings) {
+    if (this != SINTER) {
+      return settings.peerHeap;
+    }
+    return Objects.requireNonNullElse(settings.heap, work == Case.WIDE_KEYS ? "512m" : "1g");
+  }
+
+  @Override
+  public String toString() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+}
