@@ -243,6 +243,10 @@
           <name>!quick</name>
         </property>
       </activation>
+      <properties>
+        <!-- The compiler stops at the first warning. Set this to false to see them all. -->
+        <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
+      </properties>
       <build>
         <plugins>
           <plugin>
@@ -291,7 +295,6 @@
                 <id>default-compile</id>
                 <configuration>
                   <showWarnings>true</showWarnings>
-                  <failOnWarning>true</failOnWarning>
                   <compilerArgs>
                     <arg>-Xlint:-options</arg>
                     <arg>-XDcompilePolicy=simple</arg>

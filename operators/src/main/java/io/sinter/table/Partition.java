@@ -1,0 +1,34 @@
+package io.sinter.table;
+
+import io.sinter.Internal;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.StructLike;
+import org.jspecify.annotations.Nullable;
+
+/** A partition of one spec. Values are widened, so equality survives a type promotion. */
+@Internal
+public record Partition(int specId, List<@Nullable Object> values) {
+  public static Partition of(ContentFile<?> file) {
+    StructLike tuple = file.partition();
+    @Nullable Object[] values = new Object[tuple.size()];
+    for (int i = 0; i < values.length; i++) {
+      values[i] = widen(tuple.get(i, Object.class));
+    }
+    return new Partition(file.specId(), Collections.unmodifiableList(Arrays.asList(values)));
+  }
+
+  private static @Nullable Object widen(@Nullable Object value) {
+    if (value instanceof Integer number) {
+      return number.longValue();
+    } else if (value instanceof Float number) {
+      return number.doubleValue();
+    } else if (value instanceof byte[] bytes) {
+      return ByteBuffer.wrap(bytes);
+    }
+    return value instanceof CharSequence text ? text.toString() : value;
+  }
+}

@@ -1,0 +1,194 @@
+package io.sinter.table;
+
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.configuration.ConfigOptions;
+import org.apache.flink.configuration.MemorySize;
+
+/**
+ * Every option. Each is set as the table property {@code sinter.<key>}, in the job's configuration,
+ * or on the command. The command beats the table, and the table beats the job.
+ */
+public final class SinterOptions {
+  private static final Map<ConfigOption<?>, Class<?>> TYPES = new LinkedHashMap<>();
+
+  public static final ConfigOption<Boolean> ENABLED =
+      add(
+          Boolean.class,
+          key("enabled").booleanType().noDefaultValue(),
+          "Whether the continuous job keeps the table. Unset, it keeps the tables that its"
+              + " arguments name or match.");
+
+  public static final ConfigOption<String> STRATEGY =
+      add(
+          String.class,
+          key("strategy").stringType().defaultValue("auto"),
+          "`auto` picks the cheaper kind of work for each file. `rewrite-data` never writes"
+              + " deletes in place of data; `rewrite-deletes` never touches a data file.");
+
+  public static final ConfigOption<String> BRANCH =
+      add(String.class, key("branch").stringType().defaultValue("main"), "The branch to compact.");
+
+  public static final ConfigOption<MemorySize> TARGET_FILE_SIZE_BYTES =
+      add(
+          MemorySize.class,
+          key("target-file-size-bytes").memoryType().noDefaultValue(),
+          "The size of new data files. Files under 75% of it are small; those over 180% are split."
+              + " Unset, the table's `write.target-file-size-bytes`.");
+
+  public static final ConfigOption<Integer> MIN_INPUT_FILES =
+      add(
+          Integer.class,
+          key("min-input-files").intType().defaultValue(5),
+          "A partition is due when it has this many small files of similar size.");
+
+  public static final ConfigOption<Integer> EQUALITY_DELETE_FILE_THRESHOLD =
+      add(
+          Integer.class,
+          key("equality-delete-file-threshold").intType().defaultValue(20),
+          "A partition is due when this many equality delete files apply to it.");
+
+  public static final ConfigOption<Duration> EQUALITY_DELETE_MAX_AGE =
+      add(
+          Duration.class,
+          key("equality-delete-max-age").durationType().defaultValue(Duration.ofMinutes(30)),
+          "A partition is due when an equality delete has applied to it for this long.");
+
+  public static final ConfigOption<Integer> POSITION_DELETE_FILE_THRESHOLD =
+      add(
+          Integer.class,
+          key("position-delete-file-threshold").intType().defaultValue(10),
+          "A partition is due when it has this many position delete files, not counting the first"
+              + " that belongs to each data file.");
+
+  public static final ConfigOption<Integer> DELETE_FILE_THRESHOLD =
+      add(
+          Integer.class,
+          key("delete-file-threshold").intType().noDefaultValue(),
+          "Rewrite a data file, whatever its size, when this many delete files apply to it.");
+
+  public static final ConfigOption<Double> DELETE_RATIO_THRESHOLD =
+      add(
+          Double.class,
+          key("delete-ratio-threshold").doubleType().defaultValue(0.3),
+          "Rewrite a data file, whatever its size, when this share of its rows is deleted.");
+
+  public static final ConfigOption<Boolean> REWRITE_ALL =
+      add(
+          Boolean.class,
+          key("rewrite-all").booleanType().defaultValue(false),
+          "Rewrite every data file. For one run only: as a standing policy it is refused.");
+
+  public static final ConfigOption<MemorySize> MAX_FILE_GROUP_SIZE_BYTES =
+      add(
+          MemorySize.class,
+          key("max-file-group-size-bytes").memoryType().defaultValue(MemorySize.ofMebiBytes(1024)),
+          "The most data that one task rewrites.");
+
+  public static final ConfigOption<Integer> MAX_CONCURRENT_FILE_GROUP_REWRITES =
+      add(
+          Integer.class,
+          key("max-concurrent-file-group-rewrites").intType().defaultValue(5),
+          "The most tasks of one table that run at once.");
+
+  public static final ConfigOption<String> REWRITE_JOB_ORDER =
+      add(
+          String.class,
+          key("rewrite-job-order").stringType().defaultValue("none"),
+          "The order of a plan's tasks: `bytes-asc`, `bytes-desc`, `files-asc`, `files-desc`, or"
+              + " `none` for the highest score first.");
+
+  public static final ConfigOption<Boolean> PARTIAL_PROGRESS_ENABLED =
+      add(
+          Boolean.class,
+          key("partial-progress.enabled").booleanType().defaultValue(true),
+          "Commit tasks as they finish. When false, a plan commits whole or not at all.");
+
+  public static final ConfigOption<Integer> PARTIAL_PROGRESS_MAX_COMMITS =
+      add(
+          Integer.class,
+          key("partial-progress.max-commits").intType().defaultValue(10),
+          "The most commits that one plan makes.");
+
+  public static final ConfigOption<Duration> POLL_INTERVAL =
+      add(
+          Duration.class,
+          key("poll-interval").durationType().defaultValue(Duration.ofSeconds(10)),
+          "How often the continuous job asks the catalog about the table.");
+
+  public static final ConfigOption<Duration> MIN_COMMIT_INTERVAL =
+      add(
+          Duration.class,
+          key("min-commit-interval").durationType().defaultValue(Duration.ofSeconds(30)),
+          "The least time from Sinter's last commit to its next plan, and between the partial"
+              + " commits of a plan.");
+
+  public static final ConfigOption<Duration> PARTITION_QUIET_TIME =
+      add(
+          Duration.class,
+          key("partition-quiet-time").durationType().defaultValue(Duration.ZERO),
+          "Leave a partition alone until nobody else has written to it for this long.");
+
+  public static final ConfigOption<String> PAUSE_UNTIL =
+      add(
+          String.class,
+          key("pause-until").stringType().noDefaultValue(),
+          "The continuous job starts nothing on the table before this time, such as"
+              + " `2030-01-31 06:00`. It is in UTC unless it has an offset.");
+
+  public static final ConfigOption<MemorySize> DAILY_BUDGET =
+      add(
+          MemorySize.class,
+          key("daily-budget").memoryType().noDefaultValue(),
+          "The most bytes of data and delete files to write to the table in one UTC day.");
+
+  public static final ConfigOption<MemorySize> MAX_BYTES_PER_SECOND =
+      add(
+          MemorySize.class,
+          key("max-bytes-per-second").memoryType().noDefaultValue(),
+          "The most that the table's tasks read and write in a second, together.");
+
+  public static final ConfigOption<Integer> PRIORITY =
+      add(
+          Integer.class,
+          key("priority").intType().defaultValue(1),
+          "The table's share of a busy job: at 3 it gets three times the work of a table at 1.");
+
+  public static final ConfigOption<String> READ_TRAFFIC =
+      add(
+          String.class,
+          key("read-traffic").stringType().noDefaultValue(),
+          "A CSV or JSON Lines file of reads (`table`, `where`, `reads`). Partitions that are read"
+              + " most go first.");
+
+  public static final ConfigOption<MemorySize> KEY_MEMORY =
+      add(
+          MemorySize.class,
+          key("key-memory").memoryType().noDefaultValue(),
+          "The heap that one task may fill with equality keys before it works in several passes."
+              + " It is never more than 40% of the heap divided by the slots, which is the default.");
+
+  private SinterOptions() {}
+
+  private static ConfigOptions.OptionBuilder key(String key) {
+    return ConfigOptions.key(key);
+  }
+
+  private static <T> ConfigOption<T> add(
+      Class<T> type, ConfigOption<T> option, String description) {
+    ConfigOption<T> described = option.withDescription(description);
+    TYPES.put(described, type);
+    return described;
+  }
+
+  static List<ConfigOption<?>> all() {
+    return List.copyOf(TYPES.keySet());
+  }
+
+  static Class<?> type(ConfigOption<?> option) {
+    return TYPES.getOrDefault(option, String.class);
+  }
+}

@@ -1,0 +1,101 @@
+package io.sinter.table;
+
+import io.sinter.Internal;
+import io.sinter.table.SinterException.Code;
+import java.util.EnumSet;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.PartitionField;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.types.Type.TypeID;
+import org.apache.iceberg.types.TypeUtil;
+import org.apache.iceberg.types.Types.NestedField;
+
+/** Refuses, by name and before anything is written, what a rewrite could not carry faithfully. */
+@Internal
+public final class Supported {
+  private static final int MAX_FORMAT_VERSION = 3;
+  private static final Set<TypeID> REFUSED_TYPES =
+      EnumSet.of(TypeID.VARIANT, TypeID.GEOMETRY, TypeID.GEOGRAPHY, TypeID.UNKNOWN);
+  private static final String ORC_ON_V3 =
+      "Iceberg's ORC reader cannot carry the row lineage of format version 3";
+
+  private Supported() {}
+
+  public static void check(TableView table, LiveFiles files) {
+    if (table.metadata().formatVersion() > MAX_FORMAT_VERSION) {
+      throw refuse(table, "format version " + table.metadata().formatVersion() + " is unknown");
+    }
+    if (table.properties().containsKey(TableProperties.ENCRYPTION_TABLE_KEY)) {
+      throw refuse(table, "it is encrypted, and the new files would not be");
+    }
+    String format = table.properties().get(TableProperties.DEFAULT_FILE_FORMAT);
+    if (table.isV3() && "orc".equalsIgnoreCase(format)) {
+      throw refuse(table, ORC_ON_V3);
+    }
+    checkColumns(table, table.metadata().schema());
+    Set<Integer> specIds = new HashSet<>();
+    Stream.<ContentFile<?>>concat(files.data().stream(), files.deletes().stream())
+        .forEach(
+            file -> {
+              checkFile(table, file);
+              if (specIds.add(file.specId())) {
+                checkSpec(table, table.spec(file));
+              }
+            });
+  }
+
+  private static void checkColumns(TableView table, Schema schema) {
+    for (NestedField field : TypeUtil.indexById(schema.asStruct()).values()) {
+      String column = "column " + schema.findColumnName(field.fieldId());
+      if (REFUSED_TYPES.contains(field.type().typeId())) {
+        throw refuse(table, column + " has type " + field.type() + ", which is not supported");
+      }
+      if (field.type().typeId() == TypeID.TIMESTAMP_NANO && field.initialDefault() != null) {
+        throw refuse(table, column + " has a nanosecond default, which Iceberg misreads");
+      }
+    }
+  }
+
+  private static void checkFile(TableView table, ContentFile<?> file) {
+    if (file.keyMetadata() != null) {
+      throw refuse(table, file.location() + " is encrypted, and the new files would not be");
+    }
+    if (table.isV3() && file.format() == FileFormat.ORC) {
+      throw refuse(table, ORC_ON_V3 + " (" + file.location() + ")");
+    }
+    if (file.recordCount() < 0 || file.recordCount() > Integer.MAX_VALUE) {
+      throw refuse(
+          table,
+          "%s is listed with %d rows, outside 0 to %d"
+              .formatted(file.location(), file.recordCount(), Integer.MAX_VALUE));
+    }
+  }
+
+  private static void checkSpec(TableView table, PartitionSpec spec) {
+    for (PartitionField field : spec.fields()) {
+      String partitionField = "partition field " + field.name();
+      if (table.metadata().schema().findField(field.sourceId()) == null) {
+        throw refuse(table, "files use " + partitionField + ", whose source column was dropped");
+      }
+    }
+    for (NestedField field : spec.partitionType().fields()) {
+      TypeID type = field.type().typeId();
+      if (type == TypeID.BINARY || type == TypeID.FIXED) {
+        throw refuse(
+            table,
+            "partition field %s is binary, and Iceberg corrupts such bounds when it removes files"
+                .formatted(field.name()));
+      }
+    }
+  }
+
+  private static SinterException refuse(TableView table, String why) {
+    return new SinterException(Code.UNSUPPORTED_TABLE, "Cannot compact " + table + ": " + why);
+  }
+}

@@ -1,0 +1,76 @@
+package io.sinter.table;
+
+import io.sinter.Internal;
+import java.util.Map;
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.MetadataColumns;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotRef;
+import org.apache.iceberg.StaticTableOperations;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.io.LocationProvider;
+import org.jspecify.annotations.Nullable;
+
+/** One version of a table's metadata, with the means to reach its files. It never refreshes. */
+@Internal
+public record TableView(
+    TableName name, TableMetadata metadata, FileIO io, LocationProvider locations) {
+
+  public TableView with(FileIO otherIo) {
+    return new TableView(name, metadata, otherIo, locations);
+  }
+
+  public TableView with(TableMetadata otherMetadata) {
+    return new TableView(name, otherMetadata, io, locations);
+  }
+
+  /** The newest snapshot of a branch, or null if nothing was ever written to the table. */
+  public @Nullable Snapshot head(String branch) {
+    SnapshotRef ref = metadata.ref(branch);
+    if (ref == null && branch.equals(SnapshotRef.MAIN_BRANCH)) {
+      return null;
+    }
+    if (ref == null || !ref.isBranch()) {
+      throw SinterException.badInput("Table " + name + " has no branch named '" + branch + "'");
+    }
+    return metadata.snapshot(ref.snapshotId());
+  }
+
+  /** Early v1 tables have no UUID until their next commit. */
+  public String uuid() {
+    return metadata.uuid() == null ? "" : metadata.uuid();
+  }
+
+  public Map<String, String> properties() {
+    return metadata.properties();
+  }
+
+  public PartitionSpec spec(ContentFile<?> file) {
+    return metadata.spec(file.specId());
+  }
+
+  /** From format version 3, rows have lineage and position deletes are deletion vectors. */
+  public boolean isV3() {
+    return metadata.formatVersion() >= 3;
+  }
+
+  /** Everything that a row carries when it moves: the current columns and, on v3, its lineage. */
+  public Schema rowSchema() {
+    return isV3() ? MetadataColumns.schemaWithRowLineage(metadata.schema()) : metadata.schema();
+  }
+
+  /** A read-only table, for the parts of Iceberg that want one. */
+  public Table table() {
+    return new BaseTable(new StaticTableOperations(metadata, io, locations), name.text());
+  }
+
+  @Override
+  public String toString() {
+    return name.text();
+  }
+}
