@@ -1,0 +1,111 @@
+package io.sinter.rewrite;
+
+import com.dynatrace.hash4j.hashing.Hasher64;
+import com.dynatrace.hash4j.hashing.Hashing;
+import io.sinter.table.LiveFiles;
+import java.util.List;
+import java.util.Map;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.Schema;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * Marks the rows that equality deletes with one set of key columns have killed.
+ *
+ * <p>A pass indexes the keys whose hash lies in one range, then probes it with the data's keys. The
+ * first pass tries the whole range. When the index outgrows its memory, the range is narrowed by
+ * how far the pass got.
+ */
+final class EqualityResolver {
+  private static final Hasher64 HASHER = Hashing.komihash5_0();
+  private static final long ALL_HASHES = 1L << 32;
+
+  /** A slice this small goes ahead whatever the limit, so that passes always end. */
+  private static final int MIN_SLICE_KEYS = 16;
+
+  private final KeyReader keys;
+  private final Schema keyColumns;
+  private final List<DeleteFile> deletes;
+  private final long memoryBytes;
+
+  EqualityResolver(KeyReader keys, Schema keyColumns, List<DeleteFile> deletes, long memoryBytes) {
+    this.keys = keys;
+    this.keyColumns = keyColumns;
+    this.deletes = deletes;
+    this.memoryBytes = memoryBytes;
+  }
+
+  void markDead(Map<DataFile, RoaringBitmap> dead) {
+    long total = deletes.stream().mapToLong(DeleteFile::recordCount).sum();
+    long from = 0;
+    long width = ALL_HASHES;
+    while (from < ALL_HASHES) {
+      Pass pass = new Pass(from, width);
+      deletes.forEach(pass::load);
+      if (pass.full) {
+        width = Math.max(1, (long) (0.9 * width * pass.keysSeen / total));
+      } else {
+        dead.forEach(pass::probe);
+        from += width;
+      }
+    }
+  }
+
+  private final class Pass {
+    private final KeyIndex index = new KeyIndex();
+    private final long from;
+    private final long width;
+    private long keysSeen;
+    private long newestDelete;
+    private boolean full;
+
+    Pass(long from, long width) {
+      this.from = from;
+      this.width = width;
+    }
+
+    void load(DeleteFile file) {
+      if (full) {
+        return;
+      }
+      long sequenceNumber = LiveFiles.sequence(file);
+      newestDelete = Math.max(newestDelete, sequenceNumber);
+      keys.read(
+          file,
+          keyColumns,
+          (position, key, length) -> {
+            if (!full) {
+              keysSeen++;
+              long hash = HASHER.hashBytesToLong(key, 0, length);
+              if (covers(hash)) {
+                index.put((int) hash, key, length, sequenceNumber);
+                full = index.bytes() > memoryBytes && index.size() > MIN_SLICE_KEYS;
+              }
+            }
+          });
+    }
+
+    void probe(DataFile file, RoaringBitmap dead) {
+      long sequenceNumber = LiveFiles.sequence(file);
+      if (index.size() == 0 || sequenceNumber >= newestDelete) {
+        return;
+      }
+      keys.read(
+          file,
+          keyColumns,
+          (position, key, length) -> {
+            long hash = HASHER.hashBytesToLong(key, 0, length);
+            if (covers(hash) && index.get((int) hash, key, length) > sequenceNumber) {
+              dead.add(position);
+            }
+          });
+    }
+
+    /** The high half of the hash picks the pass, and the low half the slot. */
+    private boolean covers(long hash) {
+      long offset = (hash >>> 32) - from;
+      return offset >= 0 && offset < width;
+    }
+  }
+}

@@ -1,0 +1,79 @@
+package io.sinter.rewrite;
+
+import io.sinter.Internal;
+import io.sinter.format.DeleteWriter;
+import io.sinter.format.Outputs;
+import io.sinter.table.LiveFiles;
+import io.sinter.table.TableView;
+import io.sinter.work.Bitmaps;
+import io.sinter.work.Candidate;
+import io.sinter.work.FileSizes;
+import io.sinter.work.Kind;
+import io.sinter.work.Task;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
+import org.roaringbitmap.RoaringBitmap;
+
+/** Does a task: resolves its deletes into bitmaps, then writes either the rows or the bitmaps. */
+@Internal
+public final class Rewriter {
+  private Rewriter() {}
+
+  /**
+   * Writes the task's files, which nothing refers to yet.
+   *
+   * @param table no older than the snapshot, so that its schema has every column of the files
+   * @param snapshot the files of the plan's snapshot
+   */
+  public static Candidate run(TableView table, LiveFiles snapshot, Task task, long keyMemoryBytes) {
+    List<DataFile> inputs = new ArrayList<>();
+    for (String location : task.group().files()) {
+      inputs.add(Objects.requireNonNull(snapshot.data(location), location));
+    }
+    Resolver resolver = new Resolver(table, snapshot, inputs);
+    resolver.applyPositions();
+    if (task.kind() != Kind.MERGE) {
+      resolver.applyEqualities(keyMemoryBytes);
+    }
+    resolver.dead().values().forEach(RoaringBitmap::runOptimize);
+    Outputs outputs = new Outputs(table, task.plan().id());
+    return task.kind() == Kind.REWRITE
+        ? writeRows(outputs, resolver.dead(), new FileSizes(task.plan().policy().targetFileBytes()))
+        : writeBitmaps(outputs, resolver);
+  }
+
+  private static Candidate writeRows(
+      Outputs outputs, Map<DataFile, RoaringBitmap> dead, FileSizes sizes) {
+    List<Long> rowsPerFile = Cuts.rowsPerFile(dead, sizes);
+    List<DataFile> files = RowCopier.copy(outputs, dead, rowsPerFile);
+    List<Long> written = files.stream().map(DataFile::recordCount).toList();
+    if (!written.equals(rowsPerFile)) {
+      throw new IllegalStateException("Wrote files of " + written + " rows, not " + rowsPerFile);
+    }
+    Bitmaps dropped = Bitmaps.of(List.copyOf(dead.values()), outputs::scratch);
+    return Candidate.ofData(outputs.table().metadata().currentSchemaId(), files, dropped);
+  }
+
+  private static Candidate writeBitmaps(Outputs outputs, Resolver resolver) {
+    DeleteWriter writer = new DeleteWriter(outputs);
+    List<DeleteFile> files = new ArrayList<>();
+    Set<String> unchanged = new HashSet<>();
+    resolver
+        .dead()
+        .forEach(
+            (file, rows) -> {
+              if (resolver.isSettled(file, rows)) {
+                unchanged.add(file.location());
+              } else if (!rows.isEmpty()) {
+                files.add(writer.write(file, rows));
+              }
+            });
+    return Candidate.ofDeletes(outputs.table().metadata().currentSchemaId(), files, unchanged);
+  }
+}

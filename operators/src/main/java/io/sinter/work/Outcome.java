@@ -1,0 +1,91 @@
+package io.sinter.work;
+
+import io.sinter.Internal;
+import io.sinter.table.Problem;
+import io.sinter.table.SinterException.Code;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What came of some tasks. Outcomes add up: those of a plan's commits, and those of a run's plans.
+ *
+ * @param snapshots the snapshots that were committed
+ * @param conflicts commit attempts that lost to another writer
+ * @param replans tasks that the table moved away from, so that their work needs planning again
+ * @param lastReplan why the last of those could not be committed
+ * @param problem the first failure
+ */
+@Internal
+public record Outcome(
+    List<Long> snapshots,
+    FileCounts files,
+    Usage usage,
+    int conflicts,
+    long rebasedRows,
+    int gateRejections,
+    int replans,
+    @Nullable String lastReplan,
+    @Nullable Problem problem)
+    implements Serializable {
+  public static final Outcome NONE = of(Usage.NONE);
+
+  /** The files that commits took out of the table's head, and put in. */
+  public record FileCounts(int dataRemoved, int dataAdded, int deletesRemoved, int deletesAdded)
+      implements Serializable {
+    public static final FileCounts NONE = new FileCounts(0, 0, 0, 0);
+
+    public FileCounts plus(FileCounts other) {
+      return new FileCounts(
+          dataRemoved + other.dataRemoved,
+          dataAdded + other.dataAdded,
+          deletesRemoved + other.deletesRemoved,
+          deletesAdded + other.deletesAdded);
+    }
+  }
+
+  public Outcome {
+    snapshots = List.copyOf(snapshots);
+  }
+
+  public static Outcome of(Usage usage) {
+    return new Outcome(List.of(), FileCounts.NONE, usage, 0, 0, 0, 0, null, null);
+  }
+
+  public static Outcome committed(long snapshotId, FileCounts files, long rebasedRows) {
+    return new Outcome(List.of(snapshotId), files, Usage.NONE, 0, rebasedRows, 0, 0, null, null);
+  }
+
+  public static Outcome lostRaces(int count) {
+    return new Outcome(List.of(), FileCounts.NONE, Usage.NONE, count, 0, 0, 0, null, null);
+  }
+
+  public static Outcome replan(String why) {
+    return new Outcome(List.of(), FileCounts.NONE, Usage.NONE, 0, 0, 0, 1, why, null);
+  }
+
+  public static Outcome failed(Problem problem) {
+    int rejections = problem.code() == Code.GATE_REJECTED ? 1 : 0;
+    return new Outcome(List.of(), FileCounts.NONE, Usage.NONE, 0, 0, rejections, 0, null, problem);
+  }
+
+  public Outcome plus(Outcome other) {
+    List<Long> both = new ArrayList<>(snapshots);
+    both.addAll(other.snapshots);
+    return new Outcome(
+        both,
+        files.plus(other.files),
+        usage.plus(other.usage),
+        conflicts + other.conflicts,
+        rebasedRows + other.rebasedRows,
+        gateRejections + other.gateRejections,
+        replans + other.replans,
+        other.lastReplan == null ? lastReplan : other.lastReplan,
+        problem == null ? other.problem : problem);
+  }
+
+  public int commits() {
+    return snapshots.size();
+  }
+}
