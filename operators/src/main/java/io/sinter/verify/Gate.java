@@ -1,0 +1,165 @@
+package io.sinter.verify;
+
+import io.sinter.Internal;
+import io.sinter.table.Manifests;
+import io.sinter.table.Partition;
+import io.sinter.table.SinterException;
+import io.sinter.table.SinterException.Code;
+import io.sinter.table.TableView;
+import io.sinter.work.Candidate;
+import io.sinter.work.Kind;
+import io.sinter.work.Task;
+import io.sinter.work.Verified;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.util.ContentFileUtil;
+import org.roaringbitmap.IntConsumer;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * Checks that a candidate changes no row. It works out the dead rows afresh from the snapshot's
+ * manifests, and reads the candidate's files back from storage.
+ */
+@Internal
+public final class Gate {
+  private final TableView table;
+  private final Candidate candidate;
+  private final ListedRows listed;
+
+  private Gate(TableView table, Candidate candidate) {
+    this.table = table;
+    this.candidate = candidate;
+    this.listed = ListedRows.of(table);
+  }
+
+  /**
+   * Passes the candidate or throws.
+   *
+   * @param snapshot the entries of the plan's snapshot
+   * @throws SinterException if the candidate must not be committed
+   */
+  public static Verified check(
+      TableView table,
+      Manifests.Entries snapshot,
+      Task task,
+      Candidate candidate,
+      long keyMemoryBytes) {
+    if (task.kind() == Kind.RETIRE) {
+      require(candidate.locations().isEmpty(), "a retirement wrote files");
+      return new Verified(candidate, 0, 0, 0);
+    }
+    Gate gate = new Gate(table, candidate);
+    Scope scope = new Scope(table, snapshot, task.group().files());
+    List<RoaringBitmap> dead = gate.listed.under(scope, delete -> true);
+    if (task.kind() != Kind.MERGE) {
+      new KeyedRows(table, task.plan().id().hashCode(), keyMemoryBytes).addTo(dead, scope);
+    }
+    Digest digest =
+        task.kind() == Kind.REWRITE ? gate.checkRows(scope, dead) : gate.checkDeletes(scope, dead);
+    long rows = scope.inputs().stream().mapToLong(DataFile::recordCount).sum();
+    long deadRows = dead.stream().mapToLong(RoaringBitmap::getLongCardinality).sum();
+    return new Verified(candidate, rows - deadRows, deadRows, digest.value());
+  }
+
+  private Digest checkRows(Scope scope, List<RoaringBitmap> dead) {
+    require(candidate.deletes().isEmpty(), "a data rewrite wrote deletes");
+    require(candidate.schemaId() == table.metadata().currentSchemaId(), "it used another schema");
+    Schema schema = table.rowSchema();
+    RowHashes hashes = new RowHashes(table, 0);
+    Digest before = new Digest();
+    for (int i = 0; i < dead.size(); i++) {
+      RoaringBitmap skipped = dead.get(i);
+      hashes.read(
+          scope.inputs().get(i),
+          schema,
+          (position, hash) -> {
+            if (!skipped.contains(position)) {
+              before.add(hash);
+            }
+          });
+    }
+    Digest after = new Digest();
+    Partition partition = Partition.of(scope.inputs().get(0));
+    for (DataFile output : candidate.data()) {
+      require(Partition.of(output).equals(partition), output.location() + " changed partition");
+      requireLength(table, output);
+      hashes.read(output, schema, (position, hash) -> after.add(hash));
+    }
+    require(
+        before.rows() == after.rows(),
+        "the inputs have %d live rows, but the outputs have %d"
+            .formatted(before.rows(), after.rows()));
+    require(
+        before.value() == after.value(),
+        "the live rows have digest %016x, but the outputs have %016x"
+            .formatted(before.value(), after.value()));
+    // A rebase maps positions by these bitmaps, and equal rows would hide a wrong one.
+    List<RoaringBitmap> dropped = candidate.dropped().read(table.io());
+    require(dropped.size() == dead.size(), "it does not say which rows it left out");
+    for (int i = 0; i < dead.size(); i++) {
+      requireSame(dead.get(i), dropped.get(i), scope.inputs().get(i));
+    }
+    return before;
+  }
+
+  /** With every delete that the task covers taken away, each file must have the same dead rows. */
+  private Digest checkDeletes(Scope scope, List<RoaringBitmap> dead) {
+    require(candidate.data().isEmpty(), "a delete task wrote data");
+    Map<String, DeleteFile> added = new HashMap<>();
+    for (DeleteFile file : candidate.deletes()) {
+      require(added.put(file.referencedDataFile(), file) == null, "a data file got two deletes");
+    }
+    List<RoaringBitmap> kept =
+        listed.under(
+            scope,
+            delete ->
+                ContentFileUtil.isFileScoped(delete)
+                    && candidate
+                        .unchanged()
+                        .contains(ContentFileUtil.referencedDataFileLocation(delete)));
+    Digest digest = new Digest();
+    for (int i = 0; i < dead.size(); i++) {
+      DataFile input = scope.inputs().get(i);
+      DeleteFile replacement = added.remove(input.location());
+      require(
+          replacement == null || !candidate.unchanged().contains(input.location()),
+          input.location() + " is both unchanged and changed");
+      RoaringBitmap after = replacement == null ? kept.get(i) : listed.inNew(replacement, input);
+      requireSame(dead.get(i), after, input);
+      long file = (long) i << 32;
+      after.forEach((IntConsumer) position -> digest.add(file | position));
+    }
+    require(added.isEmpty(), "it deletes from files outside its group");
+    return digest;
+  }
+
+  static void requireSame(RoaringBitmap dead, RoaringBitmap claimed, DataFile file) {
+    int revived = RoaringBitmap.andNotCardinality(dead, claimed);
+    int lost = RoaringBitmap.andNotCardinality(claimed, dead);
+    require(
+        revived == 0 && lost == 0,
+        "%d deleted rows of %s would come back, and %d live rows would be lost"
+            .formatted(revived, file.location(), lost));
+  }
+
+  /** Readers trust the manifest's length, so a wrong one loses rows as surely as a wrong file. */
+  static void requireLength(TableView table, ContentFile<?> file) {
+    long length = table.io().newInputFile(file.location()).getLength();
+    require(
+        length == file.fileSizeInBytes(),
+        "%s has %d bytes, not %d".formatted(file.location(), length, file.fileSizeInBytes()));
+  }
+
+  static void require(boolean holds, String otherwise) {
+    if (!holds) {
+      throw new SinterException(
+          Code.GATE_REJECTED,
+          "The gate rejected a candidate, which was not committed: " + otherwise);
+    }
+  }
+}

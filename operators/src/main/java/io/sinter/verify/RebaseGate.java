@@ -1,0 +1,99 @@
+package io.sinter.verify;
+
+import io.sinter.Internal;
+import io.sinter.table.Manifests;
+import io.sinter.table.TableView;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * Checks the delete files that the committer writes when others have deleted rows since a plan. It
+ * remembers what it read, so a further commit attempt reads only what is new.
+ */
+@Internal
+public final class RebaseGate {
+  private final TableView table;
+  private final ListedRows listed;
+
+  public RebaseGate(TableView table) {
+    this.table = table;
+    this.listed = ListedRows.remembering(table);
+  }
+
+  /**
+   * The deletes on a rewrite's outputs, mapped back to its inputs, must be exactly the rows that
+   * are deleted by position at the head and that the rewrite kept.
+   */
+  public void checkRemapped(
+      Manifests.Entries head,
+      List<String> inputs,
+      List<RoaringBitmap> dropped,
+      List<DataFile> outputs,
+      List<DeleteFile> remapped) {
+    Map<String, DeleteFile> byOutput = new HashMap<>();
+    remapped.forEach(file -> byOutput.put(file.referencedDataFile(), file));
+    Scope scope = new Scope(table, head, inputs);
+    Origins origins = new Origins(scope.inputs(), dropped);
+    long firstRow = 0;
+    int used = 0;
+    for (DataFile output : outputs) {
+      DeleteFile delete = byOutput.get(output.location());
+      if (delete != null) {
+        used++;
+        for (int position : listed.inNew(delete, output)) {
+          Gate.require(position < output.recordCount(), delete.location() + " runs past its file");
+          origins.mark(firstRow + position);
+        }
+      }
+      firstRow += output.recordCount();
+    }
+    Gate.require(used == remapped.size(), "a rebased delete is repeated, or names no output");
+    List<RoaringBitmap> dead = listed.under(scope, delete -> true);
+    for (int i = 0; i < dead.size(); i++) {
+      RoaringBitmap newlyDead = RoaringBitmap.andNot(dead.get(i), dropped.get(i));
+      Gate.requireSame(newlyDead, origins.marked.get(i), scope.inputs().get(i));
+    }
+  }
+
+  /**
+   * A data file's new vector must hold a task's rows and those deleted at the head, and no more.
+   */
+  public void checkUnion(
+      Manifests.Entries head, String dataFile, @Nullable DeleteFile fromTask, DeleteFile union) {
+    Scope scope = new Scope(table, head, List.of(dataFile));
+    DataFile target = scope.inputs().get(0);
+    RoaringBitmap expected = listed.under(scope, delete -> true).get(0);
+    if (fromTask != null) {
+      expected.or(listed.inNew(fromTask, target));
+    }
+    Gate.requireSame(expected, listed.inNew(union, target), target);
+  }
+
+  /** Finds where copied rows came from. They must be asked for in ascending order. */
+  private static final class Origins {
+    private final List<RoaringBitmap> copied = new ArrayList<>();
+    private final List<RoaringBitmap> marked = new ArrayList<>();
+    private int input;
+    private long rowsBeforeInput;
+
+    Origins(List<DataFile> inputs, List<RoaringBitmap> dropped) {
+      for (int i = 0; i < inputs.size(); i++) {
+        copied.add(RoaringBitmap.flip(dropped.get(i), 0, inputs.get(i).recordCount()));
+        marked.add(new RoaringBitmap());
+      }
+    }
+
+    void mark(long row) {
+      while (row >= rowsBeforeInput + copied.get(input).getLongCardinality()) {
+        rowsBeforeInput += copied.get(input++).getLongCardinality();
+      }
+      marked.get(input).add(copied.get(input).select((int) (row - rowsBeforeInput)));
+    }
+  }
+}
