@@ -170,7 +170,7 @@ final class Benchmark implements Callable<Integer> {
     } catch (RunFailure e) {
       failure = e.getMessage();
       // That a peer cannot commit beside another writer is a finding, not a broken benchmark.
-      failed |= engine == Engine.SINTER || !work.contended();
+      failed |= engine == Engine.SINTER || !work.contended() || failure.startsWith(Rows.WRONG);
     }
     Json.write(
         Result.file(work, engine, settings),

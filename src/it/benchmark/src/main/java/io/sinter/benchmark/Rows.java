@@ -10,6 +10,9 @@ record Rows(long count, String checksum) {
   /** The Spark expression that hashes every column of a row. */
   static final String ALL_COLUMNS = "xxhash64(*)";
 
+  /** Starts the message of every failure that is about rows. */
+  static final String WRONG = "WRONG ROWS";
+
   /** What Spark's {@code crc32} of these texts sums to. */
   static Rows ofText(Stream<String> rows) {
     LongSummaryStatistics hashes = rows.mapToLong(Rows::crc32).summaryStatistics();
@@ -18,7 +21,7 @@ record Rows(long count, String checksum) {
 
   void require(Rows expected, String where) {
     if (!equals(expected)) {
-      throw new RunFailure("WRONG ROWS %s: expected %s, read %s", where, expected, this);
+      throw new RunFailure(WRONG + " %s: expected %s, read %s", where, expected, this);
     }
   }
 

@@ -115,13 +115,15 @@ final class Trial {
     }
     notes.add(deleter.toString());
     Table table = Tables.load(fixture.location());
-    double scanSeconds = settings.skipCheck ? Double.NaN : checkDeleted(table, deleter);
+    if (!settings.skipCheck) {
+      checkDeleted(table, deleter);
+    }
     Child.Exit exit = child.await();
     requireRewrittenOnce(table, exit);
-    return figures(exit, scanSeconds);
+    return figures(exit, Double.NaN);
   }
 
-  private double checkDeleted(Table table, Deleter deleter) throws IOException {
+  private void checkDeleted(Table table, Deleter deleter) throws IOException {
     List<Scan> scans =
         read(
             List.of(
@@ -131,12 +133,12 @@ final class Trial {
     long gone = Json.read(fixture.rowsFile(), Rows.class).count() - expected.count();
     if (gone != deleter.deleted()) {
       throw new RunFailure(
-          "WRONG ROWS at the old snapshot: %d rows were deleted since, but it has %d of them",
-          deleter.deleted(), gone);
+          Rows.WRONG + " at the old snapshot: %d rows were deleted since, but it has %d of them",
+          deleter.deleted(),
+          gone);
     }
     scans.get(0).rows().require(expected, "at the head");
     notes.add("exactly the deleted rows are gone");
-    return scans.get(0).seconds();
   }
 
   private void requireRewrittenOnce(Table table, Child.Exit exit) throws IOException {
