@@ -1,0 +1,188 @@
+package io.sinter.parquet;
+
+import io.sinter.Internal;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.apache.iceberg.FieldMetrics;
+import org.apache.iceberg.Metrics;
+import org.apache.iceberg.MetricsConfig;
+import org.apache.iceberg.MetricsUtil;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.SchemaParser;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.io.OutputFile;
+import org.apache.iceberg.parquet.ParquetSchemaUtil;
+import org.apache.iceberg.parquet.ParquetUtil;
+import org.apache.iceberg.shaded.org.apache.parquet.bytes.HeapByteBufferAllocator;
+import org.apache.iceberg.shaded.org.apache.parquet.column.ParquetProperties;
+import org.apache.iceberg.shaded.org.apache.parquet.compression.CompressionCodecFactory.BytesInputCompressor;
+import org.apache.iceberg.shaded.org.apache.parquet.hadoop.ColumnChunkPageWriteStore;
+import org.apache.iceberg.shaded.org.apache.parquet.hadoop.ParquetFileWriter;
+import org.apache.iceberg.shaded.org.apache.parquet.hadoop.metadata.ParquetMetadata;
+import org.jspecify.annotations.Nullable;
+
+/** Writes one Parquet file from batches. Parquet's library writes the indexes and the footer. */
+@Internal
+public final class ColumnarWriter implements Closeable {
+  /** The rows of a row group's first batch, from which the size of a row is learnt. */
+  private static final int PROBE_ROWS = 100;
+
+  /** What a manifest entry needs to know of a finished file. */
+  public record Written(long length, Metrics metrics, List<Long> splitOffsets) {}
+
+  private final Columns columns;
+  private final WriteSettings settings;
+  private final int rowGroupBytes;
+  private final List<Summary> summaries = new ArrayList<>();
+  private final Buffer workspace = new Buffer();
+  private final BytesInputCompressor compressor;
+  private final OutputStream stream;
+  private final StreamFile file;
+  private final ParquetFileWriter writer;
+
+  private final List<ChunkWriter> chunks = new ArrayList<>();
+  private @Nullable ColumnChunkPageWriteStore store;
+  private long rowsInGroup;
+  private int room = PROBE_ROWS;
+  private boolean finished;
+
+  public ColumnarWriter(OutputFile output, Columns columns, WriteSettings settings)
+      throws IOException {
+    this.columns = columns;
+    this.settings = settings;
+    this.rowGroupBytes = settings.rowGroupBytes();
+    for (int i = 0; i < columns.size(); i++) {
+      summaries.add(new Summary(columns.leaf(i)));
+    }
+    this.compressor = Compressor.of(settings);
+    this.stream = output.create();
+    this.file = new StreamFile(stream);
+    this.writer =
+        new ParquetFileWriter(
+            file,
+            columns.type(),
+            ParquetFileWriter.Mode.CREATE,
+            rowGroupBytes,
+            0,
+            ParquetProperties.DEFAULT_COLUMN_INDEX_TRUNCATE_LENGTH,
+            ParquetProperties.DEFAULT_STATISTICS_TRUNCATE_LENGTH,
+            ParquetProperties.DEFAULT_PAGE_WRITE_CHECKSUM_ENABLED);
+    writer.start();
+  }
+
+  /** The most rows that the next batch should have, so that its row group ends near its size. */
+  public int room() {
+    return room;
+  }
+
+  /** Writes those rows of the current batch that {@code live} marks. */
+  public void write(Batches batch, int rows, boolean[] live) throws IOException {
+    int kept = 0;
+    for (int row = 0; row < rows; row++) {
+      kept += live[row] ? 1 : 0;
+    }
+    if (store == null) {
+      startRowGroup();
+    }
+    for (int leaf = 0; leaf < columns.size(); leaf++) {
+      for (Slice slice = batch.read(leaf); slice != null; slice = batch.read(leaf)) {
+        if (kept < rows) {
+          LiveEntries.keep(columns.leaf(leaf), slice, live);
+        }
+        chunks.get(leaf).write(slice);
+      }
+    }
+    rowsInGroup += kept;
+    long size = 0;
+    for (ChunkWriter chunk : chunks) {
+      size += chunk.size();
+    }
+    if (rowsInGroup == 0) {
+      room = Batches.MAX_ROWS;
+    } else if (size >= rowGroupBytes) {
+      endRowGroup();
+    } else {
+      long fitting = (rowGroupBytes - size) / (size / rowsInGroup + 1) + 1;
+      room = (int) Math.min(Batches.MAX_ROWS, fitting);
+    }
+  }
+
+  /**
+   * Completes the file.
+   *
+   * @param metadata for the footer, beside the schema
+   */
+  public Written finish(MetricsConfig metricsConfig, Map<String, String> metadata)
+      throws IOException {
+    endRowGroup();
+    Map<String, String> all = new HashMap<>(metadata);
+    all.put("iceberg.schema", SchemaParser.toJson(columns.schema()));
+    writer.end(all);
+    finished = true;
+    ParquetMetadata footer = writer.getFooter();
+    Stream<FieldMetrics<?>> floats =
+        summaries.stream().<FieldMetrics<?>>map(Summary::floatMetrics).filter(Objects::nonNull);
+    Metrics metrics = ParquetUtil.footerMetrics(footer, floats, byStoredName(metricsConfig));
+    return new Written(file.length(), metrics, ParquetUtil.getSplitOffsets(footer));
+  }
+
+  /** Iceberg looks a footer's columns up by their stored names, which escape unusual characters. */
+  @SuppressWarnings("deprecation") // The only way to a configuration without a table.
+  private MetricsConfig byStoredName(MetricsConfig config) {
+    Schema stored = ParquetSchemaUtil.convert(columns.type());
+    Map<String, String> modes = new HashMap<>();
+    for (int i = 0; i < columns.size(); i++) {
+      int id = columns.leaf(i).fieldId();
+      modes.put(
+          TableProperties.METRICS_MODE_COLUMN_CONF_PREFIX + stored.findColumnName(id),
+          MetricsUtil.metricsMode(columns.schema(), config, id).toString());
+    }
+    return MetricsConfig.fromProperties(modes);
+  }
+
+  private void startRowGroup() {
+    store =
+        new ColumnChunkPageWriteStore(
+            compressor,
+            columns.type(),
+            HeapByteBufferAllocator.getInstance(),
+            ParquetProperties.DEFAULT_COLUMN_INDEX_TRUNCATE_LENGTH,
+            ParquetProperties.DEFAULT_PAGE_WRITE_CHECKSUM_ENABLED);
+    for (int i = 0; i < columns.size(); i++) {
+      Leaf leaf = columns.leaf(i);
+      String name = columns.schema().findColumnName(leaf.fieldId());
+      chunks.add(new ChunkWriter(leaf, name, settings, summaries.get(i), store, workspace));
+    }
+  }
+
+  private void endRowGroup() throws IOException {
+    if (store != null && rowsInGroup > 0) {
+      for (ChunkWriter chunk : chunks) {
+        chunk.finish();
+      }
+      writer.startBlock(rowsInGroup);
+      store.flushToFileWriter(writer);
+      writer.endBlock();
+    }
+    chunks.clear();
+    store = null;
+    rowsInGroup = 0;
+    room = PROBE_ROWS;
+  }
+
+  /** Without {@link #finish}, this leaves a partial file for the caller to delete. */
+  @Override
+  public void close() throws IOException {
+    compressor.release();
+    if (!finished) {
+      stream.close();
+    }
+  }
+}

@@ -1,0 +1,130 @@
+package io.sinter.parquet;
+
+import io.sinter.Internal;
+import io.sinter.table.Problem;
+import io.sinter.table.SinterException;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.io.InputFile;
+import org.apache.iceberg.io.RangeReadable;
+import org.apache.iceberg.io.SeekableInputStream;
+import org.apache.iceberg.shaded.org.apache.parquet.io.ParquetDecodingException;
+import org.apache.iceberg.util.ContentFileUtil;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The end of a stored file, which for a small file is all of it, and the means to read the rest.
+ */
+@Internal
+public final class Fetched {
+  /** Up to this size, one request for everything costs less than several for the parts. */
+  private static final int WHOLE_BYTES = 4 << 20;
+
+  private static final int TAIL_BYTES = 128 << 10;
+
+  private final InputFile file;
+  private final long length;
+  private final byte[] tail;
+
+  private Fetched(InputFile file, long length, byte[] tail) {
+    this.file = file;
+    this.length = length;
+    this.tail = tail;
+  }
+
+  /** The memory that fetching a file takes. */
+  static long cost(ContentFile<?> file) {
+    if (file instanceof DeleteFile delete && ContentFileUtil.isDV(delete)) {
+      return delete.contentSizeInBytes();
+    }
+    return file.fileSizeInBytes() <= WHOLE_BYTES ? Math.max(file.fileSizeInBytes(), 0) : TAIL_BYTES;
+  }
+
+  /** Of a deletion vector, only its own part of the Puffin file is fetched. */
+  static Fetched of(FileIO io, ContentFile<?> file) throws IOException {
+    InputFile input = io.newInputFile(file.location());
+    if (file instanceof DeleteFile delete && ContentFileUtil.isDV(delete)) {
+      byte[] vector = request(input, delete.contentOffset(), Math.toIntExact(cost(file)));
+      return new Fetched(input, vector.length, vector);
+    }
+    return of(input, file.fileSizeInBytes());
+  }
+
+  /** The listed size is only a hint: manifests have been seen to understate it. */
+  private static Fetched of(InputFile file, long listedSize) throws IOException {
+    if (listedSize <= WHOLE_BYTES) {
+      try (InputStream in = file.newStream()) {
+        byte[] whole = new byte[(int) Math.max(listedSize, 0)];
+        if (in.readNBytes(whole, 0, whole.length) == whole.length && in.read() < 0) {
+          return new Fetched(file, whole.length, whole);
+        }
+      }
+    }
+    long length = file.getLength();
+    int size = (int) Math.min(length, TAIL_BYTES);
+    return new Fetched(file, length, request(file, length - size, size));
+  }
+
+  /** Blames a file for a failure to read it, unless the failure already says what went wrong. */
+  public static SinterException unreadable(String location, Exception cause) {
+    return cause instanceof SinterException known
+        ? known
+        : new SinterException(
+            SinterException.Code.UNREADABLE_FILE,
+            "Cannot read " + location + ": " + Problem.cause(cause),
+            cause);
+  }
+
+  String location() {
+    return file.location();
+  }
+
+  long length() {
+    return length;
+  }
+
+  /** The bytes if they were fetched already. */
+  @Nullable ByteBuffer held(long offset, long size) {
+    if (offset < 0 || size < 0 || size > length - offset) {
+      throw new ParquetDecodingException("its metadata points outside its " + length + " bytes");
+    }
+    long start = offset - (length - tail.length);
+    return start < 0 ? null : ByteBuffer.wrap(tail, (int) start, (int) size);
+  }
+
+  /** A buffer over a whole array, positioned at the bytes. Any thread may call this. */
+  ByteBuffer read(long offset, int size) throws IOException {
+    ByteBuffer held = held(offset, size);
+    return held != null ? held : ByteBuffer.wrap(request(file, offset, size));
+  }
+
+  /** The bytes of a deletion vector. */
+  public byte[] vector() {
+    return tail;
+  }
+
+  /** The file for Iceberg's readers, which need not go to storage again if it is small. */
+  public InputFile input() {
+    return tail.length == length ? new HeldFile(file.location(), tail) : file;
+  }
+
+  private static byte[] request(InputFile file, long offset, int size) throws IOException {
+    byte[] bytes = new byte[size];
+    try (SeekableInputStream in = file.newStream()) {
+      if (in instanceof RangeReadable ranges) {
+        ranges.readFully(offset, bytes);
+      } else {
+        in.seek(offset);
+        if (in.readNBytes(bytes, 0, size) < size) {
+          throw new EOFException("it ends before byte " + (offset + size));
+        }
+      }
+    }
+    return bytes;
+  }
+}

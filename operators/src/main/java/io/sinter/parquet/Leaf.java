@@ -1,0 +1,58 @@
+package io.sinter.parquet;
+
+import org.apache.iceberg.shaded.org.apache.parquet.column.ColumnDescriptor;
+import org.apache.iceberg.shaded.org.apache.parquet.schema.PrimitiveType;
+import org.apache.iceberg.shaded.org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
+
+/**
+ * A primitive column, as Iceberg lays it out in Parquet.
+ *
+ * @param width the bytes that a plain value takes, or for variable lengths its length prefix
+ */
+record Leaf(
+    ColumnDescriptor descriptor, PrimitiveTypeName kind, int width, int maxDef, int maxRep) {
+
+  static Leaf of(ColumnDescriptor descriptor) {
+    PrimitiveType type = descriptor.getPrimitiveType();
+    int width =
+        switch (type.getPrimitiveTypeName()) {
+          case BOOLEAN -> 1;
+          case INT32, FLOAT, BINARY -> Integer.BYTES;
+          case INT64, DOUBLE -> Long.BYTES;
+          case INT96 -> 12;
+          case FIXED_LEN_BYTE_ARRAY -> type.getTypeLength();
+        };
+    return new Leaf(
+        descriptor,
+        type.getPrimitiveTypeName(),
+        width,
+        descriptor.getMaxDefinitionLevel(),
+        descriptor.getMaxRepetitionLevel());
+  }
+
+  PrimitiveType type() {
+    return descriptor.getPrimitiveType();
+  }
+
+  int fieldId() {
+    return type().getId().intValue();
+  }
+
+  /** Whether values are byte strings. All others are held as a long: floats by their bits. */
+  boolean isBytes() {
+    return kind == PrimitiveTypeName.BINARY || kind == PrimitiveTypeName.FIXED_LEN_BYTE_ARRAY;
+  }
+
+  boolean isFloating() {
+    return kind == PrimitiveTypeName.FLOAT || kind == PrimitiveTypeName.DOUBLE;
+  }
+
+  /** The number with all NaNs made one, as Java's equality has it. */
+  long canonical(long number) {
+    return switch (kind) {
+      case FLOAT -> Float.floatToIntBits(Float.intBitsToFloat((int) number));
+      case DOUBLE -> Double.doubleToLongBits(Double.longBitsToDouble(number));
+      default -> number;
+    };
+  }
+}

@@ -1,0 +1,86 @@
+package io.sinter.parquet;
+
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.math.RoundingMode;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import java.util.Arrays;
+import java.util.UUID;
+import org.apache.iceberg.shaded.org.apache.parquet.schema.LogicalTypeAnnotation.DecimalLogicalTypeAnnotation;
+import org.apache.iceberg.shaded.org.apache.parquet.schema.LogicalTypeAnnotation.TimeUnit;
+import org.apache.iceberg.shaded.org.apache.parquet.schema.LogicalTypeAnnotation.TimestampLogicalTypeAnnotation;
+import org.apache.iceberg.util.ByteBuffers;
+import org.apache.iceberg.util.DateTimeUtil;
+import org.apache.iceberg.util.UUIDUtil;
+
+/** Turns one of Iceberg's Java values, generic or internal, into what Parquet stores for it. */
+final class Scalars {
+  private Scalars() {}
+
+  static void add(Leaf leaf, Object value, Values out) {
+    if (leaf.isBytes()) {
+      byte[] bytes = bytes(leaf, value);
+      out.add(leaf, bytes, 0, bytes.length);
+    } else {
+      out.add(leaf, number(leaf, value));
+    }
+  }
+
+  static long number(Leaf leaf, Object value) {
+    if (value instanceof BigDecimal decimal) {
+      return unscaled(leaf, decimal).longValueExact();
+    } else if (value instanceof Number number) {
+      return switch (leaf.kind()) {
+        case FLOAT -> Float.floatToRawIntBits(number.floatValue());
+        case DOUBLE -> Double.doubleToRawLongBits(number.doubleValue());
+        default -> number.longValue();
+      };
+    } else if (value instanceof Boolean flag) {
+      return flag ? 1 : 0;
+    } else if (value instanceof LocalDate date) {
+      return date.toEpochDay();
+    } else if (value instanceof LocalTime time) {
+      return DateTimeUtil.microsFromTime(time);
+    } else if (value instanceof LocalDateTime timestamp) {
+      return sinceEpoch(leaf, timestamp.atOffset(ZoneOffset.UTC));
+    }
+    return sinceEpoch(leaf, (OffsetDateTime) value);
+  }
+
+  static byte[] bytes(Leaf leaf, Object value) {
+    if (value instanceof CharSequence text) {
+      return text.toString().getBytes(StandardCharsets.UTF_8);
+    } else if (value instanceof ByteBuffer buffer) {
+      return ByteBuffers.toByteArray(buffer);
+    } else if (value instanceof UUID uuid) {
+      return UUIDUtil.convert(uuid);
+    } else if (value instanceof BigDecimal decimal) {
+      byte[] shortest = unscaled(leaf, decimal).toByteArray();
+      byte[] padded = new byte[leaf.width()];
+      Arrays.fill(padded, (byte) (decimal.signum() < 0 ? -1 : 0));
+      System.arraycopy(shortest, 0, padded, padded.length - shortest.length, shortest.length);
+      return padded;
+    }
+    return (byte[]) value;
+  }
+
+  private static BigInteger unscaled(Leaf leaf, BigDecimal decimal) {
+    int scale = ((DecimalLogicalTypeAnnotation) leaf.type().getLogicalTypeAnnotation()).getScale();
+    return decimal.setScale(scale, RoundingMode.UNNECESSARY).unscaledValue();
+  }
+
+  /** An overflow on the way cancels out, so the extreme values come back exactly. */
+  private static long sinceEpoch(Leaf leaf, OffsetDateTime time) {
+    TimeUnit unit =
+        ((TimestampLogicalTypeAnnotation) leaf.type().getLogicalTypeAnnotation()).getUnit();
+    return unit == TimeUnit.NANOS
+        ? time.toEpochSecond() * 1_000_000_000 + time.getNano()
+        : time.toEpochSecond() * 1_000_000 + time.getNano() / 1_000;
+  }
+}
