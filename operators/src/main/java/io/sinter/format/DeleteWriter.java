@@ -1,18 +1,26 @@
 package io.sinter.format;
 
 import io.sinter.Internal;
+import io.sinter.parquet.Batches;
+import io.sinter.parquet.ColumnarWriter;
+import io.sinter.parquet.Columns;
+import io.sinter.parquet.PositionRows;
+import io.sinter.parquet.WriteSettings;
 import io.sinter.table.LiveFiles;
 import io.sinter.table.TableView;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.FileMetadata;
 import org.apache.iceberg.MetricsConfig;
+import org.apache.iceberg.MetricsUtil;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.Table;
@@ -23,7 +31,6 @@ import org.apache.iceberg.deletes.PositionDelete;
 import org.apache.iceberg.deletes.PositionDeleteWriter;
 import org.apache.iceberg.io.OutputFile;
 import org.apache.iceberg.orc.ORC;
-import org.apache.iceberg.parquet.Parquet;
 import org.roaringbitmap.IntConsumer;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -62,6 +69,9 @@ public final class DeleteWriter {
     PartitionSpec spec = table.spec(target);
     String path = target.location();
     FileFormat format = outputs.deleteFormat();
+    if (format == FileFormat.PARQUET) {
+      return writeParquet(target, positions);
+    }
     PositionDelete<Record> delete = PositionDelete.create();
     PositionDeleteWriter<Record> writer =
         open(outputs.beside(target, format), format, spec, target.partition());
@@ -74,20 +84,45 @@ public final class DeleteWriter {
         .build();
   }
 
+  private DeleteFile writeParquet(DataFile target, RoaringBitmap positions) throws IOException {
+    OutputFile file = outputs.beside(target, FileFormat.PARQUET);
+    Columns columns = PositionRows.columns();
+    Batches rows = PositionRows.of(columns, target.location(), positions);
+    boolean[] all = new boolean[Batches.MAX_ROWS];
+    Arrays.fill(all, true);
+    ColumnarWriter.Written written;
+    try (ColumnarWriter writer =
+        new ColumnarWriter(file, columns, WriteSettings.forDeletes(table.properties()))) {
+      for (int count = rows.next(writer.room()); count > 0; count = rows.next(writer.room())) {
+        writer.write(rows, count, all);
+      }
+      written = writer.finish(metricsConfig(), Map.of("delete-type", "position"));
+    }
+    return FileMetadata.deleteFileBuilder(table.spec(target))
+        .ofPositionDeletes()
+        .withFormat(FileFormat.PARQUET)
+        .withPath(file.location())
+        .withPartition(target.partition())
+        .withFileSizeInBytes(written.length())
+        .withSplitOffsets(written.splitOffsets())
+        .withMetrics(
+            MetricsUtil.copyWithoutFieldCounts(
+                written.metrics(), columns.schema().idToName().keySet()))
+        .withReferencedDataFile(target.location())
+        .build();
+  }
+
+  /** Keeps the path's bounds whole, by which older readers know the file's scope. */
+  private MetricsConfig metricsConfig() {
+    return MetricsConfig.forPositionDelete(table.table());
+  }
+
   private PositionDeleteWriter<Record> open(
       OutputFile file, FileFormat format, PartitionSpec spec, StructLike partition)
       throws IOException {
     Table settings = table.table();
-    // Keeps the path's bounds whole, by which older readers know the file's scope.
-    MetricsConfig metrics = MetricsConfig.forPositionDelete(settings);
+    MetricsConfig metrics = metricsConfig();
     return switch (format) {
-      case PARQUET ->
-          Parquet.writeDeletes(file)
-              .setAll(settings.properties())
-              .metricsConfig(metrics)
-              .withSpec(spec)
-              .withPartition(partition)
-              .buildPositionWriter();
       case AVRO ->
           Avro.writeDeletes(file)
               .setAll(settings.properties())

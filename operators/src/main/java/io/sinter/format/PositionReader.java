@@ -1,15 +1,16 @@
 package io.sinter.format;
 
 import io.sinter.Internal;
+import io.sinter.parquet.PositionRows;
 import io.sinter.table.TableView;
-import java.io.IOException;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import java.util.function.LongConsumer;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.deletes.PositionDeleteIndex;
-import org.apache.iceberg.io.DeleteSchemaUtil;
-import org.apache.iceberg.io.IOUtil;
-import org.apache.iceberg.io.SeekableInputStream;
 import org.apache.iceberg.util.ContentFileUtil;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -17,28 +18,37 @@ import org.roaringbitmap.RoaringBitmap;
 @Internal
 public final class PositionReader {
   private final TableView table;
-  private final RowReader rows;
 
   public PositionReader(TableView table) {
     this.table = table;
-    this.rows = new RowReader(table);
   }
 
   /** The positions that the file lists, by the data file path exactly as it is written there. */
   public Map<String, RoaringBitmap> read(DeleteFile file) {
+    try (Scan scan = new Scan(table, List.of(file), PositionRows.columns())) {
+      return next(scan, file);
+    }
+  }
+
+  /** As {@link #read}, for each file in order, with the reads overlapping. */
+  public void readAll(
+      List<DeleteFile> files, BiConsumer<DeleteFile, Map<String, RoaringBitmap>> consumer) {
+    try (Scan scan = new Scan(table, files, PositionRows.columns())) {
+      files.forEach(file -> consumer.accept(file, next(scan, file)));
+    }
+  }
+
+  private static Map<String, RoaringBitmap> next(Scan scan, DeleteFile file) {
     Map<String, RoaringBitmap> positions = new HashMap<>();
+    Function<String, LongConsumer> byPath =
+        path -> {
+          RoaringBitmap bitmap = positions.computeIfAbsent(path, key -> new RoaringBitmap());
+          return position -> add(bitmap, position);
+        };
     if (ContentFileUtil.isDV(file)) {
-      RoaringBitmap bitmap = new RoaringBitmap();
-      vector(file).forEach(position -> add(bitmap, position));
-      positions.put(file.referencedDataFile(), bitmap);
+      deserialize(scan.nextVector(), file).forEach(byPath.apply(file.referencedDataFile()));
     } else {
-      rows.read(
-          file,
-          DeleteSchemaUtil.pathPosSchema(),
-          (unused, row) ->
-              add(
-                  positions.computeIfAbsent(row.get(0).toString(), path -> new RoaringBitmap()),
-                  row.get(1, Long.class)));
+      scan.next(batches -> PositionRows.read(batches, byPath));
     }
     return positions;
   }
@@ -50,13 +60,10 @@ public final class PositionReader {
     }
   }
 
-  private PositionDeleteIndex vector(DeleteFile file) {
-    try (SeekableInputStream in = table.io().newInputFile(file.location()).newStream()) {
-      byte[] bytes = new byte[Math.toIntExact(file.contentSizeInBytes())];
-      in.seek(file.contentOffset());
-      IOUtil.readFully(in, bytes, 0, bytes.length);
-      return PositionDeleteIndex.deserialize(bytes, file);
-    } catch (IOException | RuntimeException e) {
+  private static PositionDeleteIndex deserialize(byte[] vector, DeleteFile file) {
+    try {
+      return PositionDeleteIndex.deserialize(vector, file);
+    } catch (RuntimeException e) {
       throw RowReader.unreadable(file, e);
     }
   }

@@ -1,20 +1,22 @@
 package io.sinter.format;
 
 import io.sinter.Internal;
+import io.sinter.parquet.Fetched;
 import io.sinter.table.LiveFiles;
-import io.sinter.table.Problem;
 import io.sinter.table.SinterException;
 import io.sinter.table.SinterException.Code;
 import io.sinter.table.TableView;
 import java.io.IOException;
 import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.PartitionField;
-import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.avro.Avro;
@@ -65,31 +67,66 @@ public final class RowReader {
    * @throws SinterException unless the file yields exactly the rows that its manifest entry counts
    */
   public void read(ContentFile<?> file, Schema projection, RowConsumer consumer) {
-    int lineageAt = projection.columns().indexOf(MetadataColumns.ROW_ID);
-    int position = 0;
-    try (CloseableIterable<Record> rows = reading(file, () -> open(file, projection));
+    // By its real length: a manifest that understates it would silently cut the read short.
+    InputFile input = table.io().newInputFile(file.location());
+    iterate(
+        file,
+        input,
+        projection,
+        rows -> {
+          for (int position = 0; rows.hasNext(); position++) {
+            consumer.accept(position, rows.next());
+          }
+        });
+  }
+
+  void iterate(
+      ContentFile<?> file,
+      InputFile input,
+      Schema projection,
+      Consumer<Iterator<Record>> consumer) {
+    try (CloseableIterable<Record> rows = reading(file, () -> open(file, input, projection));
         CloseableIterator<Record> iterator = reading(file, rows::iterator)) {
-      Supplier<@Nullable Record> next = () -> iterator.hasNext() ? iterator.next() : null;
-      for (Record row = reading(file, next); row != null; row = reading(file, next)) {
-        if (position == file.recordCount()) {
-          throw miscounted(file, "more");
-        }
-        if (lineageAt >= 0) {
-          inheritLineage(file, position, row, lineageAt);
-        }
-        consumer.accept(position++, row);
-      }
+      consumer.accept(new Counted(file, projection, iterator));
     } catch (IOException e) {
       throw unreadable(file, e);
     }
-    if (position != file.recordCount()) {
-      throw miscounted(file, String.valueOf(position));
+  }
+
+  /** Fails, rather than ends or goes on, where the file and its manifest entry disagree. */
+  private static final class Counted implements Iterator<Record> {
+    private final ContentFile<?> file;
+    private final int lineageAt;
+    private final Iterator<Record> rows;
+    private int position;
+
+    Counted(ContentFile<?> file, Schema projection, Iterator<Record> rows) {
+      this.file = file;
+      this.lineageAt = projection.columns().indexOf(MetadataColumns.ROW_ID);
+      this.rows = rows;
+    }
+
+    @Override
+    public boolean hasNext() {
+      boolean more = reading(file, rows::hasNext);
+      if (more != (position < file.recordCount())) {
+        throw miscounted(file, more ? "more" : String.valueOf(position));
+      }
+      return more;
+    }
+
+    @Override
+    public Record next() {
+      Record row = reading(file, rows::next);
+      if (lineageAt >= 0) {
+        inheritLineage(file, position, row, lineageAt);
+      }
+      position++;
+      return row;
     }
   }
 
-  private CloseableIterable<Record> open(ContentFile<?> file, Schema projection) {
-    // By its real length: a manifest that understates it would silently cut the read short.
-    InputFile input = table.io().newInputFile(file.location());
+  private CloseableIterable<Record> open(ContentFile<?> file, InputFile input, Schema projection) {
     Map<Integer, ?> constants = constants(file, projection);
     return switch (file.format()) {
       case PARQUET ->
@@ -116,18 +153,23 @@ public final class RowReader {
   }
 
   /** Identity partition values come from the manifest, since imported files lack those columns. */
-  private Map<Integer, ?> constants(ContentFile<?> file, Schema projection) {
-    Map<Integer, @Nullable Object> constants = new HashMap<>();
+  static Map<Integer, @Nullable Object> identityValues(TableView table, ContentFile<?> file) {
+    Map<Integer, @Nullable Object> values = new HashMap<>();
     if (file instanceof DataFile) {
-      PartitionSpec spec = table.spec(file);
-      for (int i = 0; i < spec.fields().size(); i++) {
-        PartitionField field = spec.fields().get(i);
-        Type type = projection.findType(field.sourceId());
-        if (type != null && field.transform().isIdentity()) {
-          constants.put(field.sourceId(), generic(type, file.partition().get(i, Object.class)));
+      List<PartitionField> fields = table.spec(file).fields();
+      for (int i = 0; i < fields.size(); i++) {
+        if (fields.get(i).transform().isIdentity()) {
+          values.put(fields.get(i).sourceId(), file.partition().get(i, Object.class));
         }
       }
     }
+    return values;
+  }
+
+  private Map<Integer, ?> constants(ContentFile<?> file, Schema projection) {
+    Map<Integer, @Nullable Object> constants = identityValues(table, file);
+    constants.keySet().removeIf(id -> projection.findType(id) == null);
+    constants.replaceAll((id, value) -> generic(projection.findType(id), value));
     if (projection.findField(MetadataColumns.ROW_ID.fieldId()) != null) {
       constants.put(MetadataColumns.ROW_ID.fieldId(), NOT_STORED);
       constants.put(MetadataColumns.LAST_UPDATED_SEQUENCE_NUMBER.fieldId(), NOT_STORED);
@@ -166,13 +208,10 @@ public final class RowReader {
   }
 
   static SinterException unreadable(ContentFile<?> file, Exception cause) {
-    return new SinterException(
-        Code.UNREADABLE_FILE,
-        "Cannot read " + file.location() + ": " + Problem.cause(cause),
-        cause);
+    return Fetched.unreadable(file.location(), cause);
   }
 
-  private static SinterException miscounted(ContentFile<?> file, String found) {
+  static SinterException miscounted(ContentFile<?> file, String found) {
     return new SinterException(
         Code.DAMAGED_TABLE,
         "The manifest counts %d rows in %s, but the file has %s"

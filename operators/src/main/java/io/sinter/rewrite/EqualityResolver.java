@@ -2,12 +2,13 @@ package io.sinter.rewrite;
 
 import com.dynatrace.hash4j.hashing.Hasher64;
 import com.dynatrace.hash4j.hashing.Hashing;
+import io.sinter.parquet.Keys;
 import io.sinter.table.LiveFiles;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
-import org.apache.iceberg.Schema;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
@@ -25,13 +26,13 @@ final class EqualityResolver {
   private static final int MIN_SLICE_KEYS = 16;
 
   private final KeyReader keys;
-  private final Schema keyColumns;
+
   private final List<DeleteFile> deletes;
   private final long memoryBytes;
 
-  EqualityResolver(KeyReader keys, Schema keyColumns, List<DeleteFile> deletes, long memoryBytes) {
+  EqualityResolver(KeyReader keys, List<DeleteFile> deletes, long memoryBytes) {
     this.keys = keys;
-    this.keyColumns = keyColumns;
+
     this.deletes = deletes;
     this.memoryBytes = memoryBytes;
   }
@@ -42,11 +43,13 @@ final class EqualityResolver {
     long width = ALL_HASHES;
     while (from < ALL_HASHES) {
       Pass pass = new Pass(from, width);
-      deletes.forEach(pass::load);
+      keys.read(deletes, file -> pass.full ? null : pass.loader(file));
       if (pass.full) {
         width = Math.max(1, (long) (0.9 * width * pass.keysSeen / total));
       } else {
-        dead.forEach(pass::probe);
+        keys.read(
+            dead.keySet().stream().filter(pass::mayHit).toList(),
+            file -> pass.prober(file, Objects.requireNonNull(dead.get(file))));
         from += width;
       }
     }
@@ -65,41 +68,33 @@ final class EqualityResolver {
       this.width = width;
     }
 
-    void load(DeleteFile file) {
-      if (full) {
-        return;
-      }
+    Keys.KeyConsumer loader(DeleteFile file) {
       long sequenceNumber = LiveFiles.sequence(file);
       newestDelete = Math.max(newestDelete, sequenceNumber);
-      keys.read(
-          file,
-          keyColumns,
-          (position, key, length) -> {
-            if (!full) {
-              keysSeen++;
-              long hash = HASHER.hashBytesToLong(key, 0, length);
-              if (covers(hash)) {
-                index.put((int) hash, key, length, sequenceNumber);
-                full = index.bytes() > memoryBytes && index.size() > MIN_SLICE_KEYS;
-              }
-            }
-          });
+      return (position, key, start, length) -> {
+        if (!full) {
+          keysSeen++;
+          long hash = HASHER.hashBytesToLong(key, start, length);
+          if (covers(hash)) {
+            index.put((int) hash, key, start, length, sequenceNumber);
+            full = index.bytes() > memoryBytes && index.size() > MIN_SLICE_KEYS;
+          }
+        }
+      };
     }
 
-    void probe(DataFile file, RoaringBitmap dead) {
+    boolean mayHit(DataFile file) {
+      return index.size() > 0 && LiveFiles.sequence(file) < newestDelete;
+    }
+
+    Keys.KeyConsumer prober(DataFile file, RoaringBitmap dead) {
       long sequenceNumber = LiveFiles.sequence(file);
-      if (index.size() == 0 || sequenceNumber >= newestDelete) {
-        return;
-      }
-      keys.read(
-          file,
-          keyColumns,
-          (position, key, length) -> {
-            long hash = HASHER.hashBytesToLong(key, 0, length);
-            if (covers(hash) && index.get((int) hash, key, length) > sequenceNumber) {
-              dead.add(position);
-            }
-          });
+      return (position, key, start, length) -> {
+        long hash = HASHER.hashBytesToLong(key, start, length);
+        if (covers(hash) && index.get((int) hash, key, start, length) > sequenceNumber) {
+          dead.add(position);
+        }
+      };
     }
 
     /** The high half of the hash picks the pass, and the low half the slot. */

@@ -35,43 +35,49 @@ final class KeyIndex {
     return size;
   }
 
-  void put(int hash, byte[] key, int length, long sequenceNumber) {
-    int slot = find(hash, key, length);
+  void put(int hash, byte[] key, int from, int length, long sequenceNumber) {
+    int slot = find(hash, key, from, length);
     long address = addresses[slot];
     if (address != 0) {
       page(address).putLong(offset(address), Math.max(sequenceNumber, sequenceAt(address)));
       return;
     }
-    addresses[slot] = append(key, length, sequenceNumber);
+    addresses[slot] = append(key, from, length, sequenceNumber);
     hashes[slot] = hash;
     if (++size > addresses.length / 4 * 3) {
       grow();
     }
   }
 
-  long get(int hash, byte[] key, int length) {
-    long address = addresses[find(hash, key, length)];
+  long get(int hash, byte[] key, int from, int length) {
+    long address = addresses[find(hash, key, from, length)];
     return address == 0 ? ABSENT : sequenceAt(address);
   }
 
-  private int find(int hash, byte[] key, int length) {
+  private int find(int hash, byte[] key, int from, int length) {
     int mask = addresses.length - 1;
     int slot = hash & mask;
-    while (addresses[slot] != 0 && !(hashes[slot] == hash && holds(addresses[slot], key, length))) {
+    while (addresses[slot] != 0
+        && !(hashes[slot] == hash && holds(addresses[slot], key, from, length))) {
       slot = (slot + 1) & mask;
     }
     return slot;
   }
 
-  private boolean holds(long address, byte[] key, int length) {
+  private boolean holds(long address, byte[] key, int from, int length) {
     ByteBuffer page = page(address);
     int start = offset(address) + ENTRY_HEADER_BYTES;
     int end = start + page.getInt(start - Integer.BYTES);
     return Arrays.equals(
-        page.array(), page.arrayOffset() + start, page.arrayOffset() + end, key, 0, length);
+        page.array(),
+        page.arrayOffset() + start,
+        page.arrayOffset() + end,
+        key,
+        from,
+        from + length);
   }
 
-  private long append(byte[] key, int length, long sequenceNumber) {
+  private long append(byte[] key, int from, int length, long sequenceNumber) {
     int needed = ENTRY_HEADER_BYTES + length;
     if (pages.isEmpty() || pages.get(pages.size() - 1).remaining() < needed) {
       // A key longer than a page gets a page to itself, at offset 0.
@@ -82,7 +88,7 @@ final class KeyIndex {
     }
     ByteBuffer page = pages.get(pages.size() - 1);
     long address = ((long) (pages.size() - 1) << PAGE_BITS | page.position()) + 1;
-    page.putLong(sequenceNumber).putInt(length).put(key, 0, length);
+    page.putLong(sequenceNumber).putInt(length).put(key, from, length);
     return address;
   }
 

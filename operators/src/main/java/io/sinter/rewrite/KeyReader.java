@@ -1,31 +1,38 @@
 package io.sinter.rewrite;
 
-import io.sinter.format.RowReader;
+import io.sinter.format.Scan;
+import io.sinter.parquet.Columns;
+import io.sinter.parquet.Keys;
 import io.sinter.table.TableView;
+import java.util.List;
+import java.util.function.Function;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.Schema;
+import org.jspecify.annotations.Nullable;
 
-/** Reads the keys of a data file or an equality delete file, encoded by {@link KeyBytes}. */
+/** Reads one set of key columns from data files and equality delete files, as bytes. */
 final class KeyReader {
-  /** Takes each key in the first bytes of a buffer that the next key overwrites. */
-  interface KeyConsumer {
-    void accept(int position, byte[] key, int length);
+  private final TableView table;
+  private final Columns columns;
+  private final Keys keys;
+
+  KeyReader(TableView table, Schema keyColumns) {
+    this.table = table;
+    this.columns = new Columns(keyColumns);
+    this.keys = new Keys(columns);
   }
 
-  private final RowReader rows;
-
-  KeyReader(TableView table) {
-    this.rows = new RowReader(table);
-  }
-
-  void read(ContentFile<?> file, Schema keyColumns, KeyConsumer consumer) {
-    KeyBytes key = new KeyBytes();
-    rows.read(
-        file,
-        keyColumns,
-        (position, row) -> {
-          key.encode(keyColumns.asStruct(), row);
-          consumer.accept(position, key.bytes(), key.length());
-        });
+  /** Reads the files in order, up to the first for which there is no consumer. */
+  <F extends ContentFile<?>> void read(
+      List<F> files, Function<F, Keys.@Nullable KeyConsumer> consumers) {
+    try (Scan scan = new Scan(table, files, columns)) {
+      for (F file : files) {
+        Keys.KeyConsumer consumer = consumers.apply(file);
+        if (consumer == null) {
+          return;
+        }
+        scan.next(batches -> keys.read(batches, consumer));
+      }
+    }
   }
 }

@@ -58,14 +58,13 @@ final class Resolver {
   }
 
   void applyPositions() {
-    PositionReader reader = new PositionReader(table);
-    for (DeleteFile delete : deletes) {
-      if (!LiveFiles.isEquality(delete)) {
-        Map<String, RoaringBitmap> listed = reader.read(delete);
-        Locations.checkSpelling(listed.keySet(), inputs.keySet());
-        listed.forEach((path, rows) -> apply(delete, path, rows));
-      }
-    }
+    new PositionReader(table)
+        .readAll(
+            deletes.stream().filter(delete -> !LiveFiles.isEquality(delete)).toList(),
+            (delete, listed) -> {
+              Locations.checkSpelling(listed.keySet(), inputs.keySet());
+              listed.forEach((path, rows) -> apply(delete, path, rows));
+            });
   }
 
   private void apply(DeleteFile delete, String path, RoaringBitmap rows) {
@@ -88,10 +87,11 @@ final class Resolver {
             .add(delete);
       }
     }
-    KeyReader keys = new KeyReader(table);
+
     byKey.forEach(
         (ids, files) ->
-            new EqualityResolver(keys, KeyColumns.of(table.metadata(), ids), files, memoryBytes)
+            new EqualityResolver(
+                    new KeyReader(table, KeyColumns.of(table.metadata(), ids)), files, memoryBytes)
                 .markDead(dead));
   }
 }

@@ -4,6 +4,7 @@ import io.sinter.Internal;
 import io.sinter.format.DeleteWriter;
 import io.sinter.format.Outputs;
 import io.sinter.table.LiveFiles;
+import io.sinter.table.Overlap;
 import io.sinter.table.TableView;
 import io.sinter.work.Bitmaps;
 import io.sinter.work.Candidate;
@@ -16,8 +17,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileFormat;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Does a task: resolves its deletes into bitmaps, then writes either the rows or the bitmaps. */
@@ -51,7 +54,10 @@ public final class Rewriter {
   private static Candidate writeRows(
       Outputs outputs, Map<DataFile, RoaringBitmap> dead, FileSizes sizes) {
     List<Long> rowsPerFile = Cuts.rowsPerFile(dead, sizes);
-    List<DataFile> files = RowCopier.copy(outputs, dead, rowsPerFile);
+    List<DataFile> files =
+        outputs.dataFormat() == FileFormat.PARQUET
+            ? ColumnCopier.copy(outputs, dead, rowsPerFile)
+            : RowCopier.copy(outputs, dead, rowsPerFile);
     List<Long> written = files.stream().map(DataFile::recordCount).toList();
     if (!written.equals(rowsPerFile)) {
       throw new IllegalStateException("Wrote files of " + written + " rows, not " + rowsPerFile);
@@ -62,7 +68,7 @@ public final class Rewriter {
 
   private static Candidate writeBitmaps(Outputs outputs, Resolver resolver) {
     DeleteWriter writer = new DeleteWriter(outputs);
-    List<DeleteFile> files = new ArrayList<>();
+    List<Supplier<DeleteFile>> writes = new ArrayList<>();
     Set<String> unchanged = new HashSet<>();
     resolver
         .dead()
@@ -71,9 +77,10 @@ public final class Rewriter {
               if (resolver.isSettled(file, rows)) {
                 unchanged.add(file.location());
               } else if (!rows.isEmpty()) {
-                files.add(writer.write(file, rows));
+                writes.add(() -> writer.write(file, rows));
               }
             });
+    List<DeleteFile> files = Overlap.of(outputs.table().io()).all(writes);
     return Candidate.ofDeletes(outputs.table().metadata().currentSchemaId(), files, unchanged);
   }
 }

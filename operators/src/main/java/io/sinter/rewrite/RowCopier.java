@@ -20,7 +20,7 @@ import org.apache.iceberg.io.DataWriter;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
-/** Copies live rows one at a time, in order, between any two formats. */
+/** Copies live rows one at a time, in order, for tables that write Avro or ORC. */
 final class RowCopier implements Closeable {
   private final Outputs outputs;
   private final TableView table;

@@ -2,6 +2,7 @@ package io.sinter.verify;
 
 import io.sinter.Internal;
 import io.sinter.table.Manifests;
+import io.sinter.table.Overlap;
 import io.sinter.table.Partition;
 import io.sinter.table.SinterException;
 import io.sinter.table.SinterException.Code;
@@ -10,13 +11,15 @@ import io.sinter.work.Candidate;
 import io.sinter.work.Kind;
 import io.sinter.work.Task;
 import io.sinter.work.Verified;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
-import org.apache.iceberg.Schema;
 import org.apache.iceberg.util.ContentFileUtil;
 import org.roaringbitmap.IntConsumer;
 import org.roaringbitmap.RoaringBitmap;
@@ -69,27 +72,21 @@ public final class Gate {
   private Digest checkRows(Scope scope, List<RoaringBitmap> dead) {
     require(candidate.deletes().isEmpty(), "a data rewrite wrote deletes");
     require(candidate.schemaId() == table.metadata().currentSchemaId(), "it used another schema");
-    Schema schema = table.rowSchema();
-    RowHashes hashes = new RowHashes(table, 0);
-    Digest before = new Digest();
-    for (int i = 0; i < dead.size(); i++) {
-      RoaringBitmap skipped = dead.get(i);
-      hashes.read(
-          scope.inputs().get(i),
-          schema,
-          (position, hash) -> {
-            if (!skipped.contains(position)) {
-              before.add(hash);
-            }
-          });
-    }
-    Digest after = new Digest();
     Partition partition = Partition.of(scope.inputs().get(0));
     for (DataFile output : candidate.data()) {
       require(Partition.of(output).equals(partition), output.location() + " changed partition");
       requireLength(table, output);
-      hashes.read(output, schema, (position, hash) -> after.add(hash));
     }
+    HashedRows hashes =
+        new HashedRows(
+            table,
+            table.rowSchema(),
+            0,
+            Stream.concat(scope.inputs().stream(), candidate.data().stream()));
+    Digest before = new Digest();
+    hashes.read(scope.inputs(), i -> before.allBut(dead.get(i)));
+    Digest after = new Digest();
+    hashes.read(candidate.data(), i -> after.allBut(new RoaringBitmap()));
     require(
         before.rows() == after.rows(),
         "the inputs have %d live rows, but the outputs have %d"
@@ -122,17 +119,22 @@ public final class Gate {
                     && candidate
                         .unchanged()
                         .contains(ContentFileUtil.referencedDataFileLocation(delete)));
-    Digest digest = new Digest();
+    List<Supplier<RoaringBitmap>> reads = new ArrayList<>();
     for (int i = 0; i < dead.size(); i++) {
       DataFile input = scope.inputs().get(i);
       DeleteFile replacement = added.remove(input.location());
       require(
           replacement == null || !candidate.unchanged().contains(input.location()),
           input.location() + " is both unchanged and changed");
-      RoaringBitmap after = replacement == null ? kept.get(i) : listed.inNew(replacement, input);
-      requireSame(dead.get(i), after, input);
+      RoaringBitmap old = kept.get(i);
+      reads.add(() -> replacement == null ? old : listed.inNew(replacement, input));
+    }
+    List<RoaringBitmap> after = Overlap.of(table.io()).all(reads);
+    Digest digest = new Digest();
+    for (int i = 0; i < dead.size(); i++) {
+      requireSame(dead.get(i), after.get(i), scope.inputs().get(i));
       long file = (long) i << 32;
-      after.forEach((IntConsumer) position -> digest.add(file | position));
+      after.get(i).forEach((IntConsumer) position -> digest.add(file | position));
     }
     require(added.isEmpty(), "it deletes from files outside its group");
     return digest;

@@ -6,9 +6,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
-import org.apache.iceberg.Schema;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
@@ -24,12 +25,12 @@ final class KeyedRows {
   private static final int MAX_SLOTS = 1 << 28;
 
   private final TableView table;
-  private final RowHashes hashes;
+  private final long seed;
   private final long memoryBytes;
 
   KeyedRows(TableView table, long seed, long memoryBytes) {
     this.table = table;
-    this.hashes = new RowHashes(table, seed);
+    this.seed = seed;
     this.memoryBytes = memoryBytes;
   }
 
@@ -40,7 +41,12 @@ final class KeyedRows {
             .collect(Collectors.groupingBy(file -> Set.copyOf(file.equalityFieldIds())));
     byKey.forEach(
         (ids, deletes) -> {
-          Schema key = KeyColumns.of(table.metadata(), ids);
+          HashedRows key =
+              new HashedRows(
+                  table,
+                  KeyColumns.of(table.metadata(), ids),
+                  seed,
+                  Stream.concat(deletes.stream(), scope.inputs().stream()));
           long keys = deletes.stream().mapToLong(DeleteFile::recordCount).sum();
           long affordable = Math.min(MAX_SLOTS, memoryBytes / SLOT_BYTES);
           int slots = (int) Math.max(MIN_SLOTS, Math.min(affordable, 2 * keys));
@@ -54,7 +60,7 @@ final class KeyedRows {
 
   /** The keys whose fingerprint leaves this remainder. */
   private record Slice(
-      Schema key, List<DeleteFile> deletes, int slots, long remainder, long modulus) {
+      HashedRows key, List<DeleteFile> deletes, int slots, long remainder, long modulus) {
     boolean has(long fingerprint) {
       return modulus == 1 || (fingerprint >>> 32) % modulus == remainder;
     }
@@ -73,34 +79,46 @@ final class KeyedRows {
 
   private boolean tryMatch(List<RoaringBitmap> dead, List<DataFile> inputs, Slice slice) {
     Fingerprints deleted = new Fingerprints(slice.slots());
-    long newest = 0;
-    for (DeleteFile delete : slice.deletes()) {
-      long sequence = Scope.sequence(delete);
-      newest = Math.max(newest, sequence);
-      hashes.read(
-          delete,
-          slice.key(),
-          (position, fingerprint) -> {
-            if (slice.has(fingerprint) && !deleted.isFull()) {
-              deleted.raise(fingerprint, sequence);
-            }
-          });
+    slice
+        .key()
+        .read(slice.deletes(), i -> loader(slice, deleted, Scope.sequence(slice.deletes().get(i))));
+    if (deleted.isFull()) {
+      return false;
     }
-    for (int i = 0; i < inputs.size() && !deleted.isFull(); i++) {
-      long sequence = Scope.sequence(inputs.get(i));
-      RoaringBitmap rows = dead.get(i);
-      if (sequence < newest) {
-        hashes.read(
-            inputs.get(i),
-            slice.key(),
-            (position, fingerprint) -> {
-              if (slice.has(fingerprint) && deleted.get(fingerprint) > sequence) {
-                rows.add(position);
-              }
-            });
+    long newest = slice.deletes().stream().mapToLong(Scope::sequence).max().orElse(0);
+    List<Integer> older =
+        IntStream.range(0, inputs.size())
+            .filter(i -> Scope.sequence(inputs.get(i)) < newest)
+            .boxed()
+            .toList();
+    List<DataFile> files = older.stream().map(inputs::get).toList();
+    slice
+        .key()
+        .read(
+            files,
+            i -> prober(slice, deleted, Scope.sequence(files.get(i)), dead.get(older.get(i))));
+    return true;
+  }
+
+  private static HashedRows.HashConsumer loader(Slice slice, Fingerprints deleted, long sequence) {
+    return (position, fingerprints, count) -> {
+      for (int i = 0; i < count && !deleted.isFull(); i++) {
+        if (slice.has(fingerprints[i])) {
+          deleted.raise(fingerprints[i], sequence);
+        }
       }
-    }
-    return !deleted.isFull();
+    };
+  }
+
+  private static HashedRows.HashConsumer prober(
+      Slice slice, Fingerprints deleted, long sequence, RoaringBitmap dead) {
+    return (position, fingerprints, count) -> {
+      for (int i = 0; i < count; i++) {
+        if (slice.has(fingerprints[i]) && deleted.get(fingerprints[i]) > sequence) {
+          dead.add(position + i);
+        }
+      }
+    };
   }
 
   /** Fingerprint to sequence number. An equality delete's number is positive, so 0 is empty. */

@@ -7,37 +7,53 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
+import java.util.Objects;
+import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileContent;
 import org.apache.iceberg.FileFormat;
+import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /** The rows that position deletes and deletion vectors list, as the gate reads them. */
 final class ListedRows {
   private final TableView table;
-  private final Function<DeleteFile, Map<String, RoaringBitmap>> reader;
+  private final PositionReader reader;
+  private final @Nullable Map<String, Map<String, RoaringBitmap>> remembered;
 
-  private ListedRows(TableView table, Function<DeleteFile, Map<String, RoaringBitmap>> reader) {
+  private ListedRows(
+      TableView table, @Nullable Map<String, Map<String, RoaringBitmap>> remembered) {
     this.table = table;
-    this.reader = reader;
+    this.reader = new PositionReader(table);
+    this.remembered = remembered;
   }
 
   static ListedRows of(TableView table) {
-    return new ListedRows(table, new PositionReader(table)::read);
+    return new ListedRows(table, null);
   }
 
   /** Keeps what it has read, for a check that is repeated on each commit attempt. */
   static ListedRows remembering(TableView table) {
-    PositionReader reader = new PositionReader(table);
-    Map<String, Map<String, RoaringBitmap>> read = new HashMap<>();
-    return new ListedRows(
-        table,
-        file ->
-            read.computeIfAbsent(
-                file.location() + "@" + file.contentOffset(), key -> reader.read(file)));
+    return new ListedRows(table, new HashMap<>());
+  }
+
+  private void read(
+      List<DeleteFile> files, BiConsumer<DeleteFile, Map<String, RoaringBitmap>> consumer) {
+    Map<String, Map<String, RoaringBitmap>> known = remembered;
+    if (known == null) {
+      reader.readAll(files, consumer);
+      return;
+    }
+    reader.readAll(
+        files.stream().filter(file -> !known.containsKey(key(file))).toList(),
+        (file, listed) -> known.put(key(file), listed));
+    files.forEach(file -> consumer.accept(file, Objects.requireNonNull(known.get(key(file)))));
+  }
+
+  private static String key(DeleteFile file) {
+    return file.location() + "@" + file.contentOffset();
   }
 
   /** For each input, the rows that the chosen deletes kill. */
@@ -48,17 +64,19 @@ final class ListedRows {
       indexes.put(input.location(), dead.size());
       dead.add(new RoaringBitmap());
     }
-    for (DeleteFile delete : scope.positional().stream().filter(chosen).toList()) {
-      for (Map.Entry<String, RoaringBitmap> listed : reader.apply(delete).entrySet()) {
-        Integer index = indexes.get(listed.getKey());
-        if (index != null && scope.applies(delete, scope.inputs().get(index))) {
-          RoaringBitmap rows =
-              RoaringBitmap.bitmapOfRange(0, scope.inputs().get(index).recordCount());
-          rows.and(listed.getValue());
-          dead.get(index).or(rows);
-        }
-      }
-    }
+    read(
+        scope.positional().stream().filter(chosen).toList(),
+        (delete, byPath) -> {
+          for (Map.Entry<String, RoaringBitmap> listed : byPath.entrySet()) {
+            Integer index = indexes.get(listed.getKey());
+            if (index != null && scope.applies(delete, scope.inputs().get(index))) {
+              RoaringBitmap rows =
+                  RoaringBitmap.bitmapOfRange(0, scope.inputs().get(index).recordCount());
+              rows.and(listed.getValue());
+              dead.get(index).or(rows);
+            }
+          }
+        });
     return dead;
   }
 
@@ -71,7 +89,8 @@ final class ListedRows {
             && Partition.of(delete).equals(Partition.of(target)),
         delete.location() + " is not described as a delete of " + target.location());
     Gate.requireLength(table, delete);
-    Map<String, RoaringBitmap> listed = reader.apply(delete);
+    Map<String, RoaringBitmap> listed = new HashMap<>();
+    read(List.of(delete), (file, byPath) -> listed.putAll(byPath));
     Gate.require(listed.size() == 1, delete.location() + " names " + listed.size() + " data files");
     return listed.getOrDefault(target.location(), new RoaringBitmap());
   }
