@@ -72,6 +72,12 @@ final class ChunkWriter {
     return pages.getMemSize() + pageBytes + (entries == null ? 0 : entries.plainSize(leaf));
   }
 
+  /** The heap in use beyond {@link #size}. */
+  long overhead() {
+    return page.capacity() * (3L * Integer.BYTES + Long.BYTES)
+        + (dictionary == null ? 0 : dictionary.overhead());
+  }
+
   void write(Slice slice) throws IOException {
     boolean flat = leaf.maxRep() == 0;
     long widest = (long) leaf.width() + (leaf.isBytes() ? slice.values.longest : 0);

@@ -34,6 +34,12 @@ public final class ColumnarWriter implements Closeable {
   /** The rows of a row group's first batch, from which the size of a row is learnt. */
   private static final int PROBE_ROWS = 100;
 
+  /**
+   * The heap that a row group may take beyond its target size. One with hundreds of columns, or
+   * many large dictionaries, ends early rather than take more.
+   */
+  private static final long MAX_OVERHEAD = 96 << 20;
+
   /** What a manifest entry needs to know of a finished file. */
   public record Written(long length, Metrics metrics, List<Long> splitOffsets) {}
 
@@ -101,12 +107,14 @@ public final class ColumnarWriter implements Closeable {
     }
     rowsInGroup += kept;
     long size = 0;
+    long overhead = 0;
     for (ChunkWriter chunk : chunks) {
       size += chunk.size();
+      overhead += chunk.overhead();
     }
     if (rowsInGroup == 0) {
       room = Batches.MAX_ROWS;
-    } else if (size >= rowGroupBytes) {
+    } else if (size >= rowGroupBytes || size + overhead >= rowGroupBytes + MAX_OVERHEAD) {
       endRowGroup();
     } else {
       long fitting = (rowGroupBytes - size) / (size / rowsInGroup + 1) + 1;

@@ -11,13 +11,15 @@ final class RleDecoder {
   private final byte[] bytes;
   private final int end;
   private final int width;
+  private final int largest;
   private int next;
   private int left;
   private boolean packed;
   private int repeated;
   private long bit;
 
-  RleDecoder(byte[] bytes, int start, int end, int width) {
+  /** Reading fails at a value above {@code largest}. */
+  RleDecoder(byte[] bytes, int start, int end, int width, int largest) {
     if (width < 0 || width > Integer.SIZE || start > end || end > bytes.length - SLACK) {
       throw new ParquetDecodingException("a page's runs lie outside it");
     }
@@ -25,6 +27,7 @@ final class RleDecoder {
     this.next = start;
     this.end = end;
     this.width = width;
+    this.largest = largest;
   }
 
   static int widthOf(int largest) {
@@ -52,6 +55,8 @@ final class RleDecoder {
       int take = Math.min(left, count - done);
       if (packed) {
         unpack(out, done, done + take);
+      } else if (repeated < 0 || repeated > largest) {
+        throw outOfRange();
       } else {
         Arrays.fill(out, done, done + take, repeated);
       }
@@ -60,17 +65,35 @@ final class RleDecoder {
     }
   }
 
+  /** One load yields at least 57 bits, whatever the offset within the first byte. */
   private void unpack(int[] out, int from, int to) {
+    byte[] in = bytes;
+    int bits = width;
     long at = bit;
-    bit += (long) (to - from) * width;
+    bit += (long) (to - from) * bits;
     if (bit > (long) end * Byte.SIZE) {
       throw endsEarly();
     }
-    long mask = (1L << width) - 1;
-    for (int i = from; i < to; i++) {
-      out[i] = (int) ((LittleEndian.getLong(bytes, (int) (at >>> 3)) >>> (at & 7)) & mask);
-      at += width;
+    long mask = (1L << bits) - 1;
+    int perLoad = 57 / Math.max(1, bits);
+    int top = largest;
+    for (int i = from; i < to; at += (long) perLoad * bits) {
+      long word = LittleEndian.getLong(in, (int) (at >>> 3)) >>> (at & 7);
+      int signs = 0;
+      for (int last = Math.min(to, i + perLoad); i < last; i++) {
+        int value = (int) (word & mask);
+        out[i] = value;
+        signs |= value | (top - value);
+        word >>>= bits;
+      }
+      if (signs < 0) {
+        throw outOfRange();
+      }
     }
+  }
+
+  private static ParquetDecodingException outOfRange() {
+    return new ParquetDecodingException("a page holds a level or a dictionary id that cannot be");
   }
 
   private void nextRun() {

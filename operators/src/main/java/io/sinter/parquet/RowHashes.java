@@ -36,7 +36,7 @@ public final class RowHashes {
   }
 
   /** A bijection in which every input bit affects every output bit: SplitMix64's finalizer. */
-  static long mix(long value) {
+  private static long mix(long value) {
     long mixed = (value ^ (value >>> 30)) * 0xBF58476D1CE4E5B9L;
     mixed = (mixed ^ (mixed >>> 27)) * 0x94D049BB133111EBL;
     return mixed ^ (mixed >>> 31);
@@ -63,7 +63,7 @@ public final class RowHashes {
       for (Slice slice = batch.read(index); slice != null; slice = batch.read(index)) {
         long[] words = words(index, slice);
         if (leaf.maxRep() == 0 && !slice.hasNulls()) {
-          addValues(words, slice.ids, slice.entries, slice.rowsBefore);
+          addValues(hashes, words, slice.ids, slice.entries, slice.rowsBefore);
         } else {
           addEntries(leaf, slice, words);
         }
@@ -72,7 +72,7 @@ public final class RowHashes {
     return hashes;
   }
 
-  private void addValues(long[] words, int[] ids, int count, int firstRow) {
+  private static void addValues(long[] hashes, long[] words, int[] ids, int count, int firstRow) {
     for (int i = 0; i < count; i++) {
       hashes[firstRow + i] = withValue(hashes[firstRow + i], words[ids[i]]);
     }

@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
 /** Reads the pages of a column chunk. */
 final class StoredColumn implements Column {
   private static final int REPS_AHEAD = 1024;
-  private static final RleDecoder NO_LEVELS = new RleDecoder(new byte[RleDecoder.SLACK], 0, 0, 0);
+  private static final RleDecoder NO_LEVELS =
+      new RleDecoder(new byte[RleDecoder.SLACK], 0, 0, 0, 0);
 
   private final Leaf stored;
   private final int @Nullable [] defMap;
@@ -102,8 +103,8 @@ final class StoredColumn implements Column {
         break;
       }
       rowsBegun += rep == 0 ? 1 : 0;
-      if (rowsBegun == 0 || rep > stored.maxRep()) {
-        throw new ParquetDecodingException("a page has an impossible repetition level");
+      if (rowsBegun == 0) {
+        throw new ParquetDecodingException("a column begins in the middle of a row");
       }
       slice.reps[count++] = rep;
       repsAt++;
@@ -120,14 +121,11 @@ final class StoredColumn implements Column {
     int[] levels = slice.defs;
     defs.read(levels, slice.entries);
     int present = 0;
-    int signs = 0;
+
     for (int i = 0; i < slice.entries; i++) {
       present += levels[i] == max ? 1 : 0;
-      signs |= max - levels[i];
     }
-    if (signs < 0) {
-      throw new ParquetDecodingException("a page has an impossible definition level");
-    }
+
     slice.present = present;
     for (int i = 0; defMap != null && i < slice.entries; i++) {
       levels[i] = defMap[levels[i]];
@@ -196,7 +194,7 @@ final class StoredColumn implements Column {
     if (!encoding.equals("RLE")) {
       throw new ParquetDecodingException("a page has " + encoding + " levels, unlike its footer");
     }
-    return new RleDecoder(page, start, end, RleDecoder.widthOf(maxLevel));
+    return new RleDecoder(page, start, end, RleDecoder.widthOf(maxLevel), maxLevel);
   }
 
   /** Puts the page, of which the first {@code raw} bytes are never compressed, into the buffer. */

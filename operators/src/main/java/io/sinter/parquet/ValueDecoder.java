@@ -52,7 +52,8 @@ final class ValueDecoder {
       return;
     }
     if (encoding.usesDictionary()) {
-      ids = new RleDecoder(bytes, start + 1, limit, bytes[start]);
+      int size = dictionary == null ? 0 : dictionary.count;
+      ids = new RleDecoder(bytes, start + 1, limit, bytes[start], size - 1);
     } else if (encoding != Encoding.PLAIN || leaf.kind() == PrimitiveTypeName.BOOLEAN) {
       library = encoding.getValuesReader(leaf.descriptor(), ValuesType.VALUES);
       library.initFromPage(
@@ -73,7 +74,7 @@ final class ValueDecoder {
         throw new ParquetDecodingException("a page refers to a dictionary that is missing");
       }
       ids.read(slice.ids, slice.present);
-      checkIds(slice.ids, slice.present, dictionary.count);
+
       slice.useDictionary(dictionary);
       return;
     }
@@ -84,16 +85,6 @@ final class ValueDecoder {
       readWith(library, slice.scratch, slice.present);
     }
     slice.useScratch();
-  }
-
-  private static void checkIds(int[] decoded, int count, int size) {
-    int signs = 0;
-    for (int i = 0; i < count; i++) {
-      signs |= decoded[i] | (size - 1 - decoded[i]);
-    }
-    if (signs < 0) {
-      throw new ParquetDecodingException("a page refers to a value that its dictionary lacks");
-    }
   }
 
   private void readPlain(Values out, int count) {

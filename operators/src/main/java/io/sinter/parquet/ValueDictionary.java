@@ -14,8 +14,12 @@ final class ValueDictionary {
   final Values entries = new Values();
 
   private final Leaf leaf;
+  private final boolean isBytes;
 
-  /** Open addressing. A slot holds the upper half of a hash and id + 1, or 0 if it is free. */
+  /**
+   * Open addressing, in pairs: the number itself or the hash of the bytes, then id + 1, or 0 if the
+   * slot is free. So finding a number touches no other memory.
+   */
   private long[] slots = new long[64];
 
   /** For the last input dictionary seen: this one's id + 1 for each entry looked up so far. */
@@ -25,53 +29,62 @@ final class ValueDictionary {
 
   ValueDictionary(Leaf leaf) {
     this.leaf = leaf;
+    this.isBytes = leaf.isBytes();
+  }
+
+  /** The heap that looking up and listing the entries takes, beyond their plain bytes. */
+  long overhead() {
+    return (slots.length + 2L * entries.count) * Long.BYTES;
   }
 
   /** Puts the ids of the slice's values {@code [from..to)} into {@code out}, from {@code at}. */
   @SuppressWarnings("ReferenceEquality") // A dictionary never changes, so identity tells.
   void encode(Slice slice, int from, int to, int[] out, int at) {
     int[] ids = slice.ids;
+    Values values = slice.values;
     int shift = at - from;
     if (!slice.dictionary) {
       for (int i = from; i < to; i++) {
-        out[shift + i] = idOf(slice.values, ids[i]);
+        out[shift + i] = idOf(values, ids[i]);
       }
       return;
     }
-    if (translatedFrom != slice.values) {
-      translatedFrom = slice.values;
-      translated = new int[slice.values.count];
+    if (translatedFrom != values) {
+      translatedFrom = values;
+      translated = new int[values.count];
     }
     int[] known = translated;
     for (int i = from; i < to; i++) {
       int id = ids[i];
-      if (known[id] == 0) {
-        known[id] = idOf(slice.values, id) + 1;
+      int own = known[id];
+      if (own == 0) {
+        own = idOf(values, id) + 1;
+        known[id] = own;
       }
-      out[shift + i] = known[id] - 1;
+      out[shift + i] = own - 1;
     }
   }
 
   private int idOf(Values values, int index) {
-    boolean isBytes = leaf.isBytes();
-    long hash =
+    long key =
         isBytes
             ? HASHER.hashBytesToLong(values.bytes, values.starts[index], values.lengths[index])
-            : RowHashes.mix(values.numbers[index]);
-    int tag = (int) (hash >>> Integer.SIZE);
-    int mask = slots.length - 1;
-    int at = tag & mask;
-    for (long slot = slots[at]; slot != 0; slot = slots[at]) {
-      int id = (int) slot - 1;
-      if ((int) (slot >>> Integer.SIZE) == tag
-          && (isBytes
-              ? sameBytes(values, index, id)
-              : values.numbers[index] == entries.numbers[id])) {
-        return id;
+            : values.numbers[index];
+    long[] table = slots;
+    int mask = table.length - 1;
+    int at = home(key, mask);
+    for (int id = (int) table[at + 1]; id != 0; id = (int) table[at + 1]) {
+      if (table[at] == key && (!isBytes || sameBytes(values, index, id - 1))) {
+        return id - 1;
       }
-      at = (at + 1) & mask;
+      at = (at + 2) & mask;
     }
-    return insert(values, index, at, tag);
+    return insert(values, index, at, key);
+  }
+
+  /** Multiplying by the golden ratio spreads consecutive numbers evenly over the top bits. */
+  private static int home(long key, int mask) {
+    return (int) ((key * 0x9E3779B97F4A7C15L) >>> Long.numberOfLeadingZeros(mask)) & ~1;
   }
 
   private boolean sameBytes(Values values, int index, int id) {
@@ -86,14 +99,15 @@ final class ValueDictionary {
         own + entries.lengths[id]);
   }
 
-  private int insert(Values values, int index, int at, int tag) {
-    if (leaf.isBytes()) {
+  private int insert(Values values, int index, int at, long key) {
+    if (isBytes) {
       entries.add(leaf, values.bytes, values.starts[index], values.lengths[index]);
     } else {
       entries.add(leaf, values.numbers[index]);
     }
-    slots[at] = ((long) tag << Integer.SIZE) | entries.count;
-    if (entries.count > slots.length / 2) {
+    slots[at] = key;
+    slots[at + 1] = entries.count;
+    if (entries.count > slots.length / 4) {
       grow();
     }
     return entries.count - 1;
@@ -102,13 +116,14 @@ final class ValueDictionary {
   private void grow() {
     long[] larger = new long[2 * slots.length];
     int mask = larger.length - 1;
-    for (long slot : slots) {
-      if (slot != 0) {
-        int at = (int) (slot >>> Integer.SIZE) & mask;
-        while (larger[at] != 0) {
-          at = (at + 1) & mask;
+    for (int old = 0; old < slots.length; old += 2) {
+      if (slots[old + 1] != 0) {
+        int at = home(slots[old], mask);
+        while (larger[at + 1] != 0) {
+          at = (at + 2) & mask;
         }
-        larger[at] = slot;
+        larger[at] = slots[old];
+        larger[at + 1] = slots[old + 1];
       }
     }
     slots = larger;

@@ -77,7 +77,7 @@ final class EqualityResolver {
           long hash = HASHER.hashBytesToLong(key, start, length);
           if (covers(hash)) {
             index.put((int) hash, key, start, length, sequenceNumber);
-            full = index.bytes() > memoryBytes && index.size() > MIN_SLICE_KEYS;
+            full = index.exceeds(memoryBytes) && index.size() > MIN_SLICE_KEYS;
           }
         }
       };

@@ -1,6 +1,7 @@
 package io.sinter.rewrite;
 
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -18,17 +19,26 @@ final class KeyIndex {
   private static final int FIRST_PAGE_BYTES = 1024;
   private static final int ENTRY_HEADER_BYTES = Long.BYTES + Integer.BYTES;
 
-  // An entry is its sequence number, its key's length and the key. A slot's address is the entry's
-  // page and offset plus one, so that 0 means empty.
+  /** Entries start at multiples of 4 bytes, so that an address of 31 bits reaches 8 GiB. */
+  private static final int ALIGN_BITS = 2;
+
+  private static final int OFFSET_BITS = PAGE_BITS - ALIGN_BITS;
+  private static final int MAX_PAGES = (1 << (Integer.SIZE - 1 - OFFSET_BITS)) - 1;
+  private static final int MAX_KEYS = 1 << 29;
+
+  // An entry is its sequence number, its key's length and the key. A slot is the key's hash, then
+  // the
+  // entry's page and offset plus one, so that 0 means empty.
   private final List<ByteBuffer> pages = new ArrayList<>();
-  private long[] addresses = new long[16];
-  private int[] hashes = new int[16];
+  private long[] slots = new long[16];
   private int size;
   private long pageBytes;
 
-  /** The heap in use, with room for the slots' next doubling. */
-  long bytes() {
-    return pageBytes + 3L * addresses.length * (Long.BYTES + Integer.BYTES);
+  /** Whether it can take no more, counting room for the slots' next doubling. */
+  boolean exceeds(long memoryBytes) {
+    return pageBytes + 3L * slots.length * Long.BYTES > memoryBytes
+        || pages.size() == MAX_PAGES
+        || size == MAX_KEYS;
   }
 
   int size() {
@@ -36,89 +46,84 @@ final class KeyIndex {
   }
 
   void put(int hash, byte[] key, int from, int length, long sequenceNumber) {
-    int slot = find(hash, key, from, length);
-    long address = addresses[slot];
-    if (address != 0) {
-      page(address).putLong(offset(address), Math.max(sequenceNumber, sequenceAt(address)));
+    int at = find(hash, key, from, length);
+    long slot = slots[at];
+    if (slot != 0) {
+      page(slot).putLong(offset(slot), Math.max(sequenceNumber, sequenceAt(slot)));
       return;
     }
-    addresses[slot] = append(key, from, length, sequenceNumber);
-    hashes[slot] = hash;
-    if (++size > addresses.length / 4 * 3) {
+    slots[at] = ((long) hash << Integer.SIZE) | append(key, from, length, sequenceNumber);
+    if (++size > slots.length / 4 * 3) {
       grow();
     }
   }
 
   long get(int hash, byte[] key, int from, int length) {
-    long address = addresses[find(hash, key, from, length)];
-    return address == 0 ? ABSENT : sequenceAt(address);
+    long slot = slots[find(hash, key, from, length)];
+    return slot == 0 ? ABSENT : sequenceAt(slot);
   }
 
   private int find(int hash, byte[] key, int from, int length) {
-    int mask = addresses.length - 1;
-    int slot = hash & mask;
-    while (addresses[slot] != 0
-        && !(hashes[slot] == hash && holds(addresses[slot], key, from, length))) {
-      slot = (slot + 1) & mask;
+    long[] table = slots;
+    int mask = table.length - 1;
+    int at = hash & mask;
+    while (table[at] != 0 && !(hash(table[at]) == hash && holds(table[at], key, from, length))) {
+      at = (at + 1) & mask;
     }
-    return slot;
+    return at;
   }
 
-  private boolean holds(long address, byte[] key, int from, int length) {
-    ByteBuffer page = page(address);
-    int start = offset(address) + ENTRY_HEADER_BYTES;
+  @SuppressWarnings("ByteBufferBackingArray") // Pages are allocated here, on the heap.
+  private boolean holds(long slot, byte[] key, int from, int length) {
+    ByteBuffer page = page(slot);
+    int start = offset(slot) + ENTRY_HEADER_BYTES;
     int end = start + page.getInt(start - Integer.BYTES);
-    return Arrays.equals(
-        page.array(),
-        page.arrayOffset() + start,
-        page.arrayOffset() + end,
-        key,
-        from,
-        from + length);
+    return Arrays.equals(page.array(), start, end, key, from, from + length);
   }
 
-  private long append(byte[] key, int from, int length, long sequenceNumber) {
-    int needed = ENTRY_HEADER_BYTES + length;
+  private int append(byte[] key, int from, int length, long sequenceNumber) {
+    int needed = (ENTRY_HEADER_BYTES + length + (1 << ALIGN_BITS) - 1) >> ALIGN_BITS << ALIGN_BITS;
     if (pages.isEmpty() || pages.get(pages.size() - 1).remaining() < needed) {
       // A key longer than a page gets a page to itself, at offset 0.
       long usual = Math.min(1 << PAGE_BITS, Math.max(FIRST_PAGE_BYTES, pageBytes));
       int capacity = (int) Math.max(needed, usual);
-      pages.add(ByteBuffer.allocate(capacity));
+      pages.add(ByteBuffer.allocate(capacity).order(ByteOrder.nativeOrder()));
       pageBytes += capacity;
     }
     ByteBuffer page = pages.get(pages.size() - 1);
-    long address = ((long) (pages.size() - 1) << PAGE_BITS | page.position()) + 1;
-    page.putLong(sequenceNumber).putInt(length).put(key, from, length);
-    return address;
+    int start = page.position();
+    page.putLong(sequenceNumber).putInt(length).put(key, from, length).position(start + needed);
+    return (((pages.size() - 1) << OFFSET_BITS) | (start >> ALIGN_BITS)) + 1;
   }
 
   private void grow() {
-    long[] oldAddresses = addresses;
-    int[] oldHashes = hashes;
-    addresses = new long[2 * oldAddresses.length];
-    hashes = new int[addresses.length];
-    int mask = addresses.length - 1;
-    for (int old = 0; old < oldAddresses.length; old++) {
-      if (oldAddresses[old] != 0) {
-        int slot = oldHashes[old] & mask;
-        while (addresses[slot] != 0) {
-          slot = (slot + 1) & mask;
+    long[] larger = new long[2 * slots.length];
+    int mask = larger.length - 1;
+    for (long slot : slots) {
+      if (slot != 0) {
+        int at = hash(slot) & mask;
+        while (larger[at] != 0) {
+          at = (at + 1) & mask;
         }
-        addresses[slot] = oldAddresses[old];
-        hashes[slot] = oldHashes[old];
+        larger[at] = slot;
       }
     }
+    slots = larger;
   }
 
-  private long sequenceAt(long address) {
-    return page(address).getLong(offset(address));
+  private long sequenceAt(long slot) {
+    return page(slot).getLong(offset(slot));
   }
 
-  private ByteBuffer page(long address) {
-    return pages.get((int) ((address - 1) >>> PAGE_BITS));
+  private ByteBuffer page(long slot) {
+    return pages.get(((int) slot - 1) >>> OFFSET_BITS);
   }
 
-  private static int offset(long address) {
-    return (int) ((address - 1) & ((1 << PAGE_BITS) - 1));
+  private static int offset(long slot) {
+    return (((int) slot - 1) & ((1 << OFFSET_BITS) - 1)) << ALIGN_BITS;
+  }
+
+  private static int hash(long slot) {
+    return (int) (slot >>> Integer.SIZE);
   }
 }

@@ -3,9 +3,12 @@ package io.sinter.table;
 import io.sinter.Internal;
 import java.io.File;
 import java.io.IOException;
+import java.io.RandomAccessFile;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
+import org.apache.hadoop.fs.FSDataInputStream;
+import org.apache.hadoop.fs.FSInputStream;
 import org.apache.hadoop.fs.LocalFileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.RawLocalFileSystem;
@@ -16,6 +19,55 @@ import org.apache.hadoop.fs.permission.FsPermission;
 public final class LocalDisk extends LocalFileSystem {
   public LocalDisk() {
     super(new Raw());
+  }
+
+  /**
+   * Hadoop's stream costs more to open and close than a small file costs to read. It would check a
+   * side file of checksums, but Parquet's pages carry their own, which are checked instead.
+   */
+  @Override
+  public FSDataInputStream open(Path path, int bufferSize) throws IOException {
+    return path.getName().endsWith(".parquet")
+        ? new FSDataInputStream(new Direct(new RandomAccessFile(pathToFile(path), "r")))
+        : super.open(path, bufferSize);
+  }
+
+  private static final class Direct extends FSInputStream {
+    private final RandomAccessFile file;
+
+    Direct(RandomAccessFile file) {
+      this.file = file;
+    }
+
+    @Override
+    public int read() throws IOException {
+      return file.read();
+    }
+
+    @Override
+    public int read(byte[] buffer, int offset, int length) throws IOException {
+      return file.read(buffer, offset, length);
+    }
+
+    @Override
+    public void seek(long position) throws IOException {
+      file.seek(position);
+    }
+
+    @Override
+    public long getPos() throws IOException {
+      return file.getFilePointer();
+    }
+
+    @Override
+    public boolean seekToNewSource(long position) {
+      return false;
+    }
+
+    @Override
+    public void close() throws IOException {
+      file.close();
+    }
   }
 
   private static final class Raw extends RawLocalFileSystem {
