@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
@@ -130,8 +131,21 @@ public final class LiveFiles {
     return deletes.values();
   }
 
+  /** Whether the file is live with the same sequence number, and so has the same effect. */
   public boolean contains(DeleteFile file) {
-    return deletes.containsKey(Deletes.id(file));
+    DeleteFile live = deletes.get(Deletes.id(file));
+    return live != null && sequence(live) == sequence(file);
+  }
+
+  /** Whether the file is live with the same sequence number, and so meets the same deletes. */
+  public boolean contains(DataFile file) {
+    DataFile live = data.get(file.location());
+    return live != null && sequence(live) == sequence(file);
+  }
+
+  /** The entries of data files that are known to be live, in the given order. */
+  public List<DataFile> data(List<String> locations) {
+    return locations.stream().map(path -> Objects.requireNonNull(data.get(path), path)).toList();
   }
 
   /** The delete files that name this data file alone, whether or not they apply to it. */

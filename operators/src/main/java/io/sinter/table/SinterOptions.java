@@ -111,7 +111,8 @@ public final class SinterOptions {
       add(
           Integer.class,
           key("partial-progress.max-commits").intType().defaultValue(10),
-          "The most commits that one plan makes.");
+          "The most batches in which one plan is committed. A batch with both data and delete tasks"
+              + " makes two snapshots.");
 
   public static final ConfigOption<Duration> POLL_INTERVAL =
       add(

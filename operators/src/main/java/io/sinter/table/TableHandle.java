@@ -1,10 +1,14 @@
 package io.sinter.table;
 
 import io.sinter.Internal;
+import java.util.Collection;
 import java.util.function.Supplier;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
+import org.apache.iceberg.io.FileIO;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * One stage's connection to a table. Not thread-safe: catalogs compare a commit's base with what
@@ -12,9 +16,12 @@ import org.jspecify.annotations.Nullable;
  */
 @Internal
 public final class TableHandle {
+  private static final Logger LOG = LoggerFactory.getLogger(TableHandle.class);
+
   private final TableName name;
   private final Supplier<TableOperations> loader;
   private @Nullable TableOperations operations;
+  private @Nullable FileIO lastIo;
 
   public TableHandle(TableName name, Supplier<TableOperations> loader) {
     this.name = name;
@@ -35,6 +42,7 @@ public final class TableHandle {
       metadata = ops.current();
       operations = ops;
     }
+    lastIo = ops.io();
     return new TableView(name, metadata, ops.io(), ops.locationProvider());
   }
 
@@ -44,6 +52,18 @@ public final class TableHandle {
     } catch (RuntimeException e) {
       // Dropped, created anew or out of reach: loading it again tells which.
       return null;
+    }
+  }
+
+  /** Deletes files that were never committed, even if the table has since been dropped. */
+  public void discard(Collection<String> locations) {
+    if (locations.isEmpty()) {
+      return;
+    }
+    try {
+      MeteredIO.discard(lastIo == null ? refresh().io() : lastIo, locations);
+    } catch (SinterException unreachable) {
+      LOG.warn("Cannot delete {} unused files: {}", locations.size(), unreachable.getMessage());
     }
   }
 

@@ -2,14 +2,19 @@ package io.sinter.verify;
 
 import io.sinter.Internal;
 import io.sinter.table.Manifests;
+import io.sinter.table.Partition;
 import io.sinter.table.TableView;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import org.apache.commons.io.IOUtils;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
-import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
@@ -65,14 +70,29 @@ public final class RebaseGate {
    * A data file's new vector must hold a task's rows and those deleted at the head, and no more.
    */
   public void checkUnion(
-      Manifests.Entries head, String dataFile, @Nullable DeleteFile fromTask, DeleteFile union) {
+      Manifests.Entries head, String dataFile, List<DeleteFile> fromTask, DeleteFile union) {
     Scope scope = new Scope(table, head, List.of(dataFile));
     DataFile target = scope.inputs().get(0);
     RoaringBitmap expected = listed.under(scope, delete -> true).get(0);
-    if (fromTask != null) {
-      expected.or(listed.inNew(fromTask, target));
-    }
+    fromTask.forEach(file -> expected.or(listed.inNew(file, target)));
     Gate.requireSame(expected, listed.inNew(union, target), target);
+  }
+
+  /** A delete file that stands in for another must have the same bytes, keys and partition. */
+  public void checkCopy(DeleteFile original, DeleteFile copy) {
+    Gate.requireLength(table, copy);
+    try (InputStream first = table.io().newInputFile(original.location()).newStream();
+        InputStream second = table.io().newInputFile(copy.location()).newStream()) {
+      Gate.require(
+          IOUtils.contentEquals(first, second)
+              && original.content() == copy.content()
+              && original.recordCount() == copy.recordCount()
+              && Objects.equals(original.equalityFieldIds(), copy.equalityFieldIds())
+              && Partition.of(original).equals(Partition.of(copy)),
+          copy.location() + " is not a copy of " + original.location());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   /** Finds where copied rows came from. They must be asked for in ascending order. */

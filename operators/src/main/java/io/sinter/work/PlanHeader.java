@@ -30,4 +30,9 @@ public record PlanHeader(
   public PlanHeader {
     snapshotProperties = Map.copyOf(snapshotProperties);
   }
+
+  /** Whether this plan wrote the file. */
+  public boolean wrote(String location) {
+    return location.contains(id);
+  }
 }

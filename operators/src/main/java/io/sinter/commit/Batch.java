@@ -1,0 +1,197 @@
+package io.sinter.commit;
+
+import io.sinter.commit.Publisher.Proposal;
+import io.sinter.table.LiveFiles;
+import io.sinter.table.Manifests;
+import io.sinter.table.Meter;
+import io.sinter.table.MeteredIO;
+import io.sinter.table.TableHandle;
+import io.sinter.table.TableView;
+import io.sinter.work.Outcome;
+import io.sinter.work.PlanHeader;
+import io.sinter.work.TaskResult;
+import io.sinter.work.Usage;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotRef;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.util.SnapshotUtil;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One atomic commit of some of a plan's results: a snapshot for each step that has anything to do.
+ * Afterwards it deletes the files that did not become the table's, unless the outcome is unknown.
+ */
+final class Batch {
+  /** What an attempt achieves if it lands, and the files that the table then owns. */
+  private record Effect(Outcome outcome, Set<String> files) {}
+
+  /** What the steps and the files need once the table is loaded. */
+  private record Tools(MeteredIO contentIo, MeteredIO metadataIo, Map<Step, Staging> steps) {}
+
+  private final TableHandle table;
+  private final Manifests manifests;
+  private final PlanHeader plan;
+  private final Receipts receipts;
+  private final List<TaskResult> results;
+  private final Function<Workbench, List<Step>> newSteps;
+  private final Meter meter;
+  private @Nullable Tools tools;
+
+  /** What to report if there turns out to be nothing to commit. */
+  private Outcome idle = Outcome.NONE;
+
+  Batch(
+      TableHandle table,
+      Manifests manifests,
+      Receipts receipts,
+      List<TaskResult> results,
+      Function<Workbench, List<Step>> newSteps) {
+    this.table = table;
+    this.manifests = manifests;
+    this.plan = receipts.plan();
+    this.receipts = receipts;
+    this.results = results;
+    this.newSteps = newSteps;
+    this.meter = new Meter(unusedAllowance(results), Meter.UNLIMITED);
+  }
+
+  /** Rebased deletes are paid for from what the tasks did not use of their share of the budget. */
+  private static long unusedAllowance(List<TaskResult> results) {
+    double unused = 0;
+    for (TaskResult result : results) {
+      unused += result.task().allowanceBytes() - result.usage().bytesWritten();
+    }
+    return (long) unused;
+  }
+
+  Outcome commit(Backoff backoff) {
+    Publisher.Result<Effect> result = Publisher.publish(table, backoff, this::propose);
+    Proposal<Effect> landed = result.landed();
+    Outcome outcome = landed == null ? idle : landed.value().outcome();
+    if (result.problem() != null) {
+      outcome = Outcome.failed(result.problem());
+    }
+    Set<String> unused = new HashSet<>();
+    results.forEach(each -> unused.addAll(each.candidate().locations()));
+    if (tools != null) {
+      unused.addAll(tools.contentIo().created());
+      unused.addAll(tools.metadataIo().created());
+    }
+    unused.removeAll(landed == null ? Set.of() : landed.value().files());
+    unused.removeIf(file -> result.isUnknown()); // guard: keep-when-unknown
+    table.discard(unused);
+    return outcome
+        .plus(Outcome.lostRaces(result.lostRaces()))
+        .plus(Outcome.of(new Usage(meter.bytesRead(), meter.bytesWritten(), 0, 0)));
+  }
+
+  private @Nullable Proposal<Effect> propose(TableView base, List<String> trace) {
+    try {
+      checkSameTable(base); // guard: same-table
+      checkSameFormat(base); // guard: same-format
+      Snapshot source = base.metadata().snapshot(plan.snapshotId());
+      SnapshotRef ref = base.metadata().ref(plan.policy().branch());
+      if (source == null || ref == null || !ref.isBranch()) {
+        throw new Replan("its snapshot has expired, or its branch is gone");
+      }
+      checkAncestor(base.metadata(), ref.snapshotId()); // guard: ancestor
+      return build(base, LiveFiles.at(base, source, manifests), ref.snapshotId(), trace);
+    } catch (Replan replan) {
+      idle = Outcome.replan(replan.why());
+      return null;
+    }
+  }
+
+  private void checkSameTable(TableView base) {
+    Replan.unless(base.uuid().equals(plan.tableUuid()), "the table was replaced");
+  }
+
+  private void checkSameFormat(TableView base) {
+    Replan.unless(
+        base.metadata().formatVersion() == plan.formatVersion(), "the table was upgraded");
+  }
+
+  private void checkAncestor(TableMetadata metadata, long head) {
+    Replan.unless(
+        SnapshotUtil.isAncestorOf(head, plan.snapshotId(), metadata::snapshot),
+        "the table was rolled back, or its history has expired");
+  }
+
+  private @Nullable Proposal<Effect> build(
+      TableView base, LiveFiles source, long headId, List<String> trace) {
+    Tools ready = tools(base);
+    TableView view = base.with(ready.metadataIo());
+    Snapshot parent = base.metadata().snapshot(headId);
+    List<Snapshot> snapshots = new ArrayList<>();
+    Set<String> files = new HashSet<>();
+    Outcome outcome = Outcome.NONE;
+    for (Map.Entry<Step, Staging> step : ready.steps().entrySet()) {
+      Head head = Head.at(view, parent, manifests);
+      Staged staged = stage(step.getKey(), step.getValue(), source, head, trace, snapshots.size());
+      outcome = outcome.plus(staged.outcome());
+      if (staged.snapshot() != null) {
+        parent = staged.snapshot();
+        snapshots.add(parent);
+        files.addAll(staged.files());
+        TableMetadata.Builder next = TableMetadata.buildFrom(view.metadata());
+        view = view.with(next.setBranchSnapshot(parent, plan.policy().branch()).build());
+      }
+    }
+    idle = outcome;
+    return snapshots.isEmpty()
+        ? null
+        : new Proposal<>(view.metadata(), snapshots, new Effect(outcome, files));
+  }
+
+  private record Staged(@Nullable Snapshot snapshot, Outcome outcome, List<String> files) {}
+
+  private Staged stage(
+      Step step, Staging staging, LiveFiles source, Head head, List<String> trace, int earlier) {
+    while (true) {
+      Change change = step.against(source, head);
+      Outcome outcome = Outcome.NONE;
+      for (String why : change.replans) {
+        Replan.unless(plan.policy().partialProgress(), why);
+        outcome = outcome.plus(Outcome.replan(why));
+      }
+      if (change.isEmpty()) {
+        return new Staged(null, outcome, List.of());
+      }
+      Map<String, String> summary = new HashMap<>(plan.snapshotProperties());
+      summary.putAll(receipts.of(change, earlier, trace, meter.bytesWritten()).toSummary());
+      Snapshot snapshot = staging.stage(table.operations(), head, change, summary);
+      Difference difference = new Difference(head, snapshot, manifests);
+      var unasked = difference.check(change);
+      boolean again = false;
+      again |= step.rescue(unasked); // guard: keep-equalities
+      if (!again) {
+        List<String> files = new ArrayList<>(change.addedLocations());
+        files.add(snapshot.manifestListLocation());
+        Manifests.list(head.table(), snapshot).forEach(manifest -> files.add(manifest.path()));
+        Outcome done =
+            Outcome.committed(snapshot.snapshotId(), difference.counts(), change.rebasedRows);
+        return new Staged(snapshot, outcome.plus(done), files);
+      }
+    }
+  }
+
+  private Tools tools(TableView base) {
+    if (tools == null) {
+      MeteredIO contentIo = new MeteredIO(base.io(), meter);
+      Map<Step, Staging> steps = new LinkedHashMap<>();
+      newSteps
+          .apply(new Workbench(plan, base.with(contentIo)))
+          .forEach(step -> steps.put(step, new Staging(plan, manifests)));
+      tools = new Tools(contentIo, new MeteredIO(base.io(), Meter.unlimited()), steps);
+    }
+    return tools;
+  }
+}

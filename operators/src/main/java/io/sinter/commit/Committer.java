@@ -1,0 +1,152 @@
+package io.sinter.commit;
+
+import io.sinter.Internal;
+import io.sinter.table.Manifests;
+import io.sinter.table.Policy;
+import io.sinter.table.TableHandle;
+import io.sinter.work.Kind;
+import io.sinter.work.Outcome;
+import io.sinter.work.PlanHeader;
+import io.sinter.work.TaskResult;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+
+/**
+ * Collects the results of one plan and commits them, in few batches: each commit can cost another
+ * writer one of its retries. Data rewrites go before delete tasks, and every prefix is correct.
+ */
+@Internal
+public final class Committer {
+  private final TableHandle table;
+  private final Manifests manifests;
+  private final PlanHeader plan;
+  private final InstantSource clock;
+  private final Backoff backoff;
+  private final List<TaskResult> waiting = new ArrayList<>();
+  private final Map<Integer, Integer> arrivedByUnit = new HashMap<>();
+  private int arrived;
+  private Instant lastCommit;
+  private Outcome outcome = Outcome.NONE;
+
+  public Committer(
+      TableHandle table,
+      Manifests manifests,
+      PlanHeader plan,
+      InstantSource clock,
+      Backoff backoff) {
+    this.table = table;
+    this.manifests = manifests;
+    this.plan = plan;
+    this.clock = clock;
+    this.backoff = backoff;
+    this.lastCommit = clock.instant();
+  }
+
+  /** Takes over the result's files. It commits nothing yet. */
+  public void add(TaskResult result) {
+    arrived++;
+    arrivedByUnit.merge(result.task().unit(), 1, Integer::sum);
+    outcome = outcome.plus(Outcome.of(result.usage()));
+    if (result.verified() != null) {
+      waiting.add(result);
+    } else if (result.problem() != null) {
+      outcome = outcome.plus(Outcome.failed(result.problem()));
+    } else {
+      outcome = outcome.plus(Outcome.replan("its snapshot or table is gone"));
+    }
+  }
+
+  /** Commits what is ready, if the plan is complete or a partial commit is due. */
+  public void commitIfDue() {
+    Policy policy = plan.policy();
+    if (!policy.partialProgress()) {
+      if (arrived == plan.taskCount()) {
+        commitWhole();
+      }
+      return;
+    }
+    List<TaskResult> ready = waiting.stream().filter(this::isReady).toList();
+    boolean due =
+        (long) ready.size() * policy.maxCommits() >= plan.taskCount()
+            && !clock.instant().isBefore(lastCommit.plus(policy.minCommitInterval()));
+    if (!ready.isEmpty() && (due || arrived == plan.taskCount())) {
+      commitPart(ready);
+    }
+  }
+
+  private boolean isReady(TaskResult result) {
+    return isRewrite(result)
+        || arrivedByUnit.getOrDefault(result.task().unit(), 0) == result.task().unitSize();
+  }
+
+  private void commitWhole() {
+    List<TaskResult> all = List.copyOf(waiting);
+    if (all.size() < plan.taskCount()) {
+      abandon();
+    } else {
+      commit(
+          all,
+          bench -> List.of(new DataStep(bench, rewrites(all)), new DeleteStep(bench, others(all))));
+    }
+  }
+
+  private void commitPart(List<TaskResult> ready) {
+    List<TaskResult> rewrites = rewrites(ready);
+    List<TaskResult> others = others(ready);
+    if (!rewrites.isEmpty()) {
+      commit(rewrites, bench -> List.of(new DataStep(bench, rewrites)));
+    }
+    // A rebase leaves its retiring to this step.
+    if (!others.isEmpty() || (outcome.rebasedRows() > 0 && arrived == plan.taskCount())) {
+      commit(others, bench -> List.of(new DeleteStep(bench, others)));
+    }
+  }
+
+  private void commit(List<TaskResult> results, Function<Workbench, List<Step>> steps) {
+    // From here the batch owns the files: only it knows whether they may have become the table's.
+    waiting.removeIf(
+        result ->
+            results.stream().anyMatch(taken -> taken.task().index() == result.task().index()));
+    Batch batch = new Batch(table, manifests, new Receipts(plan, outcome, clock), results, steps);
+    outcome = outcome.plus(batch.commit(backoff));
+    lastCommit = clock.instant();
+  }
+
+  private static boolean isRewrite(TaskResult result) {
+    return result.task().kind() == Kind.REWRITE;
+  }
+
+  private static List<TaskResult> rewrites(List<TaskResult> results) {
+    return results.stream()
+        .filter(Committer::isRewrite)
+        .sorted(Comparator.comparingInt(result -> result.task().index()))
+        .toList();
+  }
+
+  private static List<TaskResult> others(List<TaskResult> results) {
+    return results.stream().filter(result -> !isRewrite(result)).toList();
+  }
+
+  /** Deletes the files of results that no commit was tried for. */
+  public void abandon() {
+    List<String> files = new ArrayList<>();
+    waiting.forEach(result -> files.addAll(result.candidate().locations()));
+    waiting.clear();
+    table.discard(files);
+  }
+
+  /** Whether every task has arrived and been settled. */
+  public boolean isFinished() {
+    return arrived == plan.taskCount() && waiting.isEmpty();
+  }
+
+  public Outcome outcome() {
+    return outcome;
+  }
+}

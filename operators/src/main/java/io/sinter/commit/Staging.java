@@ -1,0 +1,110 @@
+package io.sinter.commit;
+
+import io.sinter.table.Deletes;
+import io.sinter.table.LiveFiles;
+import io.sinter.table.Manifests;
+import io.sinter.table.Overlap;
+import io.sinter.table.TableView;
+import io.sinter.work.PlanHeader;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ExecutorService;
+import java.util.function.LongConsumer;
+import org.apache.iceberg.RewriteFiles;
+import org.apache.iceberg.RowDelta;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotUpdate;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableOperations;
+import org.apache.iceberg.TableProperties;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Has Iceberg write the manifests of a change, without committing them. While the change stays the
+ * same the update is reused, with the manifests that it filtered, so a retry is quick.
+ */
+final class Staging {
+  private record Update(
+      List<Object> signature,
+      PinnedOperations pinned,
+      SnapshotUpdate<?> update,
+      LongConsumer validateFrom) {}
+
+  private final PlanHeader plan;
+  private final Manifests manifests;
+  private @Nullable Update last;
+
+  Staging(PlanHeader plan, Manifests manifests) {
+    this.plan = plan;
+    this.manifests = manifests;
+  }
+
+  Snapshot stage(TableOperations real, Head head, Change change, Map<String, String> summary) {
+    TableMetadata metadata = head.table().metadata();
+    List<Object> signature =
+        List.of(change.signature(), metadata.currentSchemaId(), metadata.specsById().keySet());
+    Update current =
+        last != null && last.signature().equals(signature)
+            ? last
+            : build(real, head, change, signature);
+    last = null;
+    current.pinned().pin(head.table());
+    // Everything up to the head has been validated here, so Iceberg's own check is empty.
+    current.validateFrom().accept(head.snapshot().snapshotId());
+    summary.forEach(current.update()::set);
+    ExecutorService pool =
+        (mayDropUnasked(head, change) ? Overlap.NONE : manifests.overlap()).newPool();
+    try {
+      current.update().scanManifestsWith(pool);
+      Snapshot snapshot = current.update().apply();
+      last = current;
+      return snapshot;
+    } finally {
+      pool.shutdownNow();
+    }
+  }
+
+  /** Iceberg records such a drop in a set that its filtering threads share without a lock. */
+  private static boolean mayDropUnasked(Head head, Change change) {
+    Set<String> removed = Change.locations(change.removedData);
+    long oldest =
+        head.files().data().stream()
+            .filter(file -> !removed.contains(file.location()))
+            .mapToLong(LiveFiles::sequence)
+            .findFirst()
+            .orElse(Long.MAX_VALUE);
+    return head.files().deletes().stream()
+        .takeWhile(file -> LiveFiles.sequence(file) < oldest)
+        .anyMatch(file -> !change.removedDeletes.containsKey(Deletes.id(file)));
+  }
+
+  private Update build(TableOperations real, Head head, Change change, List<Object> signature) {
+    PinnedOperations pinned = new PinnedOperations(real, withoutMerging(head.table()));
+    String branch = plan.policy().branch();
+    if (change.visible) {
+      RowDelta delta = pinned.table().newRowDelta().toBranch(branch).validateDeletedFiles();
+      change.removedDeletes.values().forEach(delta::removeDeletes);
+      change.addedDeletes.forEach(delta::addDeletes);
+      return new Update(
+          signature, pinned, delta.deleteWith(path -> {}), delta::validateFromSnapshot);
+    }
+    RewriteFiles rewrite = pinned.table().newRewrite().toBranch(branch);
+    rewrite.dataSequenceNumber(plan.sequenceNumber()); // guard: sequence-number
+    change.removedData.forEach(rewrite::deleteFile);
+    change.removedDeletes.values().forEach(rewrite::deleteFile);
+    change.addedData.forEach(rewrite::addFile);
+    change.addedDeletes.forEach(rewrite::addFile);
+    change.copies.forEach(copy -> rewrite.addFile(copy.file(), copy.sequenceNumber()));
+    return new Update(
+        signature, pinned, rewrite.deleteWith(path -> {}), rewrite::validateFromSnapshot);
+  }
+
+  /** Merging manifests renumbers the row ids of files it moves. The setting is never stored. */
+  private static TableView withoutMerging(TableView table) {
+    Map<String, String> overrides = new HashMap<>();
+    overrides.put(TableProperties.MANIFEST_MERGE_ENABLED, "false"); // guard: no-manifest-merge
+    return table.with(TableMetadata.buildFrom(table.metadata()).setProperties(overrides).build());
+  }
+}

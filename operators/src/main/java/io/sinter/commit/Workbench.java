@@ -1,0 +1,71 @@
+package io.sinter.commit;
+
+import io.sinter.format.DeleteWriter;
+import io.sinter.format.Outputs;
+import io.sinter.table.TableView;
+import io.sinter.verify.RebaseGate;
+import io.sinter.work.PlanHeader;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.io.FileIO;
+import org.roaringbitmap.RoaringBitmap;
+
+/** The reading and writing that steps do between attempts. Nothing is written twice. */
+final class Workbench {
+  private record Written(RoaringBitmap rows, DeleteFile file) {}
+
+  private final PlanHeader plan;
+  private final FileIO io;
+  private final Positions positions;
+  private final RebaseGate gate;
+  private final Map<String, Written> written = new HashMap<>();
+  private final Map<String, DeleteFile> copies = new HashMap<>();
+
+  Workbench(PlanHeader plan, TableView table) {
+    this.plan = plan;
+    this.io = table.io();
+    this.positions = new Positions(table);
+    this.gate = new RebaseGate(table);
+  }
+
+  PlanHeader plan() {
+    return plan;
+  }
+
+  FileIO io() {
+    return io;
+  }
+
+  Positions positions() {
+    return positions;
+  }
+
+  RebaseGate gate() {
+    return gate;
+  }
+
+  DeleteFile deleteFile(Head head, DataFile target, RoaringBitmap rows) {
+    Written last = written.get(target.location());
+    if (last == null || !last.rows().equals(rows)) {
+      last = new Written(rows, writer(head).write(target, rows));
+      written.put(target.location(), last);
+    }
+    return last.file();
+  }
+
+  DeleteFile copy(Head head, DeleteFile original) {
+    return copies.computeIfAbsent(
+        original.location(),
+        location -> {
+          DeleteFile copy = writer(head).copy(original);
+          gate.checkCopy(original, copy);
+          return copy;
+        });
+  }
+
+  private DeleteWriter writer(Head head) {
+    return new DeleteWriter(new Outputs(head.table().with(io), plan.id()));
+  }
+}
