@@ -69,7 +69,9 @@ public record CatalogConfig(Map<String, String> properties) implements Serializa
       }
       options.put(CatalogUtil.ICEBERG_CATALOG_TYPE, type);
     }
-    return CatalogUtil.buildIcebergCatalog(name(), options, hadoop);
+    return SqliteCatalogs.describes(options)
+        ? SqliteCatalogs.open(name(), options, hadoop)
+        : CatalogUtil.buildIcebergCatalog(name(), options, hadoop);
   }
 
   public Configuration hadoop() {
