@@ -65,6 +65,10 @@ public final class Committer {
   /** Commits what is ready, if the plan is complete or a partial commit is due. */
   public void commitIfDue() {
     Policy policy = plan.policy();
+    if (plan.stopsOnFailure() && outcome.problem() != null) {
+      abandon();
+      return;
+    }
     if (!policy.partialProgress()) {
       if (arrived == plan.taskCount()) {
         commitWhole();

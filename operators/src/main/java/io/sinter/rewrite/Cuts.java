@@ -20,7 +20,7 @@ final class Cuts {
     for (Map.Entry<DataFile, RoaringBitmap> input : inputs.entrySet()) {
       total += liveRows(input) * rowBytes(input.getKey());
     }
-    int files = sizes.filesFor(total);
+    int files = sizes.filesFor(Math.round(total));
     List<Long> cuts = new ArrayList<>();
     double placed = 0;
     long rows = 0;

@@ -8,16 +8,16 @@ public record FileSizes(long targetBytes) {
   /** Below this a file is mostly footer, and its halves would be no smaller. */
   private static final long MIN_SPLIT_BYTES = 1 << 20;
 
-  public boolean isSmall(double bytes) {
+  public boolean isSmall(long bytes) {
     return bytes < 0.75 * targetBytes;
   }
 
-  public boolean isOversized(double bytes) {
+  public boolean isOversized(long bytes) {
     return bytes > 1.8 * targetBytes && bytes > MIN_SPLIT_BYTES;
   }
 
   /** Files may run a tenth over the target, rather than leave a sliver. */
-  public int filesFor(double bytes) {
+  public int filesFor(long bytes) {
     return (int) Math.max(1, Math.ceil(bytes / (1.1 * targetBytes)));
   }
 }

@@ -36,6 +36,11 @@ public record Outcome(
       implements Serializable {
     public static final FileCounts NONE = new FileCounts(0, 0, 0, 0);
 
+    public String describe() {
+      return "replaced %d data files with %d, and %d delete files with %d"
+          .formatted(dataRemoved, dataAdded, deletesRemoved, deletesAdded);
+    }
+
     public FileCounts plus(FileCounts other) {
       return new FileCounts(
           dataRemoved + other.dataRemoved,
@@ -83,6 +88,11 @@ public record Outcome(
         replans + other.replans,
         other.lastReplan == null ? lastReplan : other.lastReplan,
         problem == null ? other.problem : problem);
+  }
+
+  public Outcome withoutProblem() {
+    return new Outcome(
+        snapshots, files, usage, conflicts, rebasedRows, gateRejections, replans, lastReplan, null);
   }
 
   public int commits() {

@@ -12,6 +12,7 @@ import java.util.Map;
  * @param id unique, and part of the name of every file that the plan writes
  * @param snapshotId the snapshot whose rows the tasks read
  * @param spent what had been written to the table that day before this plan
+ * @param stopsOnFailure once a task has failed, nothing more is committed
  * @param snapshotProperties added to the summary of each snapshot
  */
 @Internal
@@ -25,6 +26,7 @@ public record PlanHeader(
     int taskCount,
     Policy policy,
     Spending spent,
+    boolean stopsOnFailure,
     Map<String, String> snapshotProperties)
     implements Serializable {
   public PlanHeader {

@@ -138,6 +138,7 @@ class MixedFormatsTest {
             1,
             Settings.NONE.resolve(Map.of("sinter.target-file-size-bytes", "2000")),
             Spending.NONE,
+            false,
             Map.of());
     List<String> files = table.dataFiles().stream().map(DataFile::location).toList();
     Task task =

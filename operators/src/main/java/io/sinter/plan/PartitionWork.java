@@ -1,0 +1,227 @@
+package io.sinter.plan;
+
+import io.sinter.plan.Plan.Choice;
+import io.sinter.plan.Plan.Estimate;
+import io.sinter.table.LiveFiles;
+import io.sinter.table.Partition;
+import io.sinter.table.Policy;
+import io.sinter.table.Policy.Strategy;
+import io.sinter.work.FileSizes;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
+import org.jspecify.annotations.Nullable;
+
+/** Decides, for each file of one partition, whether it needs work and which kind is cheaper. */
+final class PartitionWork {
+  /** Up to here a file costs about as much to copy as its delete file costs to write. */
+  private static final long TINY_BYTES = 16 * 1024;
+
+  private final Situation situation;
+  private final Policy policy;
+  private final FileSizes sizes;
+  private final Partition key;
+  private final List<FileDebt> files;
+  private final List<DeleteFile> deletes;
+  private final List<DeleteFile> equalities;
+  private final int surplusPositionFiles;
+  private final boolean converts;
+  private final boolean merges;
+
+  /** Why each file is rewritten, other than to pack it. */
+  private final IdentityHashMap<FileDebt, String> required = new IdentityHashMap<>();
+
+  private final Set<FileDebt> packed = Collections.newSetFromMap(new IdentityHashMap<>());
+
+  PartitionWork(Situation situation, List<DataFile> partition, long tableRows, boolean globalsDue) {
+    this.situation = situation;
+    this.policy = situation.policy();
+    this.sizes = new FileSizes(policy.targetFileBytes());
+    this.key = Partition.of(partition.get(0));
+    this.files = FileDebt.of(situation.files(), partition, tableRows);
+    this.deletes = situation.files().deletesFor(partition);
+    this.equalities = deletes.stream().filter(LiveFiles::isEquality).toList();
+    this.surplusPositionFiles =
+        files.stream().mapToInt(file -> file.surplusOwnFiles(situation.formatVersion())).sum()
+            + files.stream().mapToInt(f -> f.deletes().sharedPositions().size()).max().orElse(0);
+    boolean wanted =
+        areDue(equalities, situation)
+            || (globalsDue && equalities.stream().anyMatch(situation.files()::isGlobal));
+    this.converts = wanted && !situation.now().isBefore(situation.convertFrom());
+    this.merges =
+        converts || surplusPositionFiles >= (isPurge() ? 1 : policy.positionDeleteFileThreshold());
+    chooseRewrites();
+  }
+
+  /** Whether equality deletes, oldest first, are many enough or old enough to be resolved. */
+  static boolean areDue(List<DeleteFile> equalities, Situation situation) {
+    Policy policy = situation.policy();
+    return !equalities.isEmpty()
+        && (situation.aim().purge()
+            || equalities.size() >= policy.equalityDeleteFileThreshold()
+            || !situation.now().isBefore(dueByAge(equalities.get(0), situation)));
+  }
+
+  static Instant dueByAge(DeleteFile delete, Situation situation) {
+    return situation
+        .timeline()
+        .effectiveSince(delete)
+        .plus(situation.policy().equalityDeleteMaxAge());
+  }
+
+  private void chooseRewrites() {
+    List<FileDebt> movable =
+        files.stream().filter(file -> situation.aim().movable().test(file.file())).toList();
+    for (FileDebt file : movable) {
+      String reason = reasonToRewrite(file);
+      if (reason != null) {
+        required.put(file, reason);
+      }
+    }
+    if (!isPurge() && policy.strategy() != Strategy.REWRITE_DELETES) {
+      List<FileDebt> small = movable.stream().filter(f -> sizes.isSmall(f.liveBytes())).toList();
+      packed.addAll(Tiers.pick(small, sizes, policy.minInputFiles()));
+    }
+  }
+
+  private @Nullable String reasonToRewrite(FileDebt file) {
+    if (situation.aim().forced().test(file.file())) {
+      return "asked to rewrite";
+    } else if (policy.strategy() == Strategy.REWRITE_DATA && needsResolving(file)) {
+      return "strategy is rewrite-data";
+    } else if (isPurge()) {
+      // Files under shared deletes are resolved first, which shows whether they have dead rows.
+      return file.deletes().own().isEmpty() ? null : "has deleted rows";
+    }
+    return policy.strategy() == Strategy.REWRITE_DELETES ? null : reasonByCost(file);
+  }
+
+  private @Nullable String reasonByCost(FileDebt file) {
+    if (file.deletes().count() >= policy.deleteFileThreshold()) {
+      return "at delete-file-threshold";
+    } else if (file.deadShare() + (converts ? file.equalityShare() : 0)
+        >= policy.deleteRatioThreshold()) {
+      return "at delete-ratio-threshold";
+    } else if (sizes.isOversized(file.size()) && file.file().recordCount() > 1) {
+      return "too large";
+    } else if (needsResolving(file)
+        && file.size() <= Math.min(TINY_BYTES, Tiers.floorBytes(sizes))) {
+      return "no dearer to copy than to give a delete file";
+    }
+    return null;
+  }
+
+  private boolean needsResolving(FileDebt file) {
+    return (converts && file.hasEqualities())
+        || (merges && file.needsMerge(situation.formatVersion()));
+  }
+
+  private boolean isPurge() {
+    return situation.aim().purge();
+  }
+
+  Partition key() {
+    return key;
+  }
+
+  String path() {
+    DataFile sample = files.get(0).file();
+    return Objects.requireNonNull(situation.files().specs().get(sample.specId()))
+        .partitionToPath(sample.partition());
+  }
+
+  /** Oldest first. */
+  List<FileDebt> files() {
+    return files;
+  }
+
+  boolean rewrites(FileDebt file) {
+    return required.containsKey(file) || packed.contains(file);
+  }
+
+  /** Whether a file that is not rewritten gets a delete task. */
+  boolean resolves(FileDebt file) {
+    return policy.strategy() != Strategy.REWRITE_DATA && needsResolving(file);
+  }
+
+  boolean converts(FileDebt file) {
+    return converts && file.hasEqualities();
+  }
+
+  boolean convertsGlobals() {
+    return converts && equalities.stream().anyMatch(situation.files()::isGlobal);
+  }
+
+  boolean hasWork() {
+    return files.stream().anyMatch(file -> rewrites(file) || resolves(file));
+  }
+
+  /** Whether a group does some good: it has a file that needs rewriting, or leaves fewer files. */
+  boolean isWorthRewriting(List<FileDebt> group) {
+    return group.stream().anyMatch(required::containsKey)
+        || sizes.filesFor(group.stream().mapToLong(FileDebt::liveBytes).sum()) < group.size();
+  }
+
+  String whyRewrite(FileDebt file) {
+    return required.getOrDefault(file, "small, and of similar size");
+  }
+
+  String whyResolve(boolean converting) {
+    return (converting
+            ? equalities.size() + " equality delete files"
+            : surplusPositionFiles + " surplus position delete files")
+        + " on data that is cheaper to keep";
+  }
+
+  /** Whether equality deletes are due, but it is too soon after the last conversion. */
+  boolean waitsForPace() {
+    return !converts && areDue(equalities, situation);
+  }
+
+  /** When the equality deletes will be dealt with if nothing else happens; null if now or never. */
+  @Nullable Instant nextChange() {
+    if (converts || equalities.isEmpty()) {
+      return null;
+    }
+    return waitsForPace() ? situation.convertFrom() : dueByAge(equalities.get(0), situation);
+  }
+
+  /** When the partition will have been quiet for long enough. */
+  Instant quietAt() {
+    if (policy.partitionQuietTime().isZero()) {
+      return Instant.EPOCH;
+    }
+    return Stream.<ContentFile<?>>concat(files.stream().map(FileDebt::file), deletes.stream())
+        .map(situation.timeline()::foreignWrite)
+        .max(Instant::compareTo)
+        .orElseThrow()
+        .plus(policy.partitionQuietTime());
+  }
+
+  Choice choice() {
+    long now = ReadCost.now(files);
+    Estimate chosen = ReadCost.after(files, this::rewrites, this::resolves, sizes);
+    double reads = situation.reads().applyAsDouble(files.get(0).file());
+    Instant since = situation.waitingSince().getOrDefault(key, situation.now());
+    // Doubling for each hour of waiting lets the coldest partition through in the end.
+    double hours = Duration.between(since, situation.now()).toSeconds() / 3600.0;
+    double saved = Math.max(1, now - chosen.readCostAfter());
+    return new Choice(
+        key.specId(),
+        path(),
+        reads,
+        reads * saved / Math.max(1, chosen.workBytes()) * Math.pow(2, Math.min(64, hours)),
+        now,
+        chosen,
+        ReadCost.after(files, f -> rewrites(f) || f.deletes().count() > 0, f -> false, sizes),
+        ReadCost.after(files, f -> false, f -> f.deletes().count() > 0, sizes));
+  }
+}

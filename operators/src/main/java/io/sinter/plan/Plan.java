@@ -1,0 +1,68 @@
+package io.sinter.plan;
+
+import io.sinter.Internal;
+import io.sinter.table.Partition;
+import io.sinter.work.Group;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What to do at one snapshot, and why.
+ *
+ * @param groups in the order in which they start
+ * @param partitions those that have work, the highest score first
+ * @param nextChange when the mere passing of time could change the plan
+ */
+@Internal
+public record Plan(
+    List<Group> groups,
+    List<Choice> partitions,
+    List<Deferral> deferred,
+    @Nullable Instant nextChange) {
+  public static final Plan EMPTY = new Plan(List.of(), List.of(), List.of(), null);
+
+  /** A partition's score and what lies behind it. Costs are in {@link ReadCost} bytes. */
+  public record Choice(
+      int specId,
+      String partition,
+      double reads,
+      double score,
+      long readCostNow,
+      Estimate chosen,
+      Estimate rewriteData,
+      Estimate rewriteDeletes) {}
+
+  /** The read cost that some work would leave, and the bytes that it would read and write. */
+  public record Estimate(long readCostAfter, long workBytes) {}
+
+  /** Work that is due, but not in this plan. */
+  public record Deferral(Partition key, String partition, Cause cause, String detail) {}
+
+  /** Why work waits. */
+  public enum Cause {
+    BUSY_PARTITION,
+    CONVERSION_PACE,
+    PLAN_FULL,
+    BUDGET
+  }
+
+  public Plan {
+    groups = List.copyOf(groups);
+    partitions = List.copyOf(partitions);
+    deferred = List.copyOf(deferred);
+  }
+
+  public boolean isEmpty() {
+    return groups.isEmpty();
+  }
+
+  public long expectedBytes() {
+    return groups.stream().mapToLong(Group::expectedBytes).sum();
+  }
+
+  /** Whether nothing can be done now, but something could with more budget. */
+  public boolean isOverBudget() {
+    return isEmpty() && deferred.stream().anyMatch(each -> each.cause() == Cause.BUDGET);
+  }
+}

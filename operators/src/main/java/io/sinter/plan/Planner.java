@@ -1,0 +1,133 @@
+package io.sinter.plan;
+
+import io.sinter.Internal;
+import io.sinter.plan.Plan.Cause;
+import io.sinter.plan.Plan.Choice;
+import io.sinter.table.LiveFiles;
+import io.sinter.work.Group;
+import io.sinter.work.Kind;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
+import org.jspecify.annotations.Nullable;
+
+/** The policy as a function: a table's files, its options and the time in; a plan out. */
+@Internal
+public final class Planner {
+  private final Situation situation;
+  private final Grouping grouping;
+  private @Nullable Instant nextChange;
+
+  private Planner(Situation situation) {
+    this.situation = situation;
+    this.grouping = new Grouping(situation.policy(), situation.budgetBytes());
+  }
+
+  public static Plan plan(Situation situation) {
+    return new Planner(situation).plan();
+  }
+
+  private Plan plan() {
+    List<Map.Entry<Choice, PartitionWork>> due = new ArrayList<>();
+    duePartitions().forEach(work -> due.add(Map.entry(work.choice(), work)));
+    due.sort(Map.Entry.comparingByKey(Comparator.comparingDouble(Choice::score).reversed()));
+    List<Choice> chosen = new ArrayList<>();
+    for (Map.Entry<Choice, PartitionWork> partition : due) {
+      int before = grouping.groups().size();
+      grouping.add(partition.getValue(), partition.getKey());
+      if (grouping.groups().size() > before) {
+        chosen.add(partition.getKey());
+      }
+    }
+    List<Group> groups = new ArrayList<>(grouping.groups());
+    groups.sort(jobOrder());
+    if (groups.isEmpty()) {
+      // Any other commit retires these on its way.
+      retirement().ifPresent(groups::add);
+    }
+    if (grouping.deferred().stream().anyMatch(each -> each.cause() == Cause.BUDGET)) {
+      changesAt(situation.now().truncatedTo(ChronoUnit.DAYS).plus(1, ChronoUnit.DAYS));
+    }
+    return new Plan(groups, chosen, grouping.deferred(), nextChange);
+  }
+
+  private List<PartitionWork> duePartitions() {
+    LiveFiles files = situation.files();
+    long tableRows = files.data().stream().mapToLong(DataFile::recordCount).sum();
+    List<DeleteFile> globals =
+        files.data().stream()
+            .limit(1)
+            .flatMap(f -> files.deletesFor(f).globalEqualities().stream())
+            .toList();
+    boolean globalsDue = PartitionWork.areDue(globals, situation);
+    List<PartitionWork> due = new ArrayList<>();
+    for (List<DataFile> partition : files.partitions().values()) {
+      if (situation.aim().selected().test(partition.get(0))) {
+        PartitionWork work = new PartitionWork(situation, partition, tableRows, globalsDue);
+        changesAt(work.nextChange());
+        if (work.waitsForPace()) {
+          String until = "equality deletes wait until " + situation.convertFrom();
+          grouping.defer(work, Cause.CONVERSION_PACE, until);
+        }
+        if (work.hasWork() && isQuiet(work)) {
+          due.add(work);
+        }
+      }
+    }
+    return due;
+  }
+
+  private boolean isQuiet(PartitionWork work) {
+    Instant quietAt = work.quietAt();
+    if (!quietAt.isAfter(situation.now())) {
+      return true;
+    }
+    grouping.defer(work, Cause.BUSY_PARTITION, "partition-quiet-time runs until " + quietAt);
+    changesAt(quietAt);
+    return false;
+  }
+
+  private Optional<Group> retirement() {
+    List<DeleteFile> dangling =
+        situation.files().deletesUnusedBy(situation.files().data()).stream()
+            .filter(situation.aim().selected())
+            .toList();
+    if (dangling.isEmpty()) {
+      return Optional.empty();
+    }
+    // They cost a reader next to nothing, so a few are not worth a commit of their own at once.
+    Instant dueByAge = PartitionWork.dueByAge(dangling.get(0), situation);
+    if (dangling.size() < situation.policy().positionDeleteFileThreshold()
+        && dueByAge.isAfter(situation.now())) {
+      changesAt(dueByAge);
+      return Optional.empty();
+    }
+    String reason = dangling.size() + " delete files apply to no data file";
+    return Optional.of(
+        new Group(Kind.RETIRE, dangling.get(0).specId(), "", List.of(), 0, 0, 0, reason));
+  }
+
+  private Comparator<Group> jobOrder() {
+    Comparator<Group> bytes = Comparator.comparingLong(Group::inputBytes);
+    Comparator<Group> files = Comparator.comparingInt(group -> group.files().size());
+    return switch (situation.policy().jobOrder()) {
+      case BYTES_ASC -> bytes;
+      case BYTES_DESC -> bytes.reversed();
+      case FILES_ASC -> files;
+      case FILES_DESC -> files.reversed();
+      case NONE -> Comparator.comparingDouble(Group::score).reversed();
+    };
+  }
+
+  private void changesAt(@Nullable Instant time) {
+    if (time != null && (nextChange == null || time.isBefore(nextChange))) {
+      nextChange = time;
+    }
+  }
+}

@@ -1,0 +1,31 @@
+package io.sinter.plan;
+
+import io.sinter.Internal;
+import io.sinter.table.LiveFiles;
+import io.sinter.table.Partition;
+import io.sinter.table.Policy;
+import java.time.Instant;
+import java.util.Map;
+import java.util.function.ToDoubleFunction;
+import org.apache.iceberg.DataFile;
+
+/**
+ * All that the planner knows.
+ *
+ * @param reads how often the partition of a file is read, relative to the others
+ * @param budgetBytes what may still be written today
+ * @param convertFrom equality deletes wait until then, so that converting them stays a side line
+ * @param waitingSince when each partition was first put off for want of room
+ */
+@Internal
+public record Situation(
+    LiveFiles files,
+    int formatVersion,
+    Policy policy,
+    Aim aim,
+    Timeline timeline,
+    ToDoubleFunction<DataFile> reads,
+    long budgetBytes,
+    Instant convertFrom,
+    Map<Partition, Instant> waitingSince,
+    Instant now) {}
