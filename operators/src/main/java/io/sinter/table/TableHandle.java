@@ -2,6 +2,7 @@ package io.sinter.table;
 
 import io.sinter.Internal;
 import java.util.Collection;
+import java.util.Map;
 import java.util.function.Supplier;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
@@ -18,18 +19,29 @@ import org.slf4j.LoggerFactory;
 public final class TableHandle {
   private static final Logger LOG = LoggerFactory.getLogger(TableHandle.class);
 
+  private final CatalogConfig catalog;
   private final TableName name;
   private final Supplier<TableOperations> loader;
   private @Nullable TableOperations operations;
   private @Nullable FileIO lastIo;
 
   public TableHandle(TableName name, Supplier<TableOperations> loader) {
+    this(name, loader, new CatalogConfig(Map.of()));
+  }
+
+  TableHandle(TableName name, Supplier<TableOperations> loader, CatalogConfig catalog) {
+    this.catalog = catalog;
     this.name = name;
     this.loader = loader;
   }
 
   public TableName name() {
     return name;
+  }
+
+  /** The problem without the catalog's credentials, so that it may be logged or stored. */
+  public Problem redact(Problem problem) {
+    return catalog.describe(problem.toException());
   }
 
   /** The table as it is now, for one catalog call. */

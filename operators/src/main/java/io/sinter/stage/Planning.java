@@ -1,0 +1,185 @@
+package io.sinter.stage;
+
+import io.sinter.Internal;
+import io.sinter.plan.Aim;
+import io.sinter.plan.Plan;
+import io.sinter.plan.Planner;
+import io.sinter.plan.Situation;
+import io.sinter.table.LiveFiles;
+import io.sinter.table.Meter;
+import io.sinter.table.Partition;
+import io.sinter.table.Policy;
+import io.sinter.table.ReadTraffic;
+import io.sinter.work.Group;
+import io.sinter.work.Kind;
+import io.sinter.work.Outcome;
+import io.sinter.work.PlanHeader;
+import io.sinter.work.Spending;
+import io.sinter.work.Task;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.apache.iceberg.Snapshot;
+
+/**
+ * Makes one table's plans and their tasks. Between plans it remembers what the table cannot tell:
+ * the bytes of failed work, the time that converting took, and who has been waiting. Losing that
+ * memory costs only efficiency.
+ */
+@Internal
+public final class Planning {
+  /** Resting nine times as long as a conversion took keeps conversions to a tenth of the time. */
+  private static final int REST_FACTOR = 9;
+
+  /**
+   * A plan, with what is needed to explain it or carry it out.
+   *
+   * @param spent written to the table today
+   * @param budgetBytes what daily-budget leaves; {@link Meter#UNLIMITED} without one
+   */
+  public record Draft(
+      Survey survey, Plan plan, Spending spent, long budgetBytes, List<String> warnings) {}
+
+  private final ReadTraffic traffic;
+  private Spending spent = Spending.NONE;
+  private Instant convertFrom = Instant.EPOCH;
+  private Map<Partition, Instant> waitingSince = Map.of();
+
+  public Planning(ReadTraffic traffic) {
+    this.traffic = traffic;
+  }
+
+  /** What the thresholds call for. */
+  public Draft upkeep(Survey survey) {
+    Draft draft = draft(survey, survey.files(), survey.policy(), Aim.UPKEEP, convertFrom);
+    Map<Partition, Instant> stillWaiting = new HashMap<>();
+    for (Plan.Deferral deferral : draft.plan().deferred()) {
+      stillWaiting.put(deferral.key(), waitingSince.getOrDefault(deferral.key(), survey.now()));
+    }
+    waitingSince = stillWaiting;
+    return draft;
+  }
+
+  /** The first plan of a goal. */
+  public Draft preview(Survey survey, Goal goal) {
+    return next(survey, new Run(goal, survey.table(), survey.files(), survey.now()));
+  }
+
+  Draft next(Survey survey, Run run) {
+    Aim aim = run.aim(survey.files(), survey.policy());
+    return draft(survey, run.inReach(survey.files()), survey.policy().eager(), aim, Instant.EPOCH);
+  }
+
+  private Draft draft(Survey survey, LiveFiles files, Policy policy, Aim aim, Instant convertAt) {
+    spent = spent.max(survey.history().spent()).at(survey.now());
+    long budget =
+        policy.dailyBudget().isEmpty()
+            ? Meter.UNLIMITED
+            : Math.max(0, policy.dailyBudget().getAsLong() - spent.bytes());
+    Traffic reads = new Traffic(survey, traffic);
+    Plan plan =
+        Planner.plan(
+            new Situation(
+                files,
+                survey.table().metadata().formatVersion(),
+                policy,
+                aim,
+                survey.history().timeline(),
+                reads,
+                budget,
+                convertAt,
+                waitingSince,
+                survey.now()));
+    List<String> warnings = new ArrayList<>(policy.mistakes());
+    warnings.addAll(reads.warnings());
+    return new Draft(survey, plan, spent, budget, warnings);
+  }
+
+  /** The tasks of a plan, for a job with so many workers. */
+  static List<Task> tasks(Draft draft, int slots, boolean stopsOnFailure) {
+    Survey survey = draft.survey();
+    Policy policy = survey.policy();
+    List<Group> groups = draft.plan().groups();
+    Snapshot head = survey.head();
+    if (head == null || groups.isEmpty()) {
+      return List.of();
+    }
+    PlanHeader header =
+        new PlanHeader(
+            UUID.randomUUID().toString(),
+            survey.table().name(),
+            survey.table().uuid(),
+            survey.table().metadata().formatVersion(),
+            head.snapshotId(),
+            head.sequenceNumber(),
+            groups.size(),
+            policy,
+            draft.spent(),
+            stopsOnFailure,
+            Map.of());
+    int atOnce = Math.min(groups.size(), Math.min(slots, policy.maxConcurrentTasks()));
+    long rate =
+        policy.maxBytesPerSecond().stream()
+            .map(all -> Math.max(1, all / atOnce))
+            .findAny()
+            .orElse(Meter.UNLIMITED);
+    List<Integer> units = units(groups, survey.files());
+    Map<Integer, Integer> unitSizes = new HashMap<>();
+    units.forEach(unit -> unitSizes.merge(unit, 1, Integer::sum));
+    List<Task> tasks = new ArrayList<>();
+    for (int i = 0; i < groups.size(); i++) {
+      Group group = groups.get(i);
+      int unit = units.get(i);
+      tasks.add(
+          new Task(
+              header,
+              i,
+              group,
+              unit,
+              unitSizes.getOrDefault(unit, 1),
+              allowance(draft, group),
+              rate));
+    }
+    return tasks;
+  }
+
+  /** A partition's tasks form a unit; under a global equality delete, the whole plan's do. */
+  private static List<Integer> units(List<Group> groups, LiveFiles files) {
+    boolean global = files.deletes().stream().anyMatch(files::isGlobal);
+    Map<List<Object>, Integer> ids = new HashMap<>();
+    List<Integer> units = new ArrayList<>();
+    for (Group group : groups) {
+      List<Object> key = global ? List.of() : List.of(group.specId(), group.partition());
+      ids.putIfAbsent(key, ids.size());
+      units.add(ids.get(key));
+    }
+    return units;
+  }
+
+  /** Shares of the budget add up to no more than all of it, so it holds if estimates are wrong. */
+  private static long allowance(Draft draft, Group group) {
+    if (draft.budgetBytes() == Meter.UNLIMITED) {
+      return Meter.UNLIMITED;
+    }
+    double share = (double) group.expectedBytes() / Math.max(1, draft.plan().expectedBytes());
+    return (long) Math.floor(share * draft.budgetBytes());
+  }
+
+  /** Takes note of what a plan cost. */
+  void settle(List<Task> tasks, Outcome outcome, Instant now) {
+    spent = tasks.get(0).plan().spent().at(now).plus(outcome.usage().bytesWritten());
+    double all = 0;
+    double converted = 0;
+    for (Task task : tasks) {
+      all += task.group().inputBytes();
+      converted += task.kind() == Kind.CONVERT ? task.group().inputBytes() : 0;
+    }
+    if (converted > 0) {
+      convertFrom =
+          now.plusMillis(Math.round(REST_FACTOR * converted / all * outcome.usage().workMillis()));
+    }
+  }
+}

@@ -1,0 +1,103 @@
+package io.sinter.stage;
+
+import io.sinter.commit.PropertyCommit;
+import io.sinter.stage.Notes.Request;
+import io.sinter.table.Problem;
+import io.sinter.table.SinterException;
+import io.sinter.table.TableHandle;
+import io.sinter.work.Outcome;
+import io.sinter.work.PlanHeader;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Takes a table's requests one at a time, from the property's appearance to its removal. */
+final class Requests {
+  private static final Logger LOG = LoggerFactory.getLogger(Requests.class);
+
+  /** A store that fails for a moment should not fail a request. */
+  private static final int MAX_FAILED_PLANS = 3;
+
+  private final TableHandle table;
+  private final Services services;
+  private @Nullable Request current;
+  private @Nullable Run run;
+  private boolean ended;
+  private int failedPlans;
+
+  Requests(TableHandle table, Services services) {
+    this.table = table;
+    this.services = services;
+  }
+
+  /**
+   * The next plan of the request in hand, which is empty if it waits for budget. Null if there is
+   * no request, or if it has just ended and been acknowledged.
+   */
+  Planning.@Nullable Draft next(Survey survey, Planning planning) {
+    List<Request> pending = Notes.requests(survey.table().properties());
+    if (current == null || !pending.contains(current)) {
+      start(pending.isEmpty() ? null : pending.get(0));
+    }
+    Request request = current;
+    if (request == null) {
+      return null;
+    }
+    try {
+      if (run == null) {
+        run = new Run(Goal.parse(request.text()), survey.table(), survey.files(), survey.now());
+      }
+      Planning.Draft draft = ended ? null : planning.next(survey, run);
+      if (draft != null && (!draft.plan().isEmpty() || draft.plan().isOverBudget())) {
+        return draft;
+      }
+      acknowledge(request, run.total(), run.total().problem());
+    } catch (SinterException e) {
+      if (e.code() != SinterException.Code.BAD_INPUT) {
+        throw e;
+      }
+      acknowledge(request, Outcome.NONE, Problem.of(e));
+    }
+    return null;
+  }
+
+  /** Fails the first request of a table on which nothing can ever run. */
+  void refuse(List<Request> pending, Problem problem) {
+    pending.stream().findFirst().ifPresent(request -> acknowledge(request, Outcome.NONE, problem));
+  }
+
+  private void start(@Nullable Request request) {
+    current = request;
+    run = null;
+    ended = false;
+    failedPlans = 0;
+  }
+
+  private void acknowledge(Request request, Outcome outcome, @Nullable Problem failure) {
+    Instant now = services.clock().instant();
+    Problem problem = failure == null ? null : table.redact(failure);
+    ended = true;
+    PropertyCommit.edit(
+        table,
+        services.backoff(),
+        properties -> Notes.acknowledge(properties, request, outcome, problem, now));
+    LOG.info(
+        "{}: request '{}' {}",
+        table.name(),
+        request.id(),
+        problem == null ? "is done" : "failed: " + problem.message());
+    start(null);
+  }
+
+  /** Counts a plan's outcome, if the plan was a request's. */
+  void settle(PlanHeader plan, Outcome outcome) {
+    if (run == null) {
+      return;
+    }
+    boolean retry = outcome.problem() != null && ++failedPlans < MAX_FAILED_PLANS;
+    boolean more = run.advance(plan, retry ? outcome.withoutProblem() : outcome);
+    ended = !more && !retry;
+  }
+}

@@ -1,0 +1,117 @@
+package io.sinter.stage;
+
+import io.sinter.plan.Aim;
+import io.sinter.stage.Goal.Verb;
+import io.sinter.table.LiveFiles;
+import io.sinter.table.PartitionFilter;
+import io.sinter.table.Policy;
+import io.sinter.table.Predicates;
+import io.sinter.table.Problem;
+import io.sinter.table.SinterException.Code;
+import io.sinter.table.TableView;
+import io.sinter.work.Outcome;
+import io.sinter.work.PlanHeader;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.expressions.Expression;
+import org.apache.iceberg.expressions.Expressions;
+import org.apache.iceberg.util.ContentFileUtil;
+
+/**
+ * One goal, pursued plan after plan. Its plans see only the debt that the table had when it began,
+ * and what they have made of that, so it ends however fast others write.
+ */
+final class Run {
+  /** Plans in a row that may lose to other writers before the run gives up. */
+  private static final int MAX_FRUITLESS_PLANS = 5;
+
+  private final Goal goal;
+  private final Expression filter;
+  private final long startSequence;
+  private final Set<String> startFiles;
+  private final List<PlanHeader> plans = new ArrayList<>();
+  private Outcome total = Outcome.NONE;
+  private int fruitless;
+
+  Run(Goal goal, TableView table, LiveFiles start, Instant now) {
+    this.goal = goal;
+    this.filter =
+        goal.where() == null
+            ? Expressions.alwaysTrue()
+            : Predicates.parse(goal.where(), table.metadata().schema(), now);
+    this.startSequence = table.metadata().lastSequenceNumber();
+    this.startFiles = start.data().stream().map(DataFile::location).collect(Collectors.toSet());
+  }
+
+  /** The live files, without the deletes that others have added since the start. */
+  LiveFiles inReach(LiveFiles live) {
+    List<DeleteFile> deletes = live.deletes().stream().filter(d -> isInReach(d, live)).toList();
+    return deletes.size() == live.deletes().size()
+        ? live
+        : new LiveFiles(live.specs(), live.data(), deletes);
+  }
+
+  private boolean isInReach(DeleteFile delete, LiveFiles live) {
+    if (LiveFiles.sequence(delete) <= startSequence) {
+      return true;
+    }
+    String target = ContentFileUtil.referencedDataFileLocation(delete);
+    if (goal.verb() == Verb.PURGE) {
+      // Another writer may have folded the deletes that were there at the start into a new file.
+      DataFile file = target == null ? null : live.data(target);
+      return file != null && isMovable(file);
+    }
+    return target != null && wrote(delete.location());
+  }
+
+  Aim aim(LiveFiles live, Policy policy) {
+    return new Aim(
+        new PartitionFilter(filter, live.specs()),
+        this::isMovable,
+        file -> policy.rewriteAll() && startFiles.contains(file.location()),
+        goal.verb() == Verb.PURGE);
+  }
+
+  private boolean isMovable(DataFile file) {
+    if (goal.verb() == Verb.PURGE) {
+      // By age, so that rows which another engine has compacted meanwhile are not missed.
+      return LiveFiles.sequence(file) <= startSequence && !wrote(file.location());
+    }
+    return startFiles.contains(file.location()) || wrote(file.location());
+  }
+
+  private boolean wrote(String location) {
+    return plans.stream().anyMatch(plan -> plan.wrote(location));
+  }
+
+  /** Counts a plan's outcome, and says whether another plan could get further. */
+  boolean advance(PlanHeader plan, Outcome outcome) {
+    plans.add(plan);
+    total = total.plus(outcome);
+    fruitless = outcome.commits() == 0 ? fruitless + 1 : 0;
+    if (outcome.replans() > 0 && fruitless >= MAX_FRUITLESS_PLANS) {
+      fail(starved(outcome, fruitless));
+    }
+    return total.problem() == null && (outcome.commits() > 0 || outcome.replans() > 0);
+  }
+
+  static Problem starved(Outcome last, int plans) {
+    return new Problem(
+        Code.COMMIT_REJECTED,
+        "%d plans in a row could not be committed, the last because %s"
+            .formatted(plans, last.lastReplan()));
+  }
+
+  void fail(Problem problem) {
+    total = total.plus(Outcome.failed(problem));
+  }
+
+  Outcome total() {
+    return total;
+  }
+}

@@ -1,0 +1,39 @@
+package io.sinter.stage;
+
+import io.sinter.Internal;
+import io.sinter.plan.Debt;
+import io.sinter.table.LiveFiles;
+import io.sinter.table.Manifests;
+import io.sinter.table.Policy;
+import io.sinter.table.Supported;
+import io.sinter.table.TableView;
+import io.sinter.work.FileSizes;
+import java.time.Instant;
+import org.apache.iceberg.Snapshot;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One look at a table. Taking it writes nothing.
+ *
+ * @param head null if the table is empty
+ */
+@Internal
+public record Survey(
+    TableView table,
+    Policy policy,
+    @Nullable Snapshot head,
+    LiveFiles files,
+    History history,
+    Instant now) {
+
+  public static Survey of(TableView table, Policy policy, Manifests manifests, Instant now) {
+    Snapshot head = table.head(policy.branch());
+    LiveFiles files = LiveFiles.at(table, head, manifests);
+    Supported.check(table, files);
+    return new Survey(table, policy, head, files, History.of(table.metadata()), now);
+  }
+
+  public Debt debt() {
+    return Debt.of(files, new FileSizes(policy.targetFileBytes()), history.timeline());
+  }
+}
