@@ -185,7 +185,7 @@ final class Batch {
 
   private Tools tools(TableView base) {
     if (tools == null) {
-      MeteredIO contentIo = new MeteredIO(base.io(), meter);
+      MeteredIO contentIo = new MeteredIO(base.io(), meter, manifests.overlap());
       Map<Step, Staging> steps = new LinkedHashMap<>();
       newSteps
           .apply(new Workbench(plan, base.with(contentIo)))

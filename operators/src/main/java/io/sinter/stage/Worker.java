@@ -75,7 +75,7 @@ public final class Worker {
     LiveFiles files =
         new LiveFiles(current.metadata().specsById(), entries.data(), entries.deletes());
     Supported.check(current, files);
-    io = new MeteredIO(current.io(), meter);
+    io = new MeteredIO(current.io(), meter, manifests.overlap());
     TableView metered = current.with(io);
     Candidate candidate = Rewriter.run(metered, files, task, keyMemoryBytes);
     long gateStart = System.nanoTime();

@@ -34,6 +34,13 @@ public final class Manifests {
   private static final Set<Integer> PATH_COLUMN =
       Set.of(MetadataColumns.DELETE_FILE_PATH.fieldId());
 
+  /** The statistics, which are the maps, would take half the time of reading a data manifest. */
+  private static final List<String> WITHOUT_STATS =
+      DataFile.getType(Types.StructType.of()).fields().stream()
+          .filter(field -> !field.type().isMapType())
+          .map(Types.NestedField::name)
+          .toList();
+
   /** Entries inherit these from the manifest list and the schema, so the path is not enough. */
   private record Key(
       String path, long sequenceNumber, @Nullable Long firstRowId, Types.StructType partition) {}
@@ -110,7 +117,9 @@ public final class Manifests {
     try {
       entries =
           manifest.content() == ManifestContent.DATA
-              ? new Entries(files(ManifestFiles.read(manifest, table.io(), specs)), List.of())
+              ? new Entries(
+                  files(ManifestFiles.read(manifest, table.io(), specs).select(WITHOUT_STATS)),
+                  List.of())
               : new Entries(
                   List.of(), files(ManifestFiles.readDeleteManifest(manifest, table.io(), specs)));
     } catch (IOException | RuntimeException e) {

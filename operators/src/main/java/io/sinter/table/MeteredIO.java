@@ -25,11 +25,21 @@ public final class MeteredIO implements FileIO {
 
   private final FileIO io;
   private final Meter meter;
+  private final Overlap overlap;
   private final Set<String> created = ConcurrentHashMap.newKeySet();
 
   public MeteredIO(FileIO io, Meter meter) {
+    this(io, meter, Overlap.DEFAULT);
+  }
+
+  public MeteredIO(FileIO io, Meter meter, Overlap overlap) {
+    this.overlap = overlap;
     this.io = io;
     this.meter = meter;
+  }
+
+  Overlap overlap() {
+    return overlap;
   }
 
   public Set<String> created() {

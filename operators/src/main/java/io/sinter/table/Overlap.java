@@ -12,7 +12,6 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.apache.commons.lang3.concurrent.BasicThreadFactory;
-import org.apache.commons.lang3.math.NumberUtils;
 import org.apache.iceberg.io.FileIO;
 
 /**
@@ -26,26 +25,9 @@ public record Overlap(int requests) {
 
   public static final Overlap DEFAULT = new Overlap(16);
 
-  /** A catalog property, since it is the store that sets the best value. */
-  public static final String PROPERTY = "sinter.concurrent-requests";
-
-  private static final int MAX_REQUESTS = 256;
-
   /** For reading and writing the files of a table. */
   public static Overlap of(FileIO io) {
-    String value;
-    try {
-      value = io.properties().get(PROPERTY);
-    } catch (UnsupportedOperationException noProperties) {
-      return DEFAULT;
-    }
-    int requests = value == null ? DEFAULT.requests() : NumberUtils.toInt(value.trim());
-    if (requests < 1 || requests > MAX_REQUESTS) {
-      throw SinterException.badInput(
-          "Catalog property %s must be from 1 to %d, not '%s'"
-              .formatted(PROPERTY, MAX_REQUESTS, value));
-    }
-    return new Overlap(requests);
+    return io instanceof MeteredIO metered ? metered.overlap() : DEFAULT;
   }
 
   /** A pool that the caller shuts down. */
