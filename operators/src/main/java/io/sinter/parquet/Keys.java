@@ -29,6 +29,28 @@ public final class Keys {
   }
 
   public void read(Batches file, KeyConsumer consumer) {
+    if (parts.length == 1 && columns.leaf(0).isBytes() && columns.leaf(0).maxDef() == 0) {
+      readInPlace(file, consumer);
+    } else {
+      readEncoded(file, consumer);
+    }
+  }
+
+  /** A lone required string needs nothing to delimit it, and so no copy. */
+  private static void readInPlace(Batches file, KeyConsumer consumer) {
+    int position = 0;
+    while (file.next(Batches.MAX_ROWS) > 0) {
+      for (Slice slice = file.read(0); slice != null; slice = file.read(0)) {
+        Values values = slice.values;
+        for (int i = 0; i < slice.entries; i++) {
+          int id = slice.ids[i];
+          consumer.accept(position++, values.bytes, values.starts[id], values.lengths[id]);
+        }
+      }
+    }
+  }
+
+  private void readEncoded(Batches file, KeyConsumer consumer) {
     int position = 0;
     for (int rows = file.next(Batches.MAX_ROWS); rows > 0; rows = file.next(Batches.MAX_ROWS)) {
       for (int leaf = 0; leaf < parts.length; leaf++) {

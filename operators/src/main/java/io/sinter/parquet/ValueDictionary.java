@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * The distinct values of a column chunk being written. It holds only values that were asked for.
  */
 final class ValueDictionary {
-  private static final Hasher64 HASHER = Hashing.komihash5_0();
+  private static final Hasher64 HASHER = Hashing.farmHashNa();
 
   final Values entries = new Values();
 

@@ -19,7 +19,7 @@ import org.roaringbitmap.RoaringBitmap;
  * how far the pass got.
  */
 final class EqualityResolver {
-  private static final Hasher64 HASHER = Hashing.komihash5_0();
+  private static final Hasher64 HASHER = Hashing.farmHashNa();
   private static final long ALL_HASHES = 1L << 32;
 
   /** A slice this small goes ahead whatever the limit, so that passes always end. */

@@ -34,11 +34,16 @@ final class KeyIndex {
   private int size;
   private long pageBytes;
 
-  /** Whether it can take no more, counting room for the slots' next doubling. */
+  /** Whether it can take no more, counting the slots' doubling if the next key would cause it. */
   boolean exceeds(long memoryBytes) {
-    return pageBytes + 3L * slots.length * Long.BYTES > memoryBytes
+    long slotBytes = (long) slots.length * Long.BYTES;
+    return pageBytes + (size == capacity() ? 3 * slotBytes : slotBytes) > memoryBytes
         || pages.size() == MAX_PAGES
         || size == MAX_KEYS;
+  }
+
+  private int capacity() {
+    return slots.length / 8 * 7;
   }
 
   int size() {
@@ -53,7 +58,7 @@ final class KeyIndex {
       return;
     }
     slots[at] = ((long) hash << Integer.SIZE) | append(key, from, length, sequenceNumber);
-    if (++size > slots.length / 4 * 3) {
+    if (++size > capacity()) {
       grow();
     }
   }

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.sinter.table.SinterException;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -259,6 +260,19 @@ class ColumnarFilesTest {
                     row(schema, 0L, 0L, List.of(List.of(1), List.of(2))))
                 .map(hashes::hash))
         .doesNotHaveDuplicates();
+  }
+
+  @Test
+  void aLoneRequiredStringIsItsOwnKey() throws IOException {
+    Schema schema = new Schema(required(1, "id", Types.StringType.get()));
+    List<String> ids = IntStream.range(0, 5000).mapToObj(i -> "k".repeat(i % 7)).toList();
+    DataFile file = store.write(schema, ids.stream().map(id -> row(schema, id)).toList(), RAW);
+    Columns columns = new Columns(schema);
+
+    assertThat(
+            store.<List<ByteBuffer>>open(
+                file, columns, Map.of(), in -> ColumnarPropertiesTest.keys(in, columns)))
+        .isEqualTo(ids.stream().map(StandardCharsets.UTF_8::encode).toList());
   }
 
   @Test

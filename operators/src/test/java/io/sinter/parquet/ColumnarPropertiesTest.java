@@ -132,7 +132,7 @@ class ColumnarPropertiesTest {
     return hashes;
   }
 
-  private static List<ByteBuffer> keys(Batches file, Columns columns) {
+  static List<ByteBuffer> keys(Batches file, Columns columns) {
     List<ByteBuffer> keys = new ArrayList<>();
     new Keys(columns)
         .read(
