@@ -2,6 +2,7 @@ package io.sinter.commit;
 
 import io.sinter.Internal;
 import io.sinter.table.TableHandle;
+import io.sinter.table.TableView;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -20,7 +21,9 @@ public final class PropertyCommit {
   /** Commits nothing if the edit changes nothing, so an edit must be safe to apply twice. */
   public static void edit(TableHandle table, Backoff backoff, Consumer<Map<String, String>> edit) {
     for (int attempt = 1; ; attempt++) {
-      TableMetadata base = table.refresh().metadata();
+      TableView view = table.refresh();
+      table.checkAtomicCommits(view);
+      TableMetadata base = view.metadata();
       Map<String, String> changed = new HashMap<>(base.properties());
       edit.accept(changed);
       Set<String> removed = new HashSet<>(base.properties().keySet());

@@ -33,4 +33,7 @@ public interface Driver {
 
   /** Reports what came of the last decision's tasks. */
   void settle(List<Task> tasks, Outcome outcome);
+
+  /** The table is no longer kept. */
+  default void retire() {}
 }

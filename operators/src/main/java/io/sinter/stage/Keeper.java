@@ -95,6 +95,7 @@ public final class Keeper implements Driver {
       report(view, mistakes(policy.mistakes()));
       return Decision.waitUntil(now.isBefore(policy.pauseUntil()) ? policy.pauseUntil() : null);
     }
+    table.checkAtomicCommits(view);
     Survey survey = Survey.of(view, policy, services.manifests(), now);
     boolean requested = !Notes.requests(view.properties()).isEmpty();
     Planning.Draft draft = requests.next(survey, planning);
@@ -107,8 +108,7 @@ public final class Keeper implements Driver {
     if (draft.plan().isEmpty()) {
       return Decision.waitUntil(draft.plan().nextChange());
     }
-    Instant allowed =
-        survey.history().lastCommitTime().orElse(Instant.EPOCH).plus(policy.minCommitInterval());
+    Instant allowed = survey.nextPlanAt();
     return !requested && now.isBefore(allowed)
         ? Decision.waitUntil(allowed)
         : new Decision(Planning.tasks(draft, slots, false), null);
@@ -171,6 +171,11 @@ public final class Keeper implements Driver {
     if (outcome.commits() > 0) {
       LOG.info("{}: {}", table.name(), outcome.files().describe());
     }
+  }
+
+  @Override
+  public void retire() {
+    vitals.clear();
   }
 
   private void fail(Problem problem, Instant now) {

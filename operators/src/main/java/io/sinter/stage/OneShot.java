@@ -83,6 +83,7 @@ public final class OneShot implements Driver {
     if (policy.heldByMistake()) {
       throw SinterException.badInput(String.join(". ", policy.mistakes()));
     }
+    table.checkAtomicCommits(view).ifPresent(warnings::add);
     Survey survey = Survey.of(view, policy, services.manifests(), now);
     run = run == null ? new Run(goal, view, survey.files(), now) : run;
     Planning.Draft draft = planning.next(survey, run);

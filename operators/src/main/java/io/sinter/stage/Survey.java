@@ -33,6 +33,11 @@ public record Survey(
     return new Survey(table, policy, head, files, History.of(table.metadata()), now);
   }
 
+  /** When min-commit-interval lets the continuous job start another plan. */
+  public Instant nextPlanAt() {
+    return history.lastCommitTime().orElse(Instant.EPOCH).plus(policy.minCommitInterval());
+  }
+
   public Debt debt() {
     return Debt.of(files, new FileSizes(policy.targetFileBytes()), history.timeline());
   }

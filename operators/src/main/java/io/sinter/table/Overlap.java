@@ -41,7 +41,22 @@ public record Overlap(int requests) {
     return Executors.newCachedThreadPool(daemons(name));
   }
 
-  public static BasicThreadFactory daemons(String name) {
+  /** Interrupts a pool's work, and gives it a moment to clean up after itself. */
+  public static void stop(ExecutorService pool) {
+    pool.shutdownNow();
+    // Flink interrupts a task that it cancels, and the wait must happen all the same.
+    boolean interrupted = Thread.interrupted();
+    try {
+      pool.awaitTermination(10, TimeUnit.SECONDS);
+    } catch (InterruptedException e) {
+      interrupted = true;
+    }
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private static BasicThreadFactory daemons(String name) {
     return new BasicThreadFactory.Builder()
         .namingPattern("sinter-" + name + "-%d")
         .daemon(true)

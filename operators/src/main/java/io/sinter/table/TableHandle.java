@@ -2,7 +2,7 @@ package io.sinter.table;
 
 import io.sinter.Internal;
 import java.util.Collection;
-import java.util.Map;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
@@ -19,18 +19,18 @@ import org.slf4j.LoggerFactory;
 public final class TableHandle {
   private static final Logger LOG = LoggerFactory.getLogger(TableHandle.class);
 
-  private final CatalogConfig catalog;
+  private final @Nullable Tables source;
   private final TableName name;
   private final Supplier<TableOperations> loader;
   private @Nullable TableOperations operations;
   private @Nullable FileIO lastIo;
 
   public TableHandle(TableName name, Supplier<TableOperations> loader) {
-    this(name, loader, new CatalogConfig(Map.of()));
+    this(name, loader, null);
   }
 
-  TableHandle(TableName name, Supplier<TableOperations> loader, CatalogConfig catalog) {
-    this.catalog = catalog;
+  TableHandle(TableName name, Supplier<TableOperations> loader, @Nullable Tables source) {
+    this.source = source;
     this.name = name;
     this.loader = loader;
   }
@@ -41,7 +41,14 @@ public final class TableHandle {
 
   /** The problem without the catalog's credentials, so that it may be logged or stored. */
   public Problem redact(Problem problem) {
-    return catalog.describe(problem.toException());
+    return source == null ? problem : source.config().describe(problem.toException());
+  }
+
+  /** Refuses, or warns of, a table whose catalog cannot commit atomically. */
+  public Optional<String> checkAtomicCommits(TableView view) {
+    return source == null
+        ? Optional.empty()
+        : source.checkAtomicCommits(name, view.metadata().location());
   }
 
   /** The table as it is now, for one catalog call. */

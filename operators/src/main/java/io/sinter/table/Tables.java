@@ -76,7 +76,7 @@ public final class Tables implements Closeable {
 
   /** A handle for one thread at a time. */
   public TableHandle handle(TableName name) {
-    return new TableHandle(name, () -> operations(name), config);
+    return new TableHandle(name, () -> operations(name), this);
   }
 
   private TableOperations operations(TableName name) {

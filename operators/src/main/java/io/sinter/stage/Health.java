@@ -1,0 +1,125 @@
+package io.sinter.stage;
+
+import io.sinter.Internal;
+import io.sinter.plan.Plan;
+import io.sinter.table.Policy;
+import io.sinter.table.Problem;
+import io.sinter.table.Settings;
+import io.sinter.table.SinterException.Code;
+import io.sinter.table.TableHandle;
+import io.sinter.table.TableName;
+import io.sinter.table.TableView;
+import io.sinter.work.Group;
+import java.time.Instant;
+import java.util.Locale;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a table is doing and why, worked out from the table alone. It writes nothing.
+ *
+ * @param since when it began to fail; when debt began to build up, if due; or else Sinter's last
+ *     commit
+ * @param draft what the continuous job would plan now; null if the table cannot be planned
+ * @param problem why it cannot
+ */
+@Internal
+public record Health(
+    TableName table,
+    State state,
+    String reason,
+    @Nullable Instant since,
+    Planning.@Nullable Draft draft,
+    @Nullable Problem problem) {
+
+  /** The states, as {@code status} names them. */
+  public enum State {
+    HEALTHY,
+    DUE,
+    PAUSED,
+    OVER_BUDGET,
+    FAILING;
+
+    public String label() {
+      return name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
+  }
+
+  public static Health of(TableHandle table, Settings settings, Services services) {
+    TableView view = null;
+    try {
+      view = table.refresh();
+      Policy policy = settings.resolve(view.properties());
+      Survey survey = Survey.of(view, policy, services.manifests(), services.clock().instant());
+      return judge(new Planning(services.traffic()).upkeep(survey));
+    } catch (RuntimeException | LinkageError e) {
+      Problem problem = table.redact(Problem.of(e));
+      Instant since =
+          view == null
+              ? null
+              : Notes.lastError(view.properties()).map(Notes.LastError::since).orElse(null);
+      return new Health(table.name(), State.FAILING, problem.message(), since, null, problem);
+    }
+  }
+
+  private static Health judge(Planning.Draft draft) {
+    Survey survey = draft.survey();
+    Policy policy = survey.policy();
+    Instant lastCommit = survey.history().lastCommitTime().orElse(null);
+    Optional<Notes.LastError> error = Notes.lastError(survey.table().properties());
+    if (policy.heldByMistake()) {
+      return of(
+          draft,
+          State.FAILING,
+          String.join("; ", policy.mistakes()),
+          error.map(Notes.LastError::since).orElse(null));
+    } else if (!policy.enabled().orElse(true)) {
+      return of(draft, State.PAUSED, "sinter.enabled is false", lastCommit);
+    } else if (survey.now().isBefore(policy.pauseUntil())) {
+      return of(draft, State.PAUSED, "pause-until is " + policy.pauseUntil(), lastCommit);
+    } else if (error.isPresent() && !error.get().code().equals(Code.BAD_INPUT.label())) {
+      // Mistakes in properties are found afresh, as warnings.
+      return of(draft, State.FAILING, error.get().message(), error.get().since());
+    } else if (draft.plan().isOverBudget()) {
+      return of(draft, State.OVER_BUDGET, OneShot.firstOverBudget(draft.plan()), lastCommit);
+    }
+    Instant firstWrite = survey.history().firstWriteSince();
+    return whyDue(draft)
+        .map(reason -> of(draft, State.DUE, reason, firstWrite == null ? lastCommit : firstWrite))
+        .orElseGet(
+            () ->
+                of(
+                    draft,
+                    State.HEALTHY,
+                    "under its thresholds",
+                    lastCommit == null ? firstWrite : lastCommit));
+  }
+
+  private static Optional<String> whyDue(Planning.Draft draft) {
+    Survey survey = draft.survey();
+    Plan plan = draft.plan();
+    String unattended = survey.policy().enabled().isPresent() ? "" : "; sinter.enabled is not set";
+    var requests = Notes.requests(survey.table().properties());
+    if (!requests.isEmpty()) {
+      return Optional.of("request '" + requests.get(0).id() + "' is pending" + unattended);
+    } else if (plan.isEmpty()) {
+      return plan.deferred().stream().findFirst().map(each -> "waiting: " + each.detail());
+    }
+    Group first = plan.groups().get(0);
+    Instant allowed = survey.nextPlanAt();
+    return Optional.of(
+        "%d tasks, first %s (%s)%s"
+            .formatted(
+                plan.groups().size(),
+                first.kind().label(),
+                first.reason(),
+                survey.now().isBefore(allowed)
+                    ? "; min-commit-interval runs until " + allowed
+                    : unattended));
+  }
+
+  private static Health of(
+      Planning.Draft draft, State state, String reason, @Nullable Instant since) {
+    return new Health(draft.survey().table().name(), state, reason, since, draft, null);
+  }
+}

@@ -1,0 +1,199 @@
+package io.sinter.stage;
+
+import io.sinter.Internal;
+import io.sinter.table.Policy;
+import io.sinter.table.Settings;
+import io.sinter.table.SinterException;
+import io.sinter.table.SinterException.Code;
+import io.sinter.table.TableHandle;
+import io.sinter.table.TableName;
+import io.sinter.table.TableView;
+import io.sinter.table.Tables;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import org.apache.iceberg.TableMetadata;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Discovers tables and polls them. An idle table costs one catalog call a poll, and nothing else.
+ */
+@Internal
+public final class Watcher implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Watcher.class);
+  private static final Duration TIMEOUT = Duration.ofMinutes(1);
+
+  /** The version stands for all of the metadata, so that a change of properties is seen. */
+  private record Sight(String version, boolean kept, Duration pollInterval) {}
+
+  private static final class Watched {
+    private TableHandle handle;
+    private @Nullable CompletableFuture<Sight> poll;
+    private Instant polledAt = Instant.EPOCH;
+    private Sight last = new Sight("", false, Duration.ZERO);
+    private int timeouts;
+
+    Watched(TableHandle handle) {
+      this.handle = handle;
+    }
+  }
+
+  private final Tables tables;
+  private final Settings settings;
+  private final InstantSource clock;
+  private final List<TableName> names;
+  private final Duration jobInterval;
+  private final Lanes lanes = new Lanes("watch");
+  private final Map<TableName, Watched> watched = new HashMap<>();
+  private @Nullable CompletableFuture<Set<TableName>> listing;
+  private Instant listedAt = Instant.EPOCH;
+  private String listingError = "";
+
+  /** With no names it keeps the catalog's tables that have {@code sinter.enabled=true}. */
+  public Watcher(Tables tables, List<TableName> names, Settings settings, InstantSource clock) {
+    this.tables = tables;
+    this.settings = settings;
+    this.clock = clock;
+    this.names = List.copyOf(names);
+    this.jobInterval = settings.resolve(Map.of()).pollInterval();
+    names.stream().filter(name -> !name.isPattern()).forEach(this::watch);
+  }
+
+  /** Starts the calls that are due, and returns what the finished ones found. Never blocks. */
+  public List<Observation> tick() {
+    Instant now = clock.instant();
+    List<Observation> seen = new ArrayList<>();
+    discover(now, seen);
+    watched.forEach((name, table) -> collect(name, table, now, seen));
+    List<Watched> due =
+        watched.values().stream()
+            .filter(
+                each ->
+                    each.poll == null
+                        && !now.isBefore(each.polledAt.plus(each.last.pollInterval())))
+            .sorted(Comparator.comparing(each -> each.polledAt))
+            .toList();
+    for (int i = 0; i < due.size() && lanes.hasRoom(); i++) {
+      Watched table = due.get(i);
+      TableHandle handle = table.handle;
+      Sight last = table.last;
+      table.polledAt = now;
+      table.poll = lanes.start(() -> look(handle, last));
+    }
+    return seen;
+  }
+
+  private void discover(Instant now, List<Observation> seen) {
+    CompletableFuture<Set<TableName>> current = listing;
+    if (current != null && (current.isDone() || now.isAfter(listedAt.plus(TIMEOUT)))) {
+      listing = null;
+      try {
+        current.completeExceptionally(
+            new SinterException(
+                Code.CATALOG_UNREACHABLE, "No answer in " + TIMEOUT.toSeconds() + " s"));
+        update(current.join(), seen);
+        listingError = "";
+      } catch (RuntimeException e) {
+        String message = tables.config().describe(e).message();
+        if (!message.equals(listingError)) {
+          LOG.warn("Cannot list tables; carrying on with those already known. {}", message);
+        }
+        listingError = message;
+      }
+    }
+    boolean hasPatterns = names.isEmpty() || names.stream().anyMatch(TableName::isPattern);
+    if (hasPatterns && listing == null && !now.isBefore(listedAt.plus(jobInterval))) {
+      listedAt = now;
+      listing = lanes.start(this::list);
+    }
+  }
+
+  private Set<TableName> list() {
+    Set<TableName> found = new HashSet<>();
+    for (TableName name : names.isEmpty() ? List.of(new TableName("*")) : names) {
+      found.addAll(tables.matching(name));
+    }
+    return found;
+  }
+
+  private void update(Set<TableName> found, List<Observation> seen) {
+    for (TableName name : List.copyOf(watched.keySet())) {
+      if (!found.contains(name)) {
+        watched.remove(name);
+        seen.add(new Observation(name, false));
+      }
+    }
+    found.forEach(this::watch);
+  }
+
+  private void watch(TableName name) {
+    watched.computeIfAbsent(name, key -> new Watched(tables.handle(name)));
+  }
+
+  private void collect(TableName name, Watched table, Instant now, List<Observation> seen) {
+    CompletableFuture<Sight> poll = table.poll;
+    if (poll == null) {
+      return;
+    }
+    if (poll.isDone()) {
+      Sight sight = poll.join();
+      if (!sight.version().equals(table.last.version()) && (sight.kept() || table.last.kept())) {
+        seen.add(new Observation(name, sight.kept()));
+      }
+      table.last = sight;
+      table.poll = null;
+      table.timeouts = 0;
+    } else if (now.isAfter(
+        table.polledAt.plus(TIMEOUT.multipliedBy(1L << Math.min(table.timeouts, 10))))) {
+      // The stuck call keeps its thread and its handle, so the waits double.
+      LOG.warn("{}: the catalog or the store has not answered since {}", name, table.polledAt);
+      table.handle = tables.handle(name);
+      table.poll = null;
+      table.timeouts++;
+    }
+  }
+
+  private Sight look(TableHandle handle, Sight last) {
+    try {
+      TableView view = handle.refresh();
+      TableMetadata metadata = view.metadata();
+      String version = view.uuid() + metadata.metadataFileLocation() + metadata.lastUpdatedMillis();
+      return version.equals(last.version())
+          ? last
+          : sight(version, settings.resolve(view.properties()));
+    } catch (RuntimeException | LinkageError | OutOfMemoryError e) {
+      // The table's keeper meets the same failure and reports it, unless the table was just
+      // dropped.
+      Code code = tables.config().describe(e).code();
+      boolean kept =
+          code == Code.TABLE_NOT_FOUND
+              ? names.contains(handle.name())
+              : last.kept() || !names.isEmpty();
+      if (!kept && code != Code.TABLE_NOT_FOUND && !last.version().equals(code.label())) {
+        LOG.warn("{}: {}", handle.name(), tables.config().describe(e).message());
+      }
+      return new Sight(code.label(), kept, jobInterval);
+    }
+  }
+
+  private Sight sight(String version, Policy policy) {
+    // A keeper also serves a table that is switched off, or whose switch is misspelt, to say so.
+    boolean kept = !names.isEmpty() || policy.enabled().isPresent() || policy.heldByMistake();
+    return new Sight(version, kept, policy.pollInterval());
+  }
+
+  @Override
+  public void close() {
+    lanes.close();
+  }
+}

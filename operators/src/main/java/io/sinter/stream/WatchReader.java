@@ -1,0 +1,68 @@
+package io.sinter.stream;
+
+import io.sinter.stage.Observation;
+import io.sinter.stage.Services;
+import io.sinter.stage.Watcher;
+import io.sinter.stream.WatchSource.Nothing;
+import io.sinter.table.Tables;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import org.apache.flink.api.connector.source.ReaderOutput;
+import org.apache.flink.api.connector.source.SourceReader;
+import org.apache.flink.core.io.InputStatus;
+import org.apache.flink.util.IOUtils;
+import org.jspecify.annotations.Nullable;
+
+/** Emits what the watcher sees; for one pass, whose table the planner knows, it ends at once. */
+final class WatchReader implements SourceReader<Observation, Nothing> {
+  private static final Executor NEXT_TICK =
+      CompletableFuture.delayedExecutor(25, TimeUnit.MILLISECONDS, Runnable::run);
+
+  private final JobSpec job;
+  private @Nullable Tables tables;
+  private @Nullable Watcher watcher;
+
+  WatchReader(JobSpec job) {
+    this.job = job;
+  }
+
+  @Override
+  public void start() {
+    if (job.goal() == null) {
+      tables = new Tables(job.catalog());
+      watcher = new Watcher(tables, job.tables(), job.settings(), Services.SHARED.clock());
+    }
+  }
+
+  @Override
+  public InputStatus pollNext(ReaderOutput<Observation> output) {
+    if (watcher == null) {
+      return InputStatus.END_OF_INPUT;
+    }
+    watcher.tick().forEach(output::collect);
+    return InputStatus.NOTHING_AVAILABLE;
+  }
+
+  @Override
+  public CompletableFuture<Void> isAvailable() {
+    return CompletableFuture.runAsync(() -> {}, NEXT_TICK);
+  }
+
+  @Override
+  public List<Nothing> snapshotState(long checkpointId) {
+    return List.of();
+  }
+
+  @Override
+  public void addSplits(List<Nothing> splits) {}
+
+  @Override
+  public void notifyNoMoreSplits() {}
+
+  @Override
+  public void close() throws Exception {
+    IOUtils.closeAll(watcher, tables);
+  }
+}

@@ -1,0 +1,106 @@
+package io.sinter.stream;
+
+import io.sinter.stage.Observation;
+import java.util.List;
+import org.apache.flink.api.connector.source.Boundedness;
+import org.apache.flink.api.connector.source.Source;
+import org.apache.flink.api.connector.source.SourceReader;
+import org.apache.flink.api.connector.source.SourceReaderContext;
+import org.apache.flink.api.connector.source.SourceSplit;
+import org.apache.flink.api.connector.source.SplitEnumerator;
+import org.apache.flink.api.connector.source.SplitEnumeratorContext;
+import org.apache.flink.core.io.SimpleVersionedSerializer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The watch stage. It has no splits and no state: after a restart it looks at every table again.
+ */
+final class WatchSource implements Source<Observation, WatchSource.Nothing, WatchSource.Nothing> {
+  private static final long serialVersionUID = 1L;
+
+  /** Stands where Flink wants a split and a checkpoint. */
+  record Nothing() implements SourceSplit {
+    @Override
+    public String splitId() {
+      return "nothing";
+    }
+  }
+
+  private final JobSpec job;
+
+  WatchSource(JobSpec job) {
+    this.job = job;
+  }
+
+  @Override
+  public Boundedness getBoundedness() {
+    // Even for one pass: in batch mode the planner would wait for stages that have not started.
+    return Boundedness.CONTINUOUS_UNBOUNDED;
+  }
+
+  @Override
+  public SourceReader<Observation, Nothing> createReader(SourceReaderContext context) {
+    return new WatchReader(job);
+  }
+
+  @Override
+  public SplitEnumerator<Nothing, Nothing> createEnumerator(
+      SplitEnumeratorContext<Nothing> context) {
+    return new NoSplits();
+  }
+
+  @Override
+  public SplitEnumerator<Nothing, Nothing> restoreEnumerator(
+      SplitEnumeratorContext<Nothing> context, Nothing checkpoint) {
+    return new NoSplits();
+  }
+
+  @Override
+  public SimpleVersionedSerializer<Nothing> getSplitSerializer() {
+    return new NoBytes();
+  }
+
+  @Override
+  public SimpleVersionedSerializer<Nothing> getEnumeratorCheckpointSerializer() {
+    return new NoBytes();
+  }
+
+  private static final class NoSplits implements SplitEnumerator<Nothing, Nothing> {
+    @Override
+    public void start() {}
+
+    @Override
+    public void handleSplitRequest(int subtask, @Nullable String host) {}
+
+    @Override
+    public void addSplitsBack(List<Nothing> splits, int subtask) {}
+
+    @Override
+    public void addReader(int subtask) {}
+
+    @Override
+    public Nothing snapshotState(long checkpointId) {
+      return new Nothing();
+    }
+
+    @Override
+    public void close() {}
+  }
+
+  private static final class NoBytes implements SimpleVersionedSerializer<Nothing> {
+    @Override
+    public int getVersion() {
+      return 1;
+    }
+
+    @Override
+    public byte[] serialize(Nothing nothing) {
+      return new byte[0];
+    }
+
+    @Override
+    public Nothing deserialize(int version, byte[] bytes) {
+      return new Nothing();
+    }
+  }
+}
