@@ -32,14 +32,6 @@
       <artifactId>snakeyaml</artifactId>
       <version>2.5</version>
     </dependency>
-
-    <dependency>
-      <groupId>io.sinter</groupId>
-      <artifactId>sinter-operators</artifactId>
-      <version>${project.version}</version>
-      <type>test-jar</type>
-      <scope>test</scope>
-    </dependency>
   </dependencies>
 
   <build>
@@ -73,4 +65,25 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <!-- bin/sinter compiles no tests, so there is no test jar to depend on. -->
+      <id>tests</id>
+      <activation>
+        <property>
+          <name>!maven.test.skip</name>
+        </property>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>io.sinter</groupId>
+          <artifactId>sinter-operators</artifactId>
+          <version>${project.version}</version>
+          <type>test-jar</type>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>

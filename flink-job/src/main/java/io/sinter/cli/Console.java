@@ -1,0 +1,62 @@
+package io.sinter.cli;
+
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.sinter.table.Problem;
+import java.io.PrintWriter;
+import java.util.List;
+import java.util.Locale;
+
+/** Results go to stdout, as text or as one JSON object; warnings and errors go to stderr. */
+record Console(PrintWriter out, PrintWriter err, boolean json) {
+  static ObjectNode object() {
+    return JsonNodeFactory.instance.objectNode();
+  }
+
+  /** Prints a command's result in the form that was asked for, and returns exit code 0. */
+  int result(ObjectNode fields, List<String> lines) {
+    if (json) {
+      out.println(fields);
+    } else {
+      lines.forEach(line -> out.println(printable(line)));
+    }
+    out.flush();
+    return 0;
+  }
+
+  /** A line about work under way, which stays out of the JSON's way. */
+  void progress(String line) {
+    (json ? err : out).println(printable(line));
+  }
+
+  void warn(String message) {
+    err.println("warning: " + printable(message));
+  }
+
+  int fail(Problem problem) {
+    return fail(problem, object());
+  }
+
+  /** Prints the one message, with what was achieved all the same, and returns the exit code. */
+  int fail(Problem problem, ObjectNode fields) {
+    fields.putObject("error").put("code", problem.code().label()).put("message", problem.message());
+    result(fields, List.of());
+    err.println("sinter: " + printable(problem.message()));
+    err.flush();
+    return problem.code().blamesInput() ? 2 : 1;
+  }
+
+  /** Names and values come from tables, and must not steer the terminal. */
+  private static String printable(String line) {
+    return line.replaceAll("\\p{Cc}", "?");
+  }
+
+  /** Such as 1.5 MB, in powers of 1024 like the options. */
+  static String size(long bytes) {
+    int power = bytes < 1024 ? 0 : (63 - Long.numberOfLeadingZeros(bytes)) / 10;
+    return power == 0
+        ? bytes + " B"
+        : String.format(
+            Locale.ROOT, "%.1f %cB", bytes / Math.pow(1024, power), "KMGTPE".charAt(power - 1));
+  }
+}

@@ -1,0 +1,78 @@
+package io.sinter.cli;
+
+import io.sinter.stage.Goal;
+import io.sinter.stream.Environments;
+import io.sinter.stream.JobSpec;
+import io.sinter.table.CatalogConfig;
+import io.sinter.table.Settings;
+import io.sinter.table.SinterException;
+import io.sinter.table.SinterException.Code;
+import io.sinter.table.TableName;
+import io.sinter.table.Tables;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the flags and the configuration file come to.
+ *
+ * @param configuredTables the file's list, for commands that are given none
+ */
+record Context(
+    Tables tables,
+    Settings settings,
+    List<String> configuredTables,
+    @Nullable Integer parallelism,
+    Map<String, String> flink,
+    Console console) {
+
+  CatalogConfig catalog() {
+    return tables.config();
+  }
+
+  /** One table that should exist. */
+  TableName table(String typed) {
+    TableName name = name(typed);
+    if (name.isPattern()) {
+      throw SinterException.badInput("This command takes one table, not the pattern " + name);
+    }
+    return name;
+  }
+
+  /** The tables and patterns on the command line, or else in the configuration file. */
+  List<TableName> names(List<String> typed) {
+    return (typed.isEmpty() ? configuredTables : typed).stream().map(this::name).toList();
+  }
+
+  /** Looking for a table must not leave an empty catalog behind. */
+  TableName name(String typed) {
+    TableName name = TableName.parse(typed);
+    if (!name.isPath()) {
+      EmbeddedCatalog.missingFile(catalog())
+          .ifPresent(
+              file -> {
+                throw new SinterException(
+                    Code.TABLE_NOT_FOUND,
+                    "Cannot find %s: there is no catalog at %s. Name yours with --config or --catalog."
+                        .formatted(name.text().equals("*") ? "any table" : "table " + name, file));
+              });
+    }
+    return name;
+  }
+
+  JobSpec job(List<TableName> names, @Nullable Goal goal) {
+    int subtasks = parallelism == null ? Environments.defaultParallelism() : parallelism;
+    return new JobSpec(JobSpec.DEFAULT_UID, catalog(), names, settings, goal, subtasks);
+  }
+
+  StreamExecutionEnvironment environment(JobSpec job) {
+    return Environments.create(job, flink);
+  }
+
+  /** Flink's options may be credentials. */
+  @Override
+  public String toString() {
+    return catalog().toString();
+  }
+}

@@ -1,0 +1,81 @@
+package io.sinter.cli;
+
+import io.sinter.Internal;
+import io.sinter.stream.Environments;
+import io.sinter.table.Problem;
+import io.sinter.table.Secrets;
+import io.sinter.table.SinterException.Code;
+import java.io.PrintWriter;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.Map;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ScopeType;
+import picocli.CommandLine.UnmatchedArgumentException;
+
+/** The entry point, for {@code bin/sinter}, {@code flink run} and application mode alike. */
+@Internal
+@Command(
+    name = "sinter",
+    description = "Compacts Apache Iceberg tables beside streaming ingestion.",
+    synopsisSubcommandLabel = "COMMAND",
+    subcommands = {
+      RunCommand.class,
+      CompactCommand.class,
+      StatusCommand.class,
+      PlanCommand.class,
+    })
+public final class Main {
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      scope = ScopeType.INHERIT,
+      description = "Show this help.")
+  boolean help;
+
+  private Main() {}
+
+  public static void main(String[] args) {
+    int code =
+        run(
+            new PrintWriter(System.out, true, StandardCharsets.UTF_8),
+            new PrintWriter(System.err, true, StandardCharsets.UTF_8),
+            args);
+    if (!Environments.isOnCluster()) {
+      System.exit(code);
+    } else if (code != 0) {
+      // The process is Flink's, and must be told in its own way.
+      throw new IllegalStateException("Sinter failed with exit code " + code + "; see stderr");
+    }
+  }
+
+  /** Runs a command, and returns its exit code. */
+  public static int run(PrintWriter out, PrintWriter err, String... args) {
+    Console console = new Console(out, err, List.of(args).contains("--json"));
+    return new CommandLine(new Main())
+        .setOut(out)
+        .setErr(err)
+        .setExpandAtFiles(false)
+        .setParameterExceptionHandler((e, all) -> console.fail(usage(e)))
+        .execute(args);
+  }
+
+  /** A stray argument may be a secret that lost its flag, so only its first word is repeated. */
+  private static Problem usage(ParameterException e) {
+    String message = String.valueOf(e.getMessage());
+    if (e instanceof UnmatchedArgumentException unmatched && !unmatched.getUnmatched().isEmpty()) {
+      message =
+          "Unexpected argument '"
+              + unmatched.getUnmatched().get(0).replaceFirst("(?s)=.*", "=...")
+              + "'";
+      List<String> suggestions = unmatched.getSuggestions();
+      message += suggestions.isEmpty() ? "" : ". Did you mean '" + suggestions.get(0) + "'?";
+    }
+    String command = e.getCommandLine().getCommandSpec().qualifiedName();
+    return new Problem(
+        Code.BAD_INPUT, Secrets.redact(message, Map.of()) + " (see: " + command + " --help)");
+  }
+}
