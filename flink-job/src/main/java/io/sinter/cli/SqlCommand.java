@@ -1,0 +1,86 @@
+package io.sinter.cli;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.sinter.sql.JsonResults;
+import io.sinter.sql.ResultSink;
+import io.sinter.sql.SqlSession;
+import io.sinter.sql.Statement;
+import io.sinter.sql.TextResults;
+import io.sinter.stream.Environments;
+import io.sinter.table.SinterException;
+import io.sinter.table.TextFile;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.apache.flink.configuration.Configuration;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "sql",
+    description = "Run Flink SQL against the catalog. It stops at the first error.")
+final class SqlCommand extends CatalogCommand {
+  private static final int MAX_PARALLELISM = 64;
+
+  @Option(names = "-e", paramLabel = "STATEMENT", description = "Statements to run. Repeatable.")
+  List<String> typed = new ArrayList<>();
+
+  @Option(
+      names = "-f",
+      paramLabel = "FILE",
+      description = "A script. With neither: standard input.")
+  @Nullable Path file;
+
+  @Override
+  int run(Context context) {
+    List<Statement> statements = statements();
+    Configuration cluster = cluster(context);
+    Console console = context.console();
+    JsonResults held = new JsonResults();
+    ResultSink sink = console.json() ? held : new TextResults(console.out());
+    EmbeddedCatalog.prepare(context.catalog());
+    try (SqlSession session = new SqlSession(context.tables(), cluster, console::warn)) {
+      statements.forEach(statement -> session.run(statement, sink));
+    } catch (SinterException e) {
+      return console.fail(context.catalog().describe(e), fields(held));
+    }
+    return console.result(fields(held), List.of());
+  }
+
+  private List<Statement> statements() {
+    if (file != null && !typed.isEmpty()) {
+      throw SinterException.badInput("Give -e or -f, not both");
+    }
+    List<String> scripts = typed;
+    if (file != null) {
+      scripts = List.of(TextFile.read(file, "script " + file, Statement.MAX_SCRIPT_BYTES));
+    } else if (typed.isEmpty()) {
+      scripts = List.of(TextFile.read(System.in, "standard input", Statement.MAX_SCRIPT_BYTES));
+    }
+    List<Statement> statements =
+        scripts.stream().flatMap(script -> Statement.split(script).stream()).toList();
+    if (statements.isEmpty()) {
+      throw SinterException.badInput("There is no statement to run. Use -e, -f or standard input");
+    }
+    return statements;
+  }
+
+  private static Configuration cluster(Context context) {
+    if (Environments.isOnCluster()) {
+      throw SinterException.badInput("sql runs embedded. On a cluster, use Flink's SQL client");
+    }
+    int parallelism = Objects.requireNonNullElse(context.parallelism(), 1);
+    if (parallelism < 1 || parallelism > MAX_PARALLELISM) {
+      throw SinterException.badInput("sql takes a parallelism from 1 to " + MAX_PARALLELISM);
+    }
+    Configuration cluster = SqlSession.embedded(parallelism);
+    cluster.addAll(Configuration.fromMap(context.flink()));
+    return cluster;
+  }
+
+  private static ObjectNode fields(JsonResults results) {
+    return Console.object().set("results", Trees.of(results.results()));
+  }
+}
