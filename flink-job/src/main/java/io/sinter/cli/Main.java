@@ -27,6 +27,8 @@ import picocli.CommandLine.UnmatchedArgumentException;
       CompactCommand.class,
       StatusCommand.class,
       PlanCommand.class,
+      ReportCommand.class,
+      SqlCommand.class,
     })
 public final class Main {
   @Option(

@@ -1,0 +1,282 @@
+package io.sinter.report;
+
+import io.sinter.Internal;
+import io.sinter.commit.Receipt;
+import io.sinter.plan.Plan;
+import io.sinter.report.Evidence.Budget;
+import io.sinter.report.Evidence.Commit;
+import io.sinter.report.Evidence.Day;
+import io.sinter.report.Evidence.Inventory;
+import io.sinter.report.Evidence.Point;
+import io.sinter.report.Evidence.Reading;
+import io.sinter.report.Evidence.Score;
+import io.sinter.stage.Health;
+import io.sinter.stage.Notes;
+import io.sinter.stage.Planning;
+import io.sinter.stage.Services;
+import io.sinter.table.Policy;
+import io.sinter.table.Problem;
+import io.sinter.table.Settings;
+import io.sinter.table.TableHandle;
+import io.sinter.table.TableView;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import org.apache.commons.lang3.math.NumberUtils;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotSummary;
+import org.apache.iceberg.util.SnapshotUtil;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gathers the evidence from one version of a table's metadata, and writes nothing. A report is
+ * wanted most when something is broken, so a part that cannot be read leaves the others standing.
+ */
+@Internal
+public final class Examiner {
+  static final int MAX_COMMITS = 200;
+  private static final int MAX_POINTS = 1000;
+  private static final int MAX_DAYS = 14;
+
+  /**
+   * How much reading of rows is wanted.
+   *
+   * @param maxBytes a snapshot whose scan would read more is not scanned
+   * @param timedRuns how many more scans of each snapshot to time
+   */
+  public record Scans(long maxBytes, int timedRuns) {}
+
+  private final TableHandle handle;
+  private final Health health;
+  private final TableView table;
+  private final Policy policy;
+  private final Services services;
+  private final Instant now;
+  private final List<String> alerts = new ArrayList<>();
+  private final List<String> notes = new ArrayList<>();
+
+  /** The branch's retained snapshots, and Sinter's among them, newest first. */
+  private final List<Snapshot> ancestors = new ArrayList<>();
+
+  private final List<Snapshot> ours;
+
+  private Examiner(TableHandle handle, Settings settings, Services services) {
+    this.handle = handle;
+    this.health = Health.of(handle, settings, services);
+    Planning.Draft draft = health.draft();
+    this.table = draft == null ? handle.refresh() : draft.survey().table();
+    this.policy = settings.resolve(table.properties());
+    this.services = services;
+    this.now = services.clock().instant();
+    Snapshot head = table.head(policy.branch());
+    if (head != null) {
+      SnapshotUtil.ancestorsOf(head.snapshotId(), table.metadata()::snapshot)
+          .forEach(ancestors::add);
+    }
+    List<Snapshot> all = ancestors.stream().filter(each -> Receipt.of(each).isPresent()).toList();
+    ours = all.subList(0, Math.min(MAX_COMMITS, all.size()));
+    if (all.size() > ours.size()) {
+      notes.add("Only the newest %d of %d commits are shown.".formatted(ours.size(), all.size()));
+    }
+  }
+
+  public static Evidence examine(
+      TableHandle table, Settings settings, Services services, Scans scans) {
+    return new Examiner(table, settings, services).examine(scans);
+  }
+
+  private Evidence examine(Scans scans) {
+    Planning.Draft draft = health.draft();
+    Plan plan = draft == null ? Plan.EMPTY : draft.plan();
+    alerts.addAll(draft == null ? policy.mistakes() : draft.warnings());
+    Notes.requests(table.properties())
+        .forEach(each -> notes.add("Request %s is pending: %s".formatted(each.id(), each.text())));
+    Instant since = health.since();
+    Snapshot head = ancestors.isEmpty() ? null : ancestors.get(0);
+    Snapshot first =
+        ours.stream().map(this::parent).filter(Objects::nonNull).reduce((a, b) -> b).orElse(null);
+    List<Reading> readings = readings(head, first, scans);
+    return new Evidence(
+        table.name().text(),
+        policy.branch(),
+        table.metadata().formatVersion(),
+        now.toEpochMilli(),
+        health.state().label(),
+        health.reason(),
+        since == null ? null : since.toEpochMilli(),
+        alerts,
+        notes,
+        Notes.lastRequest(table.properties()).orElse(null),
+        inventory(first),
+        inventory(head),
+        history(),
+        plan.partitions().stream().map(Examiner::score).toList(),
+        plan.deferred().stream()
+            .map(each -> Figures.partition(each.partition()) + ": " + each.detail())
+            .toList(),
+        budget(),
+        ours.stream().map(Examiner::commit).toList(),
+        readings,
+        new Retention(table, services.manifests(), this::noteFailure, notes::add)
+            .measure(head, ours));
+  }
+
+  private static Score score(Plan.Choice choice) {
+    return new Score(
+        choice.partition(),
+        choice.score(),
+        choice.reads(),
+        choice.readCostNow(),
+        choice.chosen().readCostAfter(),
+        choice.chosen().workBytes());
+  }
+
+  private @Nullable Inventory inventory(@Nullable Snapshot snapshot) {
+    try {
+      return snapshot == null ? null : Inventories.of(table, snapshot, services.manifests());
+    } catch (RuntimeException e) {
+      noteFailure(Objects.requireNonNull(snapshot), e);
+      return null;
+    }
+  }
+
+  private List<Point> history() {
+    List<Point> points = new ArrayList<>();
+    for (Snapshot snapshot : ancestors.subList(0, Math.min(MAX_POINTS, ancestors.size()))) {
+      // Totals are optional, and some writers leave them out.
+      if (snapshot.summary() != null
+          && snapshot.summary().containsKey(SnapshotSummary.TOTAL_DATA_FILES_PROP)) {
+        points.add(
+            new Point(
+                snapshot.sequenceNumber(),
+                snapshot.timestampMillis(),
+                total(snapshot, SnapshotSummary.TOTAL_DATA_FILES_PROP),
+                total(snapshot, SnapshotSummary.TOTAL_DELETE_FILES_PROP),
+                Receipt.of(snapshot).isPresent()));
+      }
+    }
+    Collections.reverse(points);
+    return points;
+  }
+
+  /** The budget is the table's, so the receipts of every branch count. */
+  private Budget budget() {
+    LocalDate today = LocalDate.ofInstant(now, ZoneOffset.UTC);
+    TreeMap<LocalDate, Long> days = new TreeMap<>(Map.of(today, 0L));
+    table.metadata().snapshots().stream()
+        .flatMap(snapshot -> Receipt.of(snapshot).stream())
+        .map(Receipt::spent)
+        .filter(spent -> spent.bytes() > 0)
+        .forEach(spent -> days.merge(spent.day(), spent.bytes(), Math::max));
+    return new Budget(
+        policy.dailyBudget().isPresent() ? policy.dailyBudget().getAsLong() : null,
+        days.getOrDefault(today, 0L),
+        days.entrySet().stream()
+            .skip(Math.max(0, days.size() - MAX_DAYS))
+            .map(day -> new Day(day.getKey().toString(), day.getValue()))
+            .toList());
+  }
+
+  private static Commit commit(Snapshot snapshot) {
+    Receipt receipt = Receipt.of(snapshot).orElseThrow();
+    return new Commit(
+        snapshot.snapshotId(),
+        snapshot.sequenceNumber(),
+        snapshot.timestampMillis(),
+        receipt.strategy(),
+        receipt.sourceSequenceNumber(),
+        receipt.partition(),
+        receipt.score(),
+        receipt.trace(),
+        receipt.rebasedRows(),
+        receipt.rows(),
+        receipt.deadRows(),
+        receipt.digest(),
+        receipt.bytesRead(),
+        receipt.bytesWritten(),
+        total(snapshot, SnapshotSummary.DELETED_FILES_PROP),
+        total(snapshot, SnapshotSummary.ADDED_FILES_PROP),
+        total(snapshot, SnapshotSummary.REMOVED_DELETE_FILES_PROP),
+        total(snapshot, SnapshotSummary.ADDED_DELETE_FILES_PROP));
+  }
+
+  private static long total(Snapshot snapshot, String key) {
+    return NumberUtils.toLong(snapshot.summary().get(key));
+  }
+
+  /** The head, both sides of Sinter's last run, the "before" snapshot and the newest tag. */
+  private List<Reading> readings(@Nullable Snapshot head, @Nullable Snapshot first, Scans scans) {
+    Map<Snapshot, List<String>> wanted = new LinkedHashMap<>();
+    want(wanted, head, Reading.CURRENT);
+    Snapshot beforeLast = ours.isEmpty() ? null : beforeRun(ours.get(0));
+    if (beforeLast != null) {
+      want(wanted, ours.get(0), Reading.AFTER_RUN);
+      want(wanted, beforeLast, Reading.BEFORE_RUN);
+    }
+    want(wanted, Objects.equals(first, beforeLast) ? null : first, "before the first commit");
+    table.metadata().refs().entrySet().stream()
+        .filter(ref -> ref.getValue().isTag())
+        .map(ref -> Map.entry(ref.getKey(), table.metadata().snapshot(ref.getValue().snapshotId())))
+        .max(Comparator.comparingLong(tag -> tag.getValue().timestampMillis()))
+        .ifPresent(tag -> want(wanted, tag.getValue(), "tag " + tag.getKey()));
+    List<Reading> readings = new ArrayList<>();
+    wanted.forEach((snapshot, roles) -> readings.add(read(snapshot, roles, scans)));
+    if (Verdict.of(readings) == Verdict.DIFFERENT) {
+      alerts.add(
+          0,
+          "Iceberg's reader returns different rows before and after Sinter's last run. Pause the"
+              + " table and keep its snapshots.");
+    }
+    return readings;
+  }
+
+  /** A run is commits with nobody else's between them. Its last may only have dropped deletes. */
+  private @Nullable Snapshot beforeRun(Snapshot last) {
+    Snapshot before = parent(last);
+    while (before != null && Receipt.of(before).isPresent() && parent(before) != null) {
+      before = parent(before);
+    }
+    return before;
+  }
+
+  private static void want(
+      Map<Snapshot, List<String>> wanted, @Nullable Snapshot snapshot, String role) {
+    if (snapshot != null) {
+      wanted.computeIfAbsent(snapshot, key -> new ArrayList<>()).add(role);
+    }
+  }
+
+  private Reading read(Snapshot snapshot, List<String> roles, Scans scans) {
+    try {
+      return new StockScan(table.table(), snapshot).read(roles, scans);
+    } catch (RuntimeException | LinkageError e) {
+      String why = "Iceberg's reader failed: " + describe(e);
+      alerts.add("Snapshot " + snapshot.snapshotId() + ": " + why);
+      return new Reading(snapshot.snapshotId(), snapshot.sequenceNumber(), roles, null, null, why);
+    }
+  }
+
+  private @Nullable Snapshot parent(Snapshot snapshot) {
+    return snapshot.parentId() == null ? null : table.metadata().snapshot(snapshot.parentId());
+  }
+
+  private void noteFailure(Snapshot snapshot, RuntimeException failure) {
+    String note =
+        "Cannot list the files of snapshot " + snapshot.snapshotId() + ": " + describe(failure);
+    if (!notes.contains(note)) {
+      notes.add(note);
+    }
+  }
+
+  private String describe(Throwable failure) {
+    return handle.redact(Problem.of(failure)).message();
+  }
+}

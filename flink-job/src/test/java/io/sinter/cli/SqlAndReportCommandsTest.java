@@ -1,0 +1,86 @@
+package io.sinter.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class SqlAndReportCommandsTest {
+  private record Result(int code, String out, String err) {
+    JsonNode json() throws IOException {
+      return new ObjectMapper().readTree(out);
+    }
+  }
+
+  @TempDir Path directory;
+
+  @Test
+  void aScriptStopsAtItsFirstErrorAndWhatRanShowsInTheReport() throws IOException {
+    Path script =
+        Files.writeString(
+            directory.resolve("setup.sql"),
+            """
+            \ufeffCREATE TABLE db.t (id INT);\r
+            ALTER TABLE db.t SET ('sinter.enabled' = 'false', 'sinter.priorty' = '2');\r
+            SHOW DATABASES;\r
+            ALTER TABLE db.t SET;\r
+            DROP TABLE db.t;\r
+            """);
+    Result sql = sinter("sql", "-f", script.toString(), "--json");
+    assertThat(sql.code()).isEqualTo(2);
+    assertThat(sql.json().get("results")).hasSize(3);
+    assertThat(sql.json().at("/results/2/rows")).hasToString("[[\"db\"]]");
+    assertThat(sql.err().lines())
+        .satisfiesExactly(
+            line -> assertThat(line).startsWith("warning: ").contains("sinter.priority"),
+            line -> assertThat(line).startsWith("sinter: Cannot run the statement on line 4"));
+
+    Path page = directory.resolve("t.html");
+    Result report = sinter("report", "db.t", "--json", "--output", page.toString());
+    assertThat(report.code()).isZero();
+    assertThat(report.json().get("state").asText()).isEqualTo("paused");
+    assertThat(report.json().at("/alerts/0").asText()).contains("sinter.priorty");
+    assertThat(report.json().at("/budget/spent_today_bytes")).hasToString("0");
+    assertThat(page).content().contains("Paused: sinter.enabled is false");
+
+    assertRefused("Cannot write the report", "report", "db.t", "-o", directory + "/no/t.html");
+    assertRefused("Cannot find table db.other", "report", "db.other");
+  }
+
+  @Test
+  void refusesBadUsageBeforeItTouchesTheCatalog() {
+    assertRefused("Give -e or -f, not both", "sql", "-e", "SELECT 1", "-f", "a.sql");
+    assertRefused("none.sql: it does not exist", "sql", "-f", directory + "/none.sql");
+    assertRefused("There is no statement", "sql", "-e", "-- only a comment");
+    assertRefused("is never closed", "sql", "-e", "CREATE DATABASE a; SELECT 'b");
+    assertRefused("parallelism from 1 to 64", "sql", "-e", "SELECT 1", "--parallelism", "0");
+    assertRefused("--runs must be from 1 to 1000", "report", "db.t", "--runs", "0");
+    assertRefused("--max-scan is 'lots'", "report", "db.t", "--max-scan", "lots");
+    assertThat(directory).isEmptyDirectory();
+  }
+
+  private void assertRefused(String cause, String... args) {
+    Result result = sinter(args);
+    assertThat(result.err()).hasLineCount(1).contains(cause);
+    assertThat(result.code()).isEqualTo(2);
+  }
+
+  private Result sinter(String... args) {
+    StringWriter out = new StringWriter();
+    StringWriter err = new StringWriter();
+    String[] all =
+        Stream.concat(
+                Stream.of(args), Stream.of("--catalog", "warehouse=" + directory.resolve("w")))
+            .toArray(String[]::new);
+    int code = Main.run(new PrintWriter(out, true), new PrintWriter(err, true), all);
+    return new Result(code, out.toString(), err.toString());
+  }
+}

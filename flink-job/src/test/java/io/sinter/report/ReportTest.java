@@ -1,0 +1,193 @@
+package io.sinter.report;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.sinter.report.Evidence.Counts;
+import io.sinter.report.Evidence.HeldFile;
+import io.sinter.report.Evidence.Reading;
+import io.sinter.stage.Goal;
+import io.sinter.stage.Services;
+import io.sinter.table.Settings;
+import io.sinter.table.TableHandle;
+import io.sinter.testing.InThread;
+import io.sinter.testing.SqliteCatalog;
+import io.sinter.testing.TestTable;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.Snapshot;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class ReportTest {
+  private SqliteCatalog catalog;
+  private TestTable table;
+
+  @BeforeEach
+  void create(@TempDir Path directory) {
+    catalog = new SqliteCatalog(directory);
+    table =
+        TestTable.builder()
+            .partitioned(spec -> spec.identity("region"))
+            .in(catalog.catalog(), "db.t");
+  }
+
+  @AfterEach
+  void close() {
+    catalog.close();
+  }
+
+  @Test
+  void reportsOnATableThatWasNeverWritten() {
+    Evidence evidence = examine();
+    assertThat(evidence.now()).isNull();
+    assertThat(evidence.readings()).isEmpty();
+    assertThat(Page.render(evidence)).contains("Healthy: under its thresholds", "Not compared");
+  }
+
+  @Test
+  void showsWhatIsDueAndThenWhatACompactionDid() {
+    for (int batch = 0; batch < 5; batch++) {
+      table.append(table.rows(batch * 10, batch * 10 + 10, "v"));
+    }
+    table.deleteByEquality(2);
+    table.deleteByPosition(TestTable.idIn(3));
+    Set<String> untouched = table.filesOnDisk();
+    assertThat(examine().scores())
+        .extracting(Evidence.Score::partition)
+        .containsExactlyInAnyOrder("region=eu", "region=us");
+    assertThat(table.filesOnDisk()).isEqualTo(untouched);
+
+    compact();
+    Evidence evidence =
+        Examiner.examine(handle(), Settings.NONE, Services.SHARED, new Examiner.Scans(1 << 30, 3));
+    assertThat(evidence.scores()).isEmpty();
+    assertThat(evidence.before().total())
+        .extracting(Counts::dataFiles, Counts::positionDeleteFiles, Counts::equalityDeleteFiles)
+        .containsExactly(10, 1, 1);
+    long written = table.dataFiles().stream().mapToLong(DataFile::fileSizeInBytes).sum();
+    assertThat(evidence.now().total()).isEqualTo(new Counts(2, written, 0, 0, 0));
+    assertThat(evidence.budget().days()).anyMatch(day -> day.bytes() == written);
+    assertThat(evidence.readings())
+        .hasSize(2)
+        .allMatch(reading -> reading.rows().count() == 48 && reading.scanTime().runs() == 3);
+    assertThat(Verdict.of(evidence.readings())).isEqualTo(Verdict.SAME);
+    assertThat(evidence.retained().files()).isEqualTo(12);
+    assertThat(evidence.retained().bytesReplacedBySinter())
+        .isEqualTo(evidence.before().total().dataBytes() + evidence.before().total().deleteBytes());
+  }
+
+  @Test
+  void raisesTheAlarmWhenASnapshotWithAReceiptChangedOneValue() {
+    DataFile old = table.append(List.of(table.row(1L, "eu", "right"))).get(0);
+    DataFile wrong = table.files().data(List.of(table.row(1L, "eu", "wrong"))).get(0);
+    table.table().newRewrite().deleteFile(old).addFile(wrong).set("sinter.token", "x.1").commit();
+    Evidence evidence = examine();
+    assertThat(evidence.alerts().get(0)).contains("different rows");
+    assertThat(Page.render(evidence)).contains("Needs attention.", "CHANGED");
+  }
+
+  @Test
+  void findsWhatOnlyATagStillHoldsAfterExpiry() {
+    List<DataFile> tagged = table.append(table.rows(0, 4, "v"));
+    long tag = table.snapshot().snapshotId();
+    table.table().manageSnapshots().createTag("audit", tag).commit();
+    table.append(table.rows(4, 8, "v"));
+    compact();
+    table.table().refresh();
+    table.table().expireSnapshots().expireOlderThan(Long.MAX_VALUE).commit();
+    Evidence evidence = examine();
+    assertThat(evidence.retained().largest())
+        .allMatch(
+            file -> file.refs().equals(List.of("tag audit")) && file.newestSnapshotId() == tag)
+        .extracting(HeldFile::location)
+        .containsExactlyInAnyOrderElementsOf(tagged.stream().map(DataFile::location).toList());
+    assertThat(evidence.readings()).extracting(r -> r.rows().count()).containsExactly(8L, 4L);
+    assertThat(Verdict.of(evidence.readings())).isEqualTo(Verdict.NOT_COMPARED);
+  }
+
+  @Test
+  void goesOnPastFilesThatAreMissing() throws IOException {
+    DataFile lost = table.append(table.rows(0, 4, "v")).get(0);
+    Snapshot first = table.snapshot();
+    table.append(table.rows(4, 8, "v"));
+    compact();
+    Files.delete(Path.of(lost.location()));
+    Files.delete(Path.of(first.manifestListLocation()));
+    Evidence evidence = examine();
+    assertThat(evidence.notes())
+        .singleElement()
+        .asString()
+        .contains("snapshot " + first.snapshotId());
+    assertThat(evidence.alerts()).singleElement().asString().contains(lost.location());
+    assertThat(evidence.readings().get(0).rows().count()).isEqualTo(8);
+    assertThat(Page.render(evidence)).contains("Not compared");
+  }
+
+  @Test
+  void leavesASnapshotUnreadThatIsOverTheLimit() {
+    table.append(table.rows(0, 4, "v"));
+    List<Reading> readings =
+        Examiner.examine(handle(), Settings.NONE, Services.SHARED, new Examiner.Scans(100, 3))
+            .readings();
+    assertThat(readings.get(0).rows()).isNull();
+    assertThat(readings.get(0).skipped())
+        .isEqualTo("a scan would read over 100 B. Raise --max-scan");
+  }
+
+  @Test
+  void keepsUsersTextAsTextAndLoadsNothing() {
+    String markup = "\"><script>x</script>";
+    DataFile file = table.files().data(List.of(table.row(1L, markup, "v"))).get(0);
+    table
+        .table()
+        .newAppend()
+        .appendFile(file)
+        .set("sinter.token", "x.1")
+        .set("sinter.trace", markup)
+        .set("sinter.partition", markup)
+        .set("sinter.strategy", markup)
+        .set("sinter.digest", markup)
+        .commit();
+    table.table().manageSnapshots().createTag(markup, table.snapshot().snapshotId()).commit();
+    table
+        .table()
+        .updateProperties()
+        .set(Settings.LAST_ERROR, markup)
+        .set(Settings.LAST_REQUEST, markup)
+        .set("sinter.request." + markup, markup)
+        .set("sinter.priority", markup)
+        .commit();
+    assertThat(Page.render(examine()))
+        .contains("Failing: &quot;&gt;&lt;script&gt;", "default-src")
+        .doesNotContain("<script", "http:", "https:", "src=", "url(", "<link");
+  }
+
+  @Test
+  void takesPercentilesByNearestRank() {
+    double[] twenty = IntStream.rangeClosed(1, 20).asDoubleStream().toArray();
+    assertThat(StockScan.percentile(twenty, 95)).isEqualTo(19);
+    assertThat(StockScan.percentile(twenty, 50)).isEqualTo(10);
+    assertThat(StockScan.percentile(new double[] {1, 2, 3}, 95)).isEqualTo(3);
+  }
+
+  private void compact() {
+    assertThat(InThread.pursue(handle(), Settings.NONE, Goal.COMPACT, Services.SHARED).problem())
+        .isNull();
+  }
+
+  private TableHandle handle() {
+    return catalog.tables().handle(table.name());
+  }
+
+  private Evidence examine() {
+    return Examiner.examine(
+        handle(), Settings.NONE, Services.SHARED, new Examiner.Scans(1 << 30, 0));
+  }
+}
