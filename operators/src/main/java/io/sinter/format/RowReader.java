@@ -15,6 +15,7 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.Schema;
@@ -170,7 +171,9 @@ public final class RowReader {
     Map<Integer, @Nullable Object> constants = identityValues(table, file);
     constants.keySet().removeIf(id -> projection.findType(id) == null);
     constants.replaceAll((id, value) -> generic(projection.findType(id), value));
-    if (projection.findField(MetadataColumns.ROW_ID.fieldId()) != null) {
+    // Without them, the Avro reader does not skip stored lineage, and misreads all that follows.
+    if (file.format() == FileFormat.AVRO
+        || projection.findField(MetadataColumns.ROW_ID.fieldId()) != null) {
       constants.put(MetadataColumns.ROW_ID.fieldId(), NOT_STORED);
       constants.put(MetadataColumns.LAST_UPDATED_SEQUENCE_NUMBER.fieldId(), NOT_STORED);
     }
