@@ -1,6 +1,7 @@
 package io.sinter.commit;
 
 import io.sinter.table.LiveFiles;
+import io.sinter.work.Candidate;
 import io.sinter.work.TaskResult;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -12,7 +13,6 @@ import java.util.Objects;
 import java.util.Set;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
-import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.TableMetadata;
 import org.roaringbitmap.RoaringBitmap;
@@ -78,7 +78,7 @@ final class DataStep implements Step {
       throw new Replan("the schema that it wrote was removed");
     }
     checkRowIds(planned, inputs); // guard: row-ids
-    checkPartitionTypes(head, used, inputs.get(0)); // guard: partition-types
+    checkPartitionTypes(head, result.candidate(), inputs.get(0)); // guard: partition-types
     checkNoOlderEqualities(drift); // guard: older-equalities
     checkKeyColumnsKept(drift, head.table().metadata(), used); // guard: dropped-key
     checkStillDead(result, drift); // guard: still-dead
@@ -108,14 +108,9 @@ final class DataStep implements Step {
     }
   }
 
-  /** The outputs carry partition values of the types that the worker saw. */
-  private static void checkPartitionTypes(Head head, Schema used, DataFile input) {
-    Schema now = head.table().metadata().schema();
-    for (PartitionField field : head.table().spec(input).fields()) {
-      Replan.unless(
-          Objects.equals(used.findType(field.sourceId()), now.findType(field.sourceId())),
-          "the type of partition field " + field.name() + " changed");
-    }
+  private static void checkPartitionTypes(Head head, Candidate candidate, DataFile input) {
+    Replan.unless(
+        head.acceptsPartitionOf(candidate, input), "the type of a partition field changed");
   }
 
   /** A delete that turns up with an old sequence number hits the inputs, but not the outputs. */

@@ -59,6 +59,7 @@ final class DeleteStep implements Step {
       List<DataFile> planned = source.data(result.task().group().files());
       List<DataFile> files = new ArrayList<>(planned);
       files.removeIf(file -> !head.files().contains(file)); // guard: targets-live
+      files.removeIf(file -> isRetyped(result, file)); // guard: deletes-partition-types
       Drift drift = new Drift(source, head.files(), files, bench.positions());
       Map<String, DeleteFile> written = new HashMap<>();
       result.candidate().deletes().forEach(file -> written.put(file.referencedDataFile(), file));
@@ -81,8 +82,13 @@ final class DeleteStep implements Step {
       change.visible |= converts && change.addedDeletes.size() > addedBefore; // guard: row-delta
       change.included.add(result);
       if (covered < planned.size()) {
-        change.replans.add("another writer removed a data file, or took back its deletes");
+        change.replans.add(
+            "another writer removed a data file, took back its deletes or retyped its partition");
       }
+    }
+
+    private boolean isRetyped(TaskResult result, DataFile file) {
+      return !head.acceptsPartitionOf(result.candidate(), file);
     }
 
     /** Returns whether the file's own deletes will say all that the task resolved. */

@@ -1,6 +1,7 @@
 package io.sinter.commit;
 
 import io.sinter.commit.Publisher.Proposal;
+import io.sinter.table.TableView;
 import java.util.Objects;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
@@ -18,26 +19,43 @@ record Doubt<T>(TableMetadata base, Proposal<T> proposal, boolean refused) {
   }
 
   /** Whether it did not land and never will. That it is absent proves neither. */
-  boolean isLost(TableMetadata now) {
+  boolean isLost(TableView table) {
+    TableMetadata now = table.metadata();
+    Snapshot ours = proposal.snapshots().get(0);
     if (!Objects.equals(base.uuid(), now.uuid()) && base.uuid() != null) {
       return refused;
+    } else if (ours.sequenceNumber() == 0) {
+      // Version 1 has no sequence numbers. Had it landed and expired, it would have left a gap in
+      // the history or, if it was rolled back first, lost its manifest list.
+      return refused
+          && now.snapshots().stream().noneMatch(other -> followsAGap(other, now))
+          && table.io().newInputFile(ours.manifestListLocation()).exists();
     }
-    return now.snapshots().stream().anyMatch(this::tookItsPlace) || (refused && !hasMoved(now));
+    // Only one snapshot ever gets a sequence number.
+    return (refused && !hasMoved(now))
+        || now.snapshots().stream()
+            .anyMatch(
+                other -> other.sequenceNumber() == ours.sequenceNumber() && !isSame(ours, other));
   }
 
-  private boolean tookItsPlace(Snapshot other) {
-    Snapshot ours = proposal.snapshots().get(0);
-    if (isSame(ours, other) || base.snapshot(other.snapshotId()) != null) {
-      return false;
-    }
-    // Only one snapshot ever gets a sequence number. Version 1 has none, but has parents.
-    return ours.sequenceNumber() > 0
-        ? other.sequenceNumber() == ours.sequenceNumber()
-        : Objects.equals(other.parentId(), ours.parentId());
+  private boolean followsAGap(Snapshot other, TableMetadata now) {
+    Long parent = other.parentId();
+    return base.snapshot(other.snapshotId()) == null
+        && parent != null
+        && base.snapshot(parent) == null
+        && now.snapshot(parent) == null;
+  }
+
+  /**
+   * Whether an attempt that is neither found nor lost may have landed and expired, and so whether
+   * its files may be gone. If not, it is merely still on its way.
+   */
+  boolean mayHaveExpired(TableMetadata now) {
+    return refused || hasMoved(now);
   }
 
   /** Whether any snapshot has been added since its base. */
-  boolean hasMoved(TableMetadata now) {
+  private boolean hasMoved(TableMetadata now) {
     return now.lastSequenceNumber() != base.lastSequenceNumber()
         || now.snapshots().stream().anyMatch(other -> base.snapshot(other.snapshotId()) == null);
   }

@@ -3,6 +3,11 @@ package io.sinter.commit;
 import io.sinter.table.LiveFiles;
 import io.sinter.table.Manifests;
 import io.sinter.table.TableView;
+import io.sinter.work.Candidate;
+import java.util.Objects;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.PartitionField;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 
 /** The snapshot that an attempt builds on. */
@@ -12,5 +17,15 @@ record Head(TableView table, Snapshot snapshot, Manifests.Entries entries, LiveF
     LiveFiles files =
         new LiveFiles(table.metadata().specsById(), entries.data(), entries.deletes());
     return new Head(table, snapshot, entries, files);
+  }
+
+  /** The files written for an input carry partition values of the types that the worker saw. */
+  boolean acceptsPartitionOf(Candidate candidate, DataFile input) {
+    Schema used = table.metadata().schemasById().get(candidate.schemaId());
+    Schema now = table.metadata().schema();
+    return used != null
+        && table.spec(input).fields().stream()
+            .map(PartitionField::sourceId)
+            .allMatch(id -> Objects.equals(used.findType(id), now.findType(id)));
   }
 }

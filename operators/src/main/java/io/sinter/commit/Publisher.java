@@ -88,12 +88,10 @@ public final class Publisher<T> {
   private boolean attempt() {
     TableView base = table.refresh();
     findLanded(base.metadata()); // guard: landed
-    doubts.removeIf(doubt -> doubt.isLost(base.metadata()));
-    if (landed != null || trace.size() >= MAX_ATTEMPTS || errors >= MAX_ERRORS) {
-      return true;
-    }
-    if (doubts.stream().anyMatch(doubt -> doubt.hasMoved(base.metadata()))) {
-      // The snapshot that would tell has expired. If it was ours, its files may be gone too.
+    doubts.removeIf(doubt -> landed != null || doubt.isLost(base));
+    boolean stop = landed != null || trace.size() >= MAX_ATTEMPTS || errors >= MAX_ERRORS;
+    stop |= mayHaveExpired(base.metadata()); // guard: expired-doubt
+    if (stop) {
       return true;
     }
     Proposal<T> proposal = proposer.propose(base, List.copyOf(trace));
@@ -122,6 +120,11 @@ public final class Publisher<T> {
       errors++;
       trace.add(reply instanceof CleanableFailure ? "refused" : "unknown");
     }
+  }
+
+  /** The snapshot that would tell has expired. If it was ours, its files may be gone too. */
+  private boolean mayHaveExpired(TableMetadata now) {
+    return doubts.stream().anyMatch(doubt -> doubt.mayHaveExpired(now));
   }
 
   private void findLanded(TableMetadata now) {

@@ -6,6 +6,7 @@ import io.sinter.table.Manifests;
 import io.sinter.table.Overlap;
 import io.sinter.table.TableView;
 import io.sinter.work.PlanHeader;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -43,8 +44,12 @@ final class Staging {
 
   Snapshot stage(TableOperations real, Head head, Change change, Map<String, String> summary) {
     TableMetadata metadata = head.table().metadata();
-    List<Object> signature =
-        List.of(change.signature(), metadata.currentSchemaId(), metadata.specsById().keySet());
+    long oldest = oldestStaying(head, change);
+    List<Object> signature = new ArrayList<>();
+    signature.addAll(
+        List.of(change.signature(), metadata.currentSchemaId(), metadata.specsById().keySet()));
+    // A rollback may bring back a file that needs a delete which the filtered manifests lack.
+    signature.add(oldest); // guard: refilter
     Update current =
         last != null && last.signature().equals(signature)
             ? last
@@ -55,7 +60,7 @@ final class Staging {
     current.validateFrom().accept(head.snapshot().snapshotId());
     summary.forEach(current.update()::set);
     ExecutorService pool =
-        (mayDropUnasked(head, change) ? Overlap.NONE : manifests.overlap()).newPool();
+        (mayDropUnasked(head, change, oldest) ? Overlap.NONE : manifests.overlap()).newPool();
     try {
       current.update().scanManifestsWith(pool);
       Snapshot snapshot = current.update().apply();
@@ -67,17 +72,20 @@ final class Staging {
   }
 
   /** Iceberg records such a drop in a set that its filtering threads share without a lock. */
-  private static boolean mayDropUnasked(Head head, Change change) {
-    Set<String> removed = Change.locations(change.removedData);
-    long oldest =
-        head.files().data().stream()
-            .filter(file -> !removed.contains(file.location()))
-            .mapToLong(LiveFiles::sequence)
-            .findFirst()
-            .orElse(Long.MAX_VALUE);
+  private static boolean mayDropUnasked(Head head, Change change, long oldest) {
     return head.files().deletes().stream()
         .takeWhile(file -> LiveFiles.sequence(file) < oldest)
         .anyMatch(file -> !change.removedDeletes.containsKey(Deletes.id(file)));
+  }
+
+  /** Iceberg drops the deletes that are older than every data file that stays. */
+  private static long oldestStaying(Head head, Change change) {
+    Set<String> removed = Change.locations(change.removedData);
+    return head.files().data().stream()
+        .filter(file -> !removed.contains(file.location()))
+        .mapToLong(LiveFiles::sequence)
+        .findFirst()
+        .orElse(Long.MAX_VALUE);
   }
 
   private Update build(TableOperations real, Head head, Change change, List<Object> signature) {
