@@ -9,7 +9,9 @@ import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ExecutorService;
 import java.util.stream.IntStream;
+import org.apache.flink.util.concurrent.Executors;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.FileScanTask;
@@ -17,6 +19,9 @@ import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.TableScan;
+import org.apache.iceberg.common.DynConstructors;
+import org.apache.iceberg.common.DynMethods;
 import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.io.CloseableIterable;
@@ -25,8 +30,15 @@ import org.apache.iceberg.util.ByteBuffers;
 
 /** Reads one snapshot, in the table's current schema, with Iceberg's own reader: the oracle. */
 public final class StockReader {
-  private static final Schema WHERE =
-      new Schema(MetadataColumns.FILE_PATH, MetadataColumns.ROW_POSITION);
+  private static final Schema POSITION = new Schema(MetadataColumns.ROW_POSITION);
+  private static final String READER = "org.apache.iceberg.data.GenericReader";
+  private static final DynConstructors.Ctor<Object> NEW_READER =
+      DynConstructors.builder().hiddenImpl(READER, TableScan.class, boolean.class).build();
+  private static final DynMethods.UnboundMethod OPEN =
+      DynMethods.builder("open").hiddenImpl(READER, FileScanTask.class).build();
+
+  /** Iceberg's shared pool is polled every 10 ms, which would be most of a small test's time. */
+  private static final ExecutorService SAME_THREAD = Executors.newDirectExecutorService();
 
   /** A live row, with just the columns that were asked for, and where it is stored. */
   public record Stored(Record row, Position position) {}
@@ -61,42 +73,54 @@ public final class StockReader {
   }
 
   public List<Stored> stored() {
-    return stored(table.schema());
+    return tasks().stream().flatMap(task -> stored(task, false).stream()).toList();
   }
 
   public List<Stored> storedWithLineage() {
-    List<Stored> rows = stored(MetadataColumns.schemaWithRowLineage(table.schema()));
-    String name = MetadataColumns.ROW_ID.name();
-    for (Stored stored : rows) {
-      DataFile file = stored.position().file();
-      // Iceberg 1.10.0 gives every row of an Avro file that stores no ids the file's first id.
-      if (file.format() == FileFormat.AVRO
-          && stored.row().getField(name) instanceof Long id
-          && id.equals(file.firstRowId())) {
-        stored.row().setField(name, id + stored.position().row());
-      }
+    return tasks().stream().flatMap(task -> stored(task, true).stream()).toList();
+  }
+
+  /** Opens one task as {@link IcebergGenerics} does, which does not say whose rows it returns. */
+  public List<Stored> stored(FileScanTask task, boolean withLineage) {
+    Schema columns =
+        withLineage ? MetadataColumns.schemaWithRowLineage(table.schema()) : table.schema();
+    Object reader =
+        NEW_READER.newInstance(table.newScan().project(TypeUtil.join(columns, POSITION)), false);
+    List<Stored> rows = new ArrayList<>();
+    for (Record row : drain(OPEN.<CloseableIterable<Record>>invoke(reader, task))) {
+      long position = (Long) row.getField(MetadataColumns.ROW_POSITION.name());
+      Record asked = TestFiles.project(row, columns.asStruct());
+      rows.add(new Stored(asked, new Position(task.file(), position)));
+    }
+    if (withLineage) {
+      rows.forEach(StockReader::inheritAsSpecified);
     }
     return rows;
+  }
+
+  /** Mends two faults of Iceberg 1.10.0 in inherited lineage. Stored values are left as read. */
+  private static void inheritAsSpecified(Stored stored) {
+    DataFile file = stored.position().file();
+    Record row = stored.row();
+    int at = row.size() - 2;
+    // Every row of an Avro file gets the file's first id.
+    if (file.format() == FileFormat.AVRO
+        && row.get(at) instanceof Long id
+        && id.equals(file.firstRowId())) {
+      row.set(at, id + stored.position().row());
+    }
+    // Rows get the file sequence number, which in a compacted file is not that of its data.
+    if (row.get(at + 1) instanceof Long updated && updated.equals(file.fileSequenceNumber())) {
+      row.set(at + 1, file.dataSequenceNumber());
+    }
   }
 
   /** Each live data file, with the deletes that Iceberg applies to it. */
   public List<FileScanTask> tasks() {
     return snapshot == null
         ? List.of()
-        : drain(table.newScan().useSnapshot(snapshot.snapshotId()).planFiles());
-  }
-
-  private List<Stored> stored(Schema columns) {
-    Map<String, DataFile> files = new HashMap<>();
-    tasks().forEach(task -> files.put(task.file().location(), task.file()));
-    List<Stored> rows = new ArrayList<>();
-    for (Record row : records(TypeUtil.join(columns, WHERE))) {
-      DataFile file = files.get(row.getField(MetadataColumns.FILE_PATH.name()).toString());
-      long position = (Long) row.getField(MetadataColumns.ROW_POSITION.name());
-      rows.add(
-          new Stored(TestFiles.project(row, columns.asStruct()), new Position(file, position)));
-    }
-    return rows;
+        : drain(
+            table.newScan().useSnapshot(snapshot.snapshotId()).planWith(SAME_THREAD).planFiles());
   }
 
   private List<Record> records(Schema columns) {

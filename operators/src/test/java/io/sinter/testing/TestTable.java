@@ -177,51 +177,64 @@ public final class TestTable {
     return deletePositions(find(doomed));
   }
 
-  /**
-   * Commits one position delete file for each data file. On v3 it is a deletion vector, which takes
-   * in the file's earlier position deletes. Like Spark's, the commit fails if a target is gone.
-   */
+  /** Commits {@link #positionDelta}. */
   public List<DeleteFile> deletePositions(Collection<Position> positions) {
-    Map<String, List<Position>> byFile = group(positions, Position::path);
-    RowDelta delta = validated(byFile.keySet());
-    List<DeleteFile> added = new ArrayList<>();
-    if (isV3()) {
-      List<Position> all = new ArrayList<>(positions);
-      BaseDeleteLoader loader = new BaseDeleteLoader(table.io()::newInputFile);
-      for (FileScanTask task : head().tasks()) {
-        List<DeleteFile> earlier =
-            task.deletes().stream()
-                .filter(file -> file.content() == FileContent.POSITION_DELETES)
-                .toList();
-        if (byFile.containsKey(task.file().location()) && !earlier.isEmpty()) {
-          loader
-              .loadPositionDeletes(earlier, task.file().location())
-              .forEach(row -> all.add(new Position(task.file(), row)));
-          earlier.stream().filter(ContentFileUtil::isFileScoped).forEach(delta::removeDeletes);
-        }
-      }
-      added.addAll(files.vectors(all));
-    } else {
-      byFile.values().forEach(rows -> added.add(fileScoped(rows)));
-    }
-    added.forEach(delta::addDeletes);
-    delta.commit();
-    return added;
+    return commit(positionDelta(positions));
   }
 
   /** Deletes the live rows that match, with one position delete file for each partition (v2). */
   public List<DeleteFile> deleteByPositionPerPartition(Predicate<Record> doomed) {
-    List<Position> positions = find(doomed);
-    RowDelta delta = validated(group(positions, Position::path).keySet());
-    List<DeleteFile> added =
+    return commit(partitionDelta(find(doomed)));
+  }
+
+  private List<DeleteFile> commit(Prepared delta) {
+    delta.update().commit();
+    return delta.added();
+  }
+
+  /** Delete files that are written and ready to commit, which fails if a target is gone by then. */
+  public record Prepared(RowDelta update, List<DeleteFile> added) {
+    public Prepared {
+      added.forEach(update::addDeletes);
+    }
+  }
+
+  /**
+   * One position delete file for each data file. On v3 it is a deletion vector, which takes in the
+   * file's earlier position deletes.
+   */
+  public Prepared positionDelta(Collection<Position> positions) {
+    Map<String, List<Position>> byFile = group(positions, Position::path);
+    RowDelta delta = validated(byFile.keySet());
+    if (!isV3()) {
+      return new Prepared(delta, byFile.values().stream().map(this::fileScoped).toList());
+    }
+    List<Position> all = new ArrayList<>(positions);
+    BaseDeleteLoader loader = new BaseDeleteLoader(table.io()::newInputFile);
+    for (FileScanTask task : head().tasks()) {
+      List<DeleteFile> earlier =
+          task.deletes().stream()
+              .filter(file -> file.content() == FileContent.POSITION_DELETES)
+              .toList();
+      if (byFile.containsKey(task.file().location()) && !earlier.isEmpty()) {
+        loader
+            .loadPositionDeletes(earlier, task.file().location())
+            .forEach(row -> all.add(new Position(task.file(), row)));
+        earlier.stream().filter(ContentFileUtil::isFileScoped).forEach(delta::removeDeletes);
+      }
+    }
+    return new Prepared(delta, files.vectors(all));
+  }
+
+  /** One partition-scoped position delete file for each partition (v2). */
+  public Prepared partitionDelta(Collection<Position> positions) {
+    return new Prepared(
+        validated(group(positions, Position::path).keySet()),
         group(positions, position -> partition(position.file())).values().stream()
             .map(files::positionDeletes)
             // Without the bounds of its paths, even a delete for one file is partition-scoped.
             .map(DeleteFile::copyWithoutStats)
-            .toList();
-    added.forEach(delta::addDeletes);
-    delta.commit();
-    return added;
+            .toList());
   }
 
   /** Commits files with no validation, as Flink's sink does. */
@@ -229,6 +242,10 @@ public final class TestTable {
     RowDelta delta = table.newRowDelta().toBranch(branch);
     data.forEach(delta::addRows);
     deletes.forEach(delta::addDeletes);
+    if (deletes.stream().anyMatch(ContentFileUtil::isDV) && snapshot() != null) {
+      // Iceberg would check vectors against all of history, which fails once some has expired.
+      delta.validateFromSnapshot(snapshot().snapshotId());
+    }
     delta.commit();
   }
 

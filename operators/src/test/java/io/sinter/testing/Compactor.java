@@ -1,0 +1,173 @@
+package io.sinter.testing;
+
+import io.sinter.commit.Backoff;
+import io.sinter.commit.Committer;
+import io.sinter.stage.Goal;
+import io.sinter.stage.OneShot;
+import io.sinter.stage.Services;
+import io.sinter.stage.Worker;
+import io.sinter.table.CatalogConfig;
+import io.sinter.table.Manifests;
+import io.sinter.table.Overlap;
+import io.sinter.table.ReadTraffic;
+import io.sinter.table.Settings;
+import io.sinter.table.TableHandle;
+import io.sinter.table.TableName;
+import io.sinter.table.Tables;
+import io.sinter.work.Outcome;
+import io.sinter.work.Task;
+import java.time.InstantSource;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableOperations;
+import org.apache.iceberg.io.FileIO;
+
+/** One {@code compact} command without Flink, which a test can stop between stages and fail. */
+public final class Compactor {
+  private static final Tables BY_PATH = new Tables(new CatalogConfig(Map.of()));
+  private static final HookedOperations.Hook HONEST = (updated, swap) -> swap.run();
+
+  private final Tables tables;
+  private final TableHandle handle;
+  private final Settings settings;
+  private final Services services =
+      new Services(
+          new Manifests(Overlap.NONE), new ReadTraffic(), InstantSource.system(), Backoff.NONE);
+  private final Set<String> created = ConcurrentHashMap.newKeySet();
+  private volatile HookedIO.Hook storage = (access, location) -> {};
+  private volatile HookedOperations.Hook commits = HONEST;
+
+  /** For a path-based table. Options are written as {@code key=value}. */
+  public Compactor(TestTable table, String... options) {
+    this(BY_PATH, table.name(), options);
+  }
+
+  public Compactor(Tables tables, TableName name, String... options) {
+    this.tables = tables;
+    this.handle = new TableHandle(name, () -> hooked(tables.load(name).operations()));
+    this.settings =
+        new Settings(
+            Map.of(),
+            Arrays.stream(options)
+                .map(option -> option.split("=", 2))
+                .collect(Collectors.toMap(pair -> pair[0], pair -> pair[1])));
+  }
+
+  private TableOperations hooked(TableOperations real) {
+    HookedIO.Hook watched =
+        new HookedIO.Hook() {
+          @Override
+          public void before(HookedIO.Access access, String location) {
+            if (access == HookedIO.Access.CREATE) {
+              created.add(location);
+            }
+            storage.before(access, location);
+          }
+
+          @Override
+          public String redirect(String location) {
+            return storage.redirect(location);
+          }
+        };
+    return new HookedOperations(real, watched, (updated, swap) -> commits.commit(updated, swap));
+  }
+
+  public void onStorage(HookedIO.Hook hook) {
+    storage = hook;
+  }
+
+  public void onCommit(HookedOperations.Hook hook) {
+    commits = hook;
+  }
+
+  public void onNextCommit(HookedOperations.Hook hook) {
+    commits =
+        (updated, swap) -> {
+          commits = HONEST;
+          hook.commit(updated, swap);
+        };
+  }
+
+  /** Lets a neighbour in after Sinter has validated, and just before its commit arrives. */
+  public void beforeNextCommit(Runnable neighbour) {
+    onNextCommit(
+        (updated, swap) -> {
+          neighbour.run();
+          swap.run();
+        });
+  }
+
+  /** Plans, works and commits until nothing is left to do. */
+  public Outcome run() {
+    OneShot.Report report = InThread.pursue(handle, settings, Goal.COMPACT, services);
+    return report.problem() == null || report.outcome().problem() != null
+        ? report.outcome()
+        : report.outcome().plus(Outcome.failed(report.problem()));
+  }
+
+  /** The first plan, with none of its work done. */
+  public Work plan() {
+    OneShot driver = new OneShot(handle, settings, Goal.COMPACT, services, 1);
+    List<Task> tasks = driver.decide().tasks();
+    if (tasks.isEmpty()) {
+      throw new AssertionError("Nothing was planned: " + driver.report());
+    }
+    return new Work(tasks);
+  }
+
+  /** The first plan, with its files written and verified. */
+  public Work start() {
+    return plan().run();
+  }
+
+  /** The files that it wrote, that are still there, and that no snapshot has added. */
+  public Set<String> leftovers() {
+    Table table = tables.load(handle.name());
+    FileIO io = table.io();
+    Set<String> left = new TreeSet<>(created);
+    left.removeIf(location -> !io.newInputFile(location).exists());
+    for (Snapshot snapshot : table.snapshots()) {
+      if (snapshot.summary().containsKey("sinter.token")) {
+        left.remove(snapshot.manifestListLocation());
+        snapshot.allManifests(io).forEach(manifest -> left.remove(manifest.path()));
+        snapshot.addedDataFiles(io).forEach(file -> left.remove(file.location()));
+        snapshot.addedDeleteFiles(io).forEach(file -> left.remove(file.location()));
+      }
+    }
+    return left;
+  }
+
+  /** One plan on its way to the table. */
+  public final class Work {
+    private final List<Task> tasks;
+    private final Committer committer;
+
+    private Work(List<Task> tasks) {
+      this.tasks = tasks;
+      this.committer =
+          new Committer(
+              handle, services.manifests(), tasks.get(0).plan(), services.clock(), Backoff.NONE);
+    }
+
+    public Work run() {
+      tasks.forEach(task -> committer.add(new Worker(handle, services.manifests(), task, 1).run()));
+      return this;
+    }
+
+    public Outcome commit() {
+      committer.commitIfDue();
+      return committer.outcome();
+    }
+
+    public Set<String> leftovers() {
+      return Compactor.this.leftovers();
+    }
+  }
+}

@@ -1,0 +1,246 @@
+package io.sinter.verify;
+
+import static io.sinter.testing.TestTable.idIn;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.sinter.format.DeleteWriter;
+import io.sinter.format.Outputs;
+import io.sinter.rewrite.Rewriter;
+import io.sinter.table.LiveFiles;
+import io.sinter.table.Manifests;
+import io.sinter.table.Overlap;
+import io.sinter.table.Settings;
+import io.sinter.table.SinterException;
+import io.sinter.table.TableHandle;
+import io.sinter.table.TableView;
+import io.sinter.testing.TestTable;
+import io.sinter.work.Bitmaps;
+import io.sinter.work.Candidate;
+import io.sinter.work.Group;
+import io.sinter.work.Kind;
+import io.sinter.work.PlanHeader;
+import io.sinter.work.Spending;
+import io.sinter.work.Task;
+import io.sinter.work.Verified;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DataFiles;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.MetadataColumns;
+import org.apache.iceberg.data.GenericRecord;
+import org.apache.iceberg.data.Record;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.roaringbitmap.RoaringBitmap;
+
+/** Hands the gate candidates that are wrong in one way each. */
+class GateTest {
+  private static final long MEMORY = 1 << 20;
+
+  @TempDir Path dir;
+  private TestTable t;
+
+  @ParameterizedTest
+  @CsvSource({
+    "REWRITE,2,PARQUET,5", "REWRITE,2,AVRO,5", "REWRITE,3,PARQUET,4",
+    "CONVERT,2,PARQUET,5", "CONVERT,3,AVRO,4", "MERGE,2,AVRO,3",
+    "MERGE,3,AVRO,2"
+  })
+  void rejectsACandidateThatOmitsAnyOneDelete(
+      Kind kind, int version, FileFormat format, int deletesOfKind) {
+    t = TestTable.builder().format(format).at(dir);
+    t.append(t.rows(0, 10, "a"));
+    t.append(t.rows(10, 20, "a"));
+    t.deleteByPositionPerPartition(idIn(1, 11));
+    t.table().updateProperties().set("format-version", String.valueOf(version)).commit();
+    t.deleteByPosition(idIn(2));
+    if (version == 2) {
+      t.deleteByPosition(idIn(3));
+    }
+    t.deleteByEquality(4);
+    t.deleteByEquality(14);
+    Manifests.Entries all = entries();
+    List<DeleteFile> covered =
+        all.deletes().stream()
+            .filter(file -> kind != Kind.MERGE || !LiveFiles.isEquality(file))
+            .toList();
+    assertThat(covered).hasSize(deletesOfKind);
+    assertThat(check(kind, candidate(kind, all.deletes())).deadRows()).isEqualTo(deletesOfKind + 1);
+
+    for (DeleteFile omitted : covered) {
+      List<DeleteFile> others = new ArrayList<>(all.deletes());
+      others.remove(omitted);
+      Candidate candidate = candidate(kind, others);
+
+      assertRejected(
+          () -> check(kind, candidate),
+          kind == Kind.REWRITE ? "live rows, but the outputs have" : "would come back");
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"PARQUET", "AVRO", "ORC"})
+  void rejectsOutputsThatDifferInAnyWay(FileFormat format) {
+    t = TestTable.builder().format(format).at(dir);
+    Record first = t.row(1L, "ab", "c");
+    Record second = t.row(2L, null, "d");
+    t.append(List.of(first, second));
+    assertThat(check(Kind.REWRITE, holding(first, second)).liveRows()).isEqualTo(2);
+
+    Map.of(
+            "a wrong value", holding(first, t.row(2L, null, "e")),
+            "swapped rows", holding(second, first),
+            "swapped columns", holding(t.row(1L, "c", "ab"), second),
+            "a value in the wrong row", holding(t.row(1L, "ab", "d"), t.row(2L, null, "c")),
+            "a byte in the wrong column", holding(t.row(1L, "a", "bc"), second),
+            "an empty string for a null", holding(first, t.row(2L, "", "d")),
+            "one row twice", holding(first, first))
+        .forEach(
+            (fault, candidate) ->
+                assertThatThrownBy(() -> check(Kind.REWRITE, candidate), fault)
+                    .hasMessageContaining("the live rows have digest"));
+    assertRejected(
+        () -> check(Kind.REWRITE, holding(first)), "2 live rows, but the outputs have 1");
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"PARQUET", "AVRO"})
+  void rejectsOutputsThatLoseLineage(FileFormat format) {
+    t = TestTable.builder().version(3).format(format).at(dir);
+    t.append(t.rows(0, 1, "a"));
+    assertThat(check(Kind.REWRITE, holding(withLineage(0L, 1L))).liveRows()).isEqualTo(1);
+
+    Stream.of(withLineage(1L, 1L), withLineage(0L, 2L), t.row(0L, "eu", "a"))
+        .forEach(row -> assertRejected(() -> check(Kind.REWRITE, holding(row)), "digest"));
+  }
+
+  @Test
+  void rejectsAnOutputWhoseLengthIsMisstated() {
+    t = TestTable.builder().at(dir);
+    t.append(t.rows(0, 1, "a"));
+    Candidate good = holding(t.row(0L, "eu", "a"));
+    DataFile file = good.data().get(0);
+    DataFile shorter =
+        DataFiles.builder(t.table().spec()).copy(file).withFileSizeInBytes(9).build();
+
+    assertRejected(
+        () -> check(Kind.REWRITE, Candidate.ofData(0, List.of(shorter), good.dropped())),
+        "bytes, not 9");
+  }
+
+  @Test
+  void rejectsTheWrongOneOfTwoEqualRowsBeingDropped() {
+    t = TestTable.builder().at(dir);
+    Record twin = t.row(0L, "eu", "a");
+    t.upsert(List.of(twin, twin));
+    Candidate wrong =
+        Candidate.ofData(
+            0, t.files().data(List.of(twin)), Bitmaps.of(List.of(RoaringBitmap.bitmapOf(1)), null));
+
+    assertRejected(() -> check(Kind.REWRITE, wrong), "1 live rows would be lost");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"2", "3"})
+  void rejectsARebaseThatOmitsOrMisplacesADelete(int version) {
+    t = TestTable.builder().version(version).format(FileFormat.AVRO).at(dir);
+    t.append(t.rows(0, 5, "a"));
+    t.append(t.rows(5, 10, "a"));
+    t.deleteByPosition(idIn(1));
+    Candidate rewrite = candidate(Kind.REWRITE, entries().deletes());
+    t.deleteByPosition(idIn(3, 7));
+
+    checkRebase(rewrite, 2, 6);
+    assertRejected(() -> checkRebase(rewrite, 2), "1 deleted rows");
+    assertRejected(() -> checkRebase(rewrite), "1 deleted rows");
+    assertRejected(() -> checkRebase(rewrite, 3, 7), "1 live rows would be lost");
+    assertRejected(() -> checkRebase(rewrite, 2, 6, 8), "1 live rows would be lost");
+    assertRejected(() -> checkRebase(rewrite, 2, 6, 9), "runs past its file");
+  }
+
+  private void checkRebase(Candidate rewrite, int... positions) {
+    List<DeleteFile> remapped =
+        positions.length == 0
+            ? List.of()
+            : List.of(
+                new DeleteWriter(new Outputs(view(), "plan"))
+                    .write(rewrite.data().get(0), RoaringBitmap.bitmapOf(positions)));
+    new RebaseGate(view())
+        .checkRemapped(
+            entries(), inputs(), rewrite.dropped().read(view().io()), rewrite.data(), remapped);
+  }
+
+  private Record withLineage(Long rowId, Long lastUpdated) {
+    Record row = GenericRecord.create(MetadataColumns.schemaWithRowLineage(TestTable.SCHEMA));
+    List<Object> values = List.of(0L, "eu", "a", rowId, lastUpdated);
+    for (int i = 0; i < values.size(); i++) {
+      row.set(i, values.get(i));
+    }
+    return row;
+  }
+
+  private static void assertRejected(ThrowingCallable check, String reason) {
+    assertThatThrownBy(check)
+        .isInstanceOfSatisfying(
+            SinterException.class,
+            e -> assertThat(e.code()).isEqualTo(SinterException.Code.GATE_REJECTED))
+        .hasMessageContaining(reason);
+  }
+
+  /** Claims that these rows are the table's one data file, rewritten. */
+  private Candidate holding(Record... rows) {
+    return Candidate.ofData(
+        0, t.files().data(List.of(rows)), Bitmaps.of(List.of(new RoaringBitmap()), null));
+  }
+
+  /** What the rewriter makes of the table when it is shown only these deletes. */
+  private Candidate candidate(Kind kind, List<DeleteFile> deletes) {
+    LiveFiles files = new LiveFiles(t.table().specs(), entries().data(), deletes);
+    return Rewriter.run(view(), files, task(kind), MEMORY);
+  }
+
+  private Verified check(Kind kind, Candidate candidate) {
+    return Gate.check(view(), entries(), task(kind), candidate, MEMORY);
+  }
+
+  private Task task(Kind kind) {
+    PlanHeader plan =
+        new PlanHeader(
+            "plan",
+            t.name(),
+            view().uuid(),
+            view().metadata().formatVersion(),
+            t.snapshot().snapshotId(),
+            t.snapshot().sequenceNumber(),
+            1,
+            Settings.NONE.resolve(Map.of()),
+            Spending.NONE,
+            false,
+            Map.of());
+    Group group = new Group(kind, 0, "", inputs(), 0, 0, 0, "test");
+    return new Task(plan, 0, group, 0, 1, Long.MAX_VALUE, Long.MAX_VALUE);
+  }
+
+  private List<String> inputs() {
+    return t.dataFiles().stream().map(DataFile::location).toList();
+  }
+
+  private TableView view() {
+    return new TableHandle(t.name(), ((BaseTable) t.table())::operations).refresh();
+  }
+
+  private Manifests.Entries entries() {
+    return new Manifests(Overlap.NONE).read(view(), t.snapshot());
+  }
+}
