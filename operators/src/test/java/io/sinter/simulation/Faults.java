@@ -1,0 +1,211 @@
+package io.sinter.simulation;
+
+import io.sinter.testing.HookedIO;
+import io.sinter.testing.HookedOperations;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.EnumMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableOperations;
+import org.apache.iceberg.exceptions.CommitFailedException;
+import org.apache.iceberg.exceptions.CommitStateUnknownException;
+
+/** What one Sinter process sees of the store and the catalog, and everything that goes wrong. */
+final class Faults implements HookedIO.Hook, HookedOperations.Hook {
+  /** What happens to a request, counted from the start of a step. */
+  private enum Mishap {
+    ERROR,
+    OUTAGE,
+    CRASH
+  }
+
+  /** What happens to a commit, and what the client is told. */
+  enum Lie {
+    REFUSED_FOR_NO_REASON,
+    LANDS_BUT_IS_REFUSED,
+    LANDS_BUT_IS_UNKNOWN,
+    LOST_AND_UNKNOWN,
+    LANDS_LATER,
+    CRASH_BEFORE,
+    CRASH_AFTER
+  }
+
+  /** How often things go wrong in one run. */
+  record Weather(double mishaps, double lies, double races, Map<Lie, Integer> kinds) {
+    static Weather from(Dice dice) {
+      Map<Lie, Integer> kinds = new EnumMap<>(Lie.class);
+      for (Lie lie : Lie.values()) {
+        kinds.put(lie, 1);
+      }
+      return new Weather(
+          dice.pick(List.of(0.0, 0.0, 0.1, 0.3)),
+          dice.pick(List.of(0.0, 0.15, 0.5)),
+          dice.pick(List.of(0.1, 0.3, 0.6)),
+          dice.skew(kinds));
+    }
+  }
+
+  /** The rest of the simulation. */
+  interface Others {
+    /** Whether faults are still being injected. */
+    boolean isStormy();
+
+    /** Lets somebody else take a turn, in the middle of this process's step. */
+    void interrupt();
+
+    /** Keeps a commit in transit, to reach the catalog at some later step. */
+    void delay(Runnable swap);
+  }
+
+  /** Ends a process. Whatever it tries from then on, in a finally block say, has no effect. */
+  static final class Crash extends Error {
+    private static final long serialVersionUID = 1L;
+  }
+
+  private final World world;
+  private final Weather weather;
+  private final Others others;
+  private final Set<String> created = new HashSet<>();
+  private final Set<String> deleted = new HashSet<>();
+  private Mishap mishap;
+  private int requestsToMishap;
+  private boolean outage;
+  private boolean crashed;
+  private boolean injected;
+  private boolean commitFailed;
+
+  Faults(World world, Weather weather, Others others) {
+    this.world = world;
+    this.weather = weather;
+    this.others = others;
+  }
+
+  TableOperations connect() {
+    request("load");
+    return new HookedOperations(world.catalog().connect(), this, this);
+  }
+
+  /** Decides whether the coming step meets a mishap, and at which of its requests. */
+  synchronized void beforeStep() {
+    Dice dice = world.dice();
+    outage = false;
+    mishap =
+        others.isStormy() && dice.chance(weather.mishaps())
+            ? dice.pick(List.of(Mishap.values()))
+            : null;
+    requestsToMishap = dice.between(0, dice.pick(List.of(4, 16, 48)));
+  }
+
+  /** Forgets the last plan's files and faults. */
+  synchronized void beforePlan() {
+    created.clear();
+    injected = false;
+    commitFailed = false;
+  }
+
+  @Override
+  public synchronized void before(HookedIO.Access access, String location) {
+    try {
+      request(access.name());
+    } catch (UncheckedIOException failure) {
+      if (access == HookedIO.Access.DELETE) {
+        // Sinter tried, so the file that stays is no leak of its own.
+        created.remove(location);
+      }
+      throw failure;
+    }
+    if (access == HookedIO.Access.CREATE) {
+      created.add(location);
+    } else if (access == HookedIO.Access.DELETE) {
+      deleted.add(location);
+    }
+  }
+
+  private synchronized void request(String what) {
+    boolean due = mishap != null && requestsToMishap-- == 0;
+    if (due) {
+      world.note("  %s", mishap);
+      world.count(mishap + " at " + what);
+      injected = true;
+      outage = mishap == Mishap.OUTAGE;
+      crashed |= mishap == Mishap.CRASH;
+    }
+    if (crashed) {
+      throw new Crash();
+    } else if (due || outage) {
+      throw new UncheckedIOException(new IOException("Injected failure"));
+    }
+  }
+
+  @Override
+  public void refreshed() {
+    request("refresh");
+    race(weather.races() / 4);
+  }
+
+  @Override
+  public void commit(TableMetadata updated, Runnable swap) {
+    boolean failedBefore = commitFailed;
+    commitFailed = true;
+    request("commit");
+    race(weather.races());
+    if (others.isStormy() && world.dice().chance(weather.lies())) {
+      lie(world.dice().weighted(weather.kinds()), swap);
+    }
+    swap.run();
+    commitFailed = failedBefore;
+    race(weather.races() / 4);
+  }
+
+  private void lie(Lie lie, Runnable swap) {
+    world.note("  %s", lie);
+    world.count(lie.name());
+    // After any other lie, the table tells the truth.
+    injected |= lie == Lie.LOST_AND_UNKNOWN || lie == Lie.LANDS_LATER;
+    switch (lie) {
+      case LANDS_BUT_IS_REFUSED, LANDS_BUT_IS_UNKNOWN, CRASH_AFTER -> swap.run();
+      case LANDS_LATER -> others.delay(swap);
+      case REFUSED_FOR_NO_REASON, LOST_AND_UNKNOWN, CRASH_BEFORE -> {}
+    }
+    race(weather.races());
+    crashed |= lie == Lie.CRASH_BEFORE || lie == Lie.CRASH_AFTER;
+    if (crashed) {
+      throw new Crash();
+    } else if (lie == Lie.REFUSED_FOR_NO_REASON || lie == Lie.LANDS_BUT_IS_REFUSED) {
+      throw new CommitFailedException("Injected failure");
+    }
+    throw new CommitStateUnknownException(new IOException("Injected failure"));
+  }
+
+  private void race(double probability) {
+    while (others.isStormy() && world.dice().chance(probability)) {
+      others.interrupt();
+    }
+  }
+
+  boolean hasCrashed() {
+    return crashed;
+  }
+
+  /** Whether anything that excuses a failure was injected since the plan began. */
+  boolean wereInjected() {
+    return injected;
+  }
+
+  /** Whether a commit of the plan was not reported as a success, for whatever reason. */
+  boolean sawCommitFail() {
+    return commitFailed;
+  }
+
+  synchronized Set<String> created() {
+    return new HashSet<>(created);
+  }
+
+  synchronized Set<String> deleted() {
+    return new HashSet<>(deleted);
+  }
+}

@@ -1,0 +1,151 @@
+package io.sinter.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.sinter.testing.TestTable;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.SnapshotRef;
+import org.apache.iceberg.exceptions.ValidationException;
+
+/** Everyone but Sinter who uses the table. */
+final class Neighbours {
+  enum Action {
+    APPEND(4, 1),
+    UPSERT(6, 2),
+    DELETE_BY_EQUALITY(5, 2),
+    DELETE_BY_POSITION(6, 2),
+    DELETE_PER_PARTITION(3, 2),
+    START_DELETE(2, 2),
+    DROP_FILE(1, 1),
+    REWRITE(2, 1),
+    START_REWRITE(3, 1),
+    ROLL_BACK(2, 1),
+    RESTORE(2, 2),
+    BACKDATE_DELETE(1, 2),
+    CHANGE_SCHEMA(2, 1),
+    CHANGE_SPEC(2, 1),
+    UPGRADE(1, 1),
+    EXPIRE(3, 1),
+    REWRITE_MANIFESTS(1, 1),
+    APPEND_TO_OTHER_BRANCH(1, 1);
+
+    private final int weight;
+    private final int fromVersion;
+
+    Action(int weight, int fromVersion) {
+      this.weight = weight;
+      this.fromVersion = fromVersion;
+    }
+  }
+
+  private final World world;
+  private final Dice dice;
+  private final TestTable table;
+  private final Writers writers;
+  private final Admins admins;
+  private final Map<Action, Integer> weights;
+  private final List<Runnable> underWay = new ArrayList<>();
+
+  /** Neighbours that put several vectors in a Puffin file must not expire incrementally. */
+  private final boolean sharesPuffinFiles;
+
+  Neighbours(World world) {
+    this.world = world;
+    this.dice = world.dice();
+    this.table =
+        new TestTable(World.TABLE, new BaseTable(world.catalog().connectCarefully(), "neighbour"))
+            .onBranch(world.branch());
+    this.writers = new Writers(world, table);
+    this.admins = new Admins(world, table);
+    Map<Action, Integer> usual = new EnumMap<>(Action.class);
+    for (Action action : Action.values()) {
+      usual.put(action, action.weight);
+    }
+    this.weights = dice.skew(usual);
+    weights.merge(dice.pick(List.of(Action.APPEND, Action.UPSERT)), 2, Integer::sum);
+    this.sharesPuffinFiles = dice.chance(0.6);
+  }
+
+  /** Gives the table its first rows. */
+  void begin() {
+    perform(Action.APPEND);
+    perform(Action.APPEND);
+  }
+
+  void act() {
+    if (!underWay.isEmpty() && dice.chance(0.25)) {
+      finish(underWay.remove(0));
+      return;
+    }
+    Action action = dice.weighted(weights);
+    if (world.metadata().formatVersion() < action.fromVersion) {
+      action = dice.chance(0.5) ? Action.APPEND : Action.UPGRADE;
+    }
+    perform(action);
+  }
+
+  /** Lets everything under way commit, or fail validation. */
+  void finishAll() {
+    underWay.forEach(this::finish);
+    underWay.clear();
+  }
+
+  private void finish(Runnable commit) {
+    world.model().afterSinter();
+    try {
+      commit.run();
+      world.note("a neighbour finishes: snapshot %d", world.head().snapshotId());
+    } catch (ValidationException conflict) {
+      world.note("a neighbour fails validation");
+    } catch (IllegalArgumentException expired) {
+      assertThat(expired).hasMessageContaining("is not an ancestor");
+    }
+    world.model().afterNeighbour(rows -> rows);
+  }
+
+  private void perform(Action action) {
+    world.model().afterSinter();
+    world.note("%s", action);
+    world.count(action.name());
+    table.table();
+    int deletedRows = table.isV3() && !sharesPuffinFiles ? 1 : 3;
+    switch (action) {
+      case APPEND -> writers.append();
+      case UPSERT -> writers.upsert();
+      case DELETE_BY_EQUALITY -> writers.deleteByEquality();
+      case DELETE_BY_POSITION -> writers.prepareDelete(deletedRows, false).run();
+      case DELETE_PER_PARTITION -> writers.prepareDelete(deletedRows, true).run();
+      case START_DELETE -> underWay.add(writers.prepareDelete(deletedRows, dice.chance(0.3)));
+      case DROP_FILE -> writers.dropFile();
+      case REWRITE -> admins.prepareRewrite().run();
+      case START_REWRITE -> underWay.add(admins.prepareRewrite());
+      case ROLL_BACK -> alone(admins::rollBack);
+      case RESTORE -> alone(admins::restore);
+      case BACKDATE_DELETE -> alone(writers::backdateDelete);
+      case CHANGE_SCHEMA -> admins.changeSchema();
+      case CHANGE_SPEC -> admins.changeSpec();
+      case UPGRADE -> alone(admins::upgrade);
+      case EXPIRE -> admins.expire(sharesPuffinFiles);
+      case REWRITE_MANIFESTS -> rewriteManifests();
+      case APPEND_TO_OTHER_BRANCH -> writers.appendTo(table.onBranch("other"));
+    }
+    world.model().afterNeighbour(rows -> rows);
+    world.note("  head %d @%d", world.head().snapshotId(), world.head().sequenceNumber());
+  }
+
+  private void rewriteManifests() {
+    if (world.branch().equals(SnapshotRef.MAIN_BRANCH)) {
+      admins.rewriteManifests();
+    }
+  }
+
+  /** Iceberg's validation does not protect other engines from these, so their work is given up. */
+  private void alone(Runnable action) {
+    underWay.clear();
+    action.run();
+  }
+}

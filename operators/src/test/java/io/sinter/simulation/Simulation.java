@@ -1,0 +1,186 @@
+package io.sinter.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.sinter.table.Settings;
+import io.sinter.testing.StockReader;
+import io.sinter.testing.TestTable;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileContent;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.exceptions.CommitFailedException;
+import org.apache.iceberg.exceptions.ValidationException;
+import org.apache.iceberg.util.ContentFileUtil;
+
+/**
+ * One run: neighbours and up to two Sinters take turns on one table while things go wrong, and then
+ * the faults stop and Sinter must catch up. The seed decides everything but the names of files.
+ */
+final class Simulation implements Faults.Others {
+  private static final int STEPS = 40;
+  private static final int MAX_NEIGHBOUR_ACTIONS = 20;
+  private static final int MAX_PLANS_TO_DRAIN = 12;
+
+  private final long seed;
+  private final World world;
+  private final Dice dice;
+  private final Faults.Weather weather;
+  private final Neighbours neighbours;
+  private final SinterProcess[] sinters;
+  private final boolean[] busy;
+  private final List<Runnable> inTransit = new ArrayList<>();
+  private int neighbourActions;
+  private boolean stormy = true;
+
+  /** Iceberg stamps snapshots with the real time. From a year away, they are all equally old. */
+  private Instant now = Instant.now().plus(Duration.ofDays(365));
+
+  Simulation(long seed) {
+    this.seed = seed;
+    this.world = World.from(seed);
+    this.dice = world.dice();
+    this.weather = Faults.Weather.from(dice);
+    this.neighbours = new Neighbours(world);
+    this.sinters = new SinterProcess[dice.between(1, 2)];
+    this.busy = new boolean[sinters.length];
+  }
+
+  /** Throws, with the seed and every step so far, if anything is wrong. */
+  Simulation run() {
+    try {
+      neighbours.begin();
+      double neighbourShare = dice.pick(List.of(0.25, 0.4, 0.55));
+      for (int step = 0; step < STEPS && neighbourActions < MAX_NEIGHBOUR_ACTIONS; step++) {
+        takeTurn(neighbourShare);
+      }
+      drain();
+      world.model().recheckAll(world.head());
+      return this;
+    } catch (AssertionError | RuntimeException e) {
+      throw new AssertionError(
+          "Seed %d failed: %s%n%s"
+              .formatted(seed, String.valueOf(e.getMessage()).strip(), String.join("\n", log())),
+          e);
+    }
+  }
+
+  List<String> log() {
+    return world.log();
+  }
+
+  Map<String, Long> counts() {
+    return world.counts();
+  }
+
+  private void takeTurn(double neighbourShare) {
+    int which = dice.between(0, sinters.length - 1);
+    if (!inTransit.isEmpty() && dice.chance(0.3)) {
+      deliver(inTransit.remove(0));
+    } else if (busy[which] || dice.chance(neighbourShare)) {
+      neighbourActions++;
+      neighbours.act();
+    } else {
+      step(which);
+    }
+  }
+
+  private void step(int which) {
+    // Longer than Sinter ever backs off or rests.
+    now = now.plus(Duration.ofDays(1));
+    world.note("Sinter %d:", which);
+    if (sinters[which] == null || sinters[which].hasEnded()) {
+      Faults faults = new Faults(world, weather, this);
+      sinters[which] = new SinterProcess(world, faults, () -> now, !stormy || dice.chance(0.5));
+    }
+    busy[which] = true;
+    sinters[which].step();
+    busy[which] = false;
+  }
+
+  private void deliver(Runnable swap) {
+    world.model().afterSinter();
+    try {
+      swap.run();
+      world.note("a delayed commit lands");
+      world.count("commits that landed late");
+    } catch (CommitFailedException | ValidationException tooLate) {
+      world.note("a delayed commit is refused");
+    }
+    world.model().afterSinter();
+  }
+
+  @Override
+  public boolean isStormy() {
+    return stormy;
+  }
+
+  @Override
+  public void interrupt() {
+    world.note("(meanwhile");
+    try {
+      takeTurn(0.8);
+    } catch (RuntimeException e) {
+      // Or the Sinter that was interrupted would take it for a failure of its own request.
+      throw new AssertionError(e.toString(), e);
+    }
+    world.note(")");
+  }
+
+  @Override
+  public void delay(Runnable swap) {
+    inTransit.add(swap);
+  }
+
+  /**
+   * What is in flight ends, and then one continuous job must clear the backlog and come to rest.
+   */
+  private void drain() {
+    stormy = false;
+    world.note("the faults stop");
+    inTransit.forEach(this::deliver);
+    neighbours.finishAll();
+    for (int which = 0; which < sinters.length; which++) {
+      finishPlan(which);
+    }
+    if (sinters[0] != null && !sinters[0].isContinuous()) {
+      sinters[0] = null;
+    }
+    for (int plans = 0; ; plans++) {
+      assertThat(plans).as("plans after the faults stopped").isLessThan(MAX_PLANS_TO_DRAIN);
+      now = now.plus(Duration.ofDays(3000));
+      step(0);
+      if (sinters[0].isIdle()) {
+        break;
+      }
+      finishPlan(0);
+    }
+    checkNoBacklog();
+  }
+
+  private void finishPlan(int which) {
+    while (sinters[which] != null && !sinters[which].hasEnded() && !sinters[which].isIdle()) {
+      step(which);
+    }
+  }
+
+  private void checkNoBacklog() {
+    TestTable table =
+        new TestTable(World.TABLE, new BaseTable(world.catalog().connect(), "drained"))
+            .onBranch(world.branch());
+    List<FileScanTask> tasks = new StockReader(table.table(), world.head()).tasks();
+    List<DeleteFile> deletes = table.deleteFiles();
+    assertThat(world.metadata().properties()).doesNotContainKey(Settings.LAST_ERROR);
+    assertThat(deletes)
+        .as("delete files after draining")
+        .allMatch(file -> file.content() == FileContent.POSITION_DELETES)
+        .allMatch(ContentFileUtil::isFileScoped)
+        .allMatch(file -> ContentFileUtil.isDV(file) == table.isV3())
+        .hasSize((int) tasks.stream().filter(task -> !task.deletes().isEmpty()).count());
+  }
+}

@@ -1,0 +1,195 @@
+package io.sinter.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.sinter.commit.Backoff;
+import io.sinter.commit.Committer;
+import io.sinter.stage.Driver;
+import io.sinter.stage.Goal;
+import io.sinter.stage.Keeper;
+import io.sinter.stage.OneShot;
+import io.sinter.stage.Services;
+import io.sinter.stage.Vitals;
+import io.sinter.stage.Worker;
+import io.sinter.table.Manifests;
+import io.sinter.table.Overlap;
+import io.sinter.table.Problem;
+import io.sinter.table.ReadTraffic;
+import io.sinter.table.Settings;
+import io.sinter.table.SinterException.Code;
+import io.sinter.table.TableHandle;
+import io.sinter.work.Outcome;
+import io.sinter.work.Task;
+import io.sinter.work.TaskResult;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import org.apache.commons.lang3.SerializationUtils;
+
+/** One Sinter, from its start to its end or crash. Its stages take turns, a step at a time. */
+final class SinterProcess {
+  private final World world;
+  private final Dice dice;
+  private final Faults faults;
+  private final Services services;
+  private final Driver driver;
+  private final TableHandle commitTable;
+  private final List<Task> queued = new ArrayList<>();
+  private final List<TaskResult> finished = new ArrayList<>();
+  private List<Task> plan = List.of();
+  private Committer committer;
+  private long expiriesAtPlan;
+
+  /** Either the continuous job or a single command, with options of its own. */
+  SinterProcess(World world, Faults faults, InstantSource clock, boolean continuous) {
+    this.world = world;
+    this.dice = world.dice();
+    this.faults = faults;
+    this.services =
+        new Services(
+            dice.chance(0.7) ? world.manifests() : new Manifests(Overlap.NONE),
+            new ReadTraffic(),
+            clock,
+            Backoff.NONE);
+    this.commitTable = connect();
+    Map<String, String> options = options();
+    Goal goal = dice.chance(0.2) ? new Goal(Goal.Verb.PURGE, null) : Goal.COMPACT;
+    if (!continuous && dice.chance(0.6)) {
+      options.put("rewrite-all", "true");
+    }
+    world.note("starts %s with %s", continuous ? "run" : goal.verb().label(), options);
+    Settings settings = new Settings(Map.of(), options);
+    this.driver =
+        continuous
+            ? new Keeper(connect(), settings, services, 2, new Vitals())
+            : new OneShot(connect(), settings, goal, services, 2);
+  }
+
+  private Map<String, String> options() {
+    Map<String, String> options = new TreeMap<>();
+    options.put("branch", world.branch());
+    options.put("strategy", dice.pick(List.of("auto", "auto", "rewrite-data", "rewrite-deletes")));
+    // Files here have about a kilobyte, so these sizes make them large, middling or tiny.
+    options.put("target-file-size-bytes", dice.pick(List.of("600", "3kb", "32kb", "1gb")));
+    options.put("max-file-group-size-bytes", dice.pick(List.of("2kb", "1gb", "1gb")));
+    options.put("min-input-files", dice.pick(List.of("2", "3")));
+    options.put("equality-delete-file-threshold", dice.pick(List.of("1", "1", "3")));
+    options.put("equality-delete-max-age", dice.pick(List.of("1min", "3000d")));
+    options.put("position-delete-file-threshold", "1");
+    options.put("delete-ratio-threshold", dice.pick(List.of("0.3", "1")));
+    options.put("partial-progress.enabled", String.valueOf(dice.chance(0.75)));
+    options.put("min-commit-interval", dice.pick(List.of("0s", "10d")));
+    return options;
+  }
+
+  private TableHandle connect() {
+    return new TableHandle(World.TABLE, faults::connect);
+  }
+
+  boolean hasEnded() {
+    return faults.hasCrashed() || (driver instanceof OneShot once && once.report().isPresent());
+  }
+
+  boolean isContinuous() {
+    return driver instanceof Keeper;
+  }
+
+  boolean isIdle() {
+    return plan.isEmpty();
+  }
+
+  /** Plans, runs one task, or hands one result to the committer. */
+  void step() {
+    faults.beforeStep();
+    try {
+      if (plan.isEmpty()) {
+        plan();
+      } else if (finished.isEmpty() || (!queued.isEmpty() && dice.chance(0.6))) {
+        work(queued.remove(dice.between(0, queued.size() - 1)));
+      } else {
+        commit(finished.remove(dice.between(0, finished.size() - 1)));
+      }
+    } catch (Faults.Crash | RuntimeException e) {
+      if (!faults.hasCrashed()) {
+        throw e;
+      }
+    }
+    world.model().afterSinter();
+    Set<String> deleted = faults.deleted();
+    deleted.retainAll(world.model().everReferenced());
+    assertThat(deleted).as("files of the table that Sinter deleted").isEmpty();
+  }
+
+  private void plan() {
+    faults.beforePlan();
+    expiriesAtPlan = world.expiries();
+    world.note("plans");
+    plan = driver.decide().tasks();
+    queued.addAll(plan);
+    if (!plan.isEmpty()) {
+      world.note("  %d tasks at snapshot %d", plan.size(), plan.get(0).plan().snapshotId());
+      committer =
+          new Committer(
+              commitTable,
+              services.manifests(),
+              plan.get(0).plan(),
+              services.clock(),
+              Backoff.NONE);
+    } else if (driver instanceof OneShot once) {
+      check(once.report().orElseThrow().problem());
+    }
+  }
+
+  private void work(Task task) {
+    world.note("works: %s of %d files", task.kind(), task.group().files().size());
+    world.count(task.kind() + " tasks");
+    TaskResult result = new Worker(connect(), services.manifests(), task, 2).run();
+    check(result.problem());
+    // As between the job's operators.
+    finished.add(SerializationUtils.clone(result));
+  }
+
+  private void commit(TaskResult result) {
+    world.note("hands over: %s", result.task().kind());
+    committer.add(result);
+    committer.commitIfDue();
+    if (!committer.isFinished() || faults.hasCrashed()) {
+      return;
+    }
+    Outcome outcome = committer.outcome();
+    world.model().afterSinter();
+    world.note("  committed %s, %d to plan again", outcome.snapshots(), outcome.replans());
+    world.count("commits", outcome.commits());
+    world.count("rebased rows", outcome.rebasedRows());
+    world.count("lost races", outcome.conflicts());
+    world.count("tasks planned again", outcome.replans());
+    check(outcome.problem());
+    assertThat(outcome.gateRejections()).as("rejections by the gate").isZero();
+    assertThat(outcome.snapshots()).as("reported commits").allMatch(world.model()::knows);
+    if (outcome.problem() == null || !faults.sawCommitFail()) {
+      Set<String> left = faults.created();
+      left.retainAll(world.store().locations());
+      left.removeAll(world.model().everReferenced());
+      assertThat(left).as("files that Sinter left behind").isEmpty();
+    }
+    driver.settle(plan, outcome);
+    plan = List.of();
+  }
+
+  /** Sinter may fail only for a reason: an injected fault, or the expiry of what it needed. */
+  private void check(Problem problem) {
+    if (problem != null) {
+      world.note("  fails: %s", problem.code());
+      boolean expired =
+          world.expiries() > expiriesAtPlan
+              && (problem.code() == Code.COMMIT_UNKNOWN
+                  || problem.message().contains("No such file"));
+      assertThat(faults.wereInjected() || expired)
+          .withFailMessage("Sinter failed for no reason: %s", problem)
+          .isTrue();
+    }
+  }
+}
