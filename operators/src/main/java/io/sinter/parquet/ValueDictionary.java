@@ -22,10 +22,16 @@ final class ValueDictionary {
    */
   private long[] slots = new long[64];
 
+  /** Leaves of a long as many bits as index the slots. */
+  private int unusedBits = Long.SIZE - 6;
+
   /** For the last input dictionary seen: this one's id + 1 for each entry looked up so far. */
   private int[] translated = {};
 
   private @Nullable Values translatedFrom;
+
+  @SuppressWarnings("UnusedVariable") // Keeps the compiler from dropping the loads.
+  private long warmed;
 
   ValueDictionary(Leaf leaf) {
     this.leaf = leaf;
@@ -44,6 +50,9 @@ final class ValueDictionary {
     Values values = slice.values;
     int shift = at - from;
     if (!slice.dictionary) {
+      if (!isBytes) {
+        warm(values);
+      }
       for (int i = from; i < to; i++) {
         out[shift + i] = idOf(values, ids[i]);
       }
@@ -52,6 +61,9 @@ final class ValueDictionary {
     if (translatedFrom != values) {
       translatedFrom = values;
       translated = new int[values.count];
+      if (!isBytes && values.count <= Batches.MAX_ROWS) {
+        warm(values);
+      }
     }
     int[] known = translated;
     for (int i = from; i < to; i++) {
@@ -65,6 +77,17 @@ final class ValueDictionary {
     }
   }
 
+  /** Loads the slots of many numbers at once, so that their cache misses overlap. */
+  private void warm(Values values) {
+    long[] table = slots;
+    long[] numbers = values.numbers;
+    long sum = 0;
+    for (int i = 0; i < values.count; i++) {
+      sum += table[home(numbers[i])];
+    }
+    warmed = sum;
+  }
+
   private int idOf(Values values, int index) {
     long key =
         isBytes
@@ -72,7 +95,7 @@ final class ValueDictionary {
             : values.numbers[index];
     long[] table = slots;
     int mask = table.length - 1;
-    int at = home(key, mask);
+    int at = home(key);
     for (int id = (int) table[at + 1]; id != 0; id = (int) table[at + 1]) {
       if (table[at] == key && (!isBytes || sameBytes(values, index, id - 1))) {
         return id - 1;
@@ -83,8 +106,8 @@ final class ValueDictionary {
   }
 
   /** Multiplying by the golden ratio spreads consecutive numbers evenly over the top bits. */
-  private static int home(long key, int mask) {
-    return (int) ((key * 0x9E3779B97F4A7C15L) >>> Long.numberOfLeadingZeros(mask)) & ~1;
+  private int home(long key) {
+    return (int) ((key * 0x9E3779B97F4A7C15L) >>> unusedBits) & ~1;
   }
 
   private boolean sameBytes(Values values, int index, int id) {
@@ -116,9 +139,10 @@ final class ValueDictionary {
   private void grow() {
     long[] larger = new long[2 * slots.length];
     int mask = larger.length - 1;
+    unusedBits--;
     for (int old = 0; old < slots.length; old += 2) {
       if (slots[old + 1] != 0) {
-        int at = home(slots[old], mask);
+        int at = home(slots[old]);
         while (larger[at + 1] != 0) {
           at = (at + 2) & mask;
         }
