@@ -35,7 +35,7 @@ public record CatalogConfig(Map<String, String> properties) implements Serializa
   }
 
   /** Whether the catalog keeps its tables as directories, and so commits by renaming a file. */
-  boolean isHadoop() {
+  public boolean isHadoop() {
     return "hadoop".equals(type())
         || CatalogUtil.ICEBERG_CATALOG_HADOOP.equals(
             properties.get(CatalogProperties.CATALOG_IMPL));

@@ -3,13 +3,6 @@ package io.sinter.table;
 import java.math.BigDecimal;
 import java.time.DateTimeException;
 import java.time.Duration;
-import java.time.Instant;
-import java.time.LocalDate;
-import java.time.LocalDateTime;
-import java.time.OffsetDateTime;
-import java.time.ZoneOffset;
-import java.time.format.DateTimeFormatter;
-import java.time.temporal.TemporalAccessor;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -71,7 +64,7 @@ final class OptionValues {
       require(CHOICES.get(option).contains(choice));
       return choice;
     } else if (option.equals(SinterOptions.PAUSE_UNTIL)) {
-      return instant(text);
+      return Times.parse(text);
     } else if (SinterOptions.type(option) == MemorySize.class) {
       long bytes = bytes(text);
       require(bytes > 0 || option.equals(SinterOptions.DAILY_BUDGET));
@@ -105,22 +98,6 @@ final class OptionValues {
         .multiply(BigDecimal.valueOf(unit))
         .toBigInteger()
         .longValueExact();
-  }
-
-  private static Instant instant(String text) {
-    String iso =
-        text.toUpperCase(Locale.ROOT)
-            .replaceFirst("\\s*UTC$", "Z")
-            .replaceFirst("\\s+", "T")
-            .replace(" ", "");
-    if (!iso.contains("T")) {
-      return LocalDate.parse(iso).atStartOfDay().toInstant(ZoneOffset.UTC);
-    }
-    TemporalAccessor time =
-        DateTimeFormatter.ISO_DATE_TIME.parseBest(iso, OffsetDateTime::from, LocalDateTime::from);
-    return time instanceof LocalDateTime local
-        ? local.toInstant(ZoneOffset.UTC)
-        : Instant.from(time);
   }
 
   /** What the option takes, in the words of error messages and of the reference. */

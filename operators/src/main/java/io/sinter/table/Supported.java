@@ -28,17 +28,31 @@ public final class Supported {
   private Supported() {}
 
   public static void check(TableView table, LiveFiles files) {
+    check(table, files, "compact");
+  }
+
+  /** For a refusal that says "Cannot", then the verb, then the table. */
+  public static void check(TableView table, LiveFiles files, String verb) {
+    try {
+      checkTable(table, files);
+    } catch (SinterException why) {
+      throw new SinterException(
+          why.code(), "Cannot " + verb + " " + table + ": " + why.getMessage());
+    }
+  }
+
+  private static void checkTable(TableView table, LiveFiles files) {
     if (table.metadata().formatVersion() > MAX_FORMAT_VERSION) {
-      throw refuse(table, "format version " + table.metadata().formatVersion() + " is unknown");
+      throw refuse("format version " + table.metadata().formatVersion() + " is unknown");
     }
     if (table.properties().containsKey(TableProperties.ENCRYPTION_TABLE_KEY)) {
-      throw refuse(table, "it is encrypted, and the new files would not be");
+      throw refuse("it is encrypted, and the new files would not be");
     }
     String format = table.properties().get(TableProperties.DEFAULT_FILE_FORMAT);
     if (table.isV3() && "orc".equalsIgnoreCase(format)) {
-      throw refuse(table, ORC_ON_V3);
+      throw refuse(ORC_ON_V3);
     }
-    checkColumns(table, table.metadata().schema());
+    checkColumns(table.metadata().schema());
     Set<Integer> specIds = new HashSet<>();
     Stream.<ContentFile<?>>concat(files.data().stream(), files.deletes().stream())
         .forEach(
@@ -50,28 +64,27 @@ public final class Supported {
             });
   }
 
-  private static void checkColumns(TableView table, Schema schema) {
+  private static void checkColumns(Schema schema) {
     for (NestedField field : TypeUtil.indexById(schema.asStruct()).values()) {
       String column = "column " + schema.findColumnName(field.fieldId());
       if (REFUSED_TYPES.contains(field.type().typeId())) {
-        throw refuse(table, column + " has type " + field.type() + ", which is not supported");
+        throw refuse(column + " has type " + field.type() + ", which is not supported");
       }
       if (field.type().typeId() == TypeID.TIMESTAMP_NANO && field.initialDefault() != null) {
-        throw refuse(table, column + " has a nanosecond default, which Iceberg misreads");
+        throw refuse(column + " has a nanosecond default, which Iceberg misreads");
       }
     }
   }
 
   private static void checkFile(TableView table, ContentFile<?> file) {
     if (file.keyMetadata() != null) {
-      throw refuse(table, file.location() + " is encrypted, and the new files would not be");
+      throw refuse(file.location() + " is encrypted, and the new files would not be");
     }
     if (table.isV3() && file.format() == FileFormat.ORC) {
-      throw refuse(table, ORC_ON_V3 + " (" + file.location() + ")");
+      throw refuse(ORC_ON_V3 + " (" + file.location() + ")");
     }
     if (file.recordCount() < 0 || file.recordCount() > Integer.MAX_VALUE) {
       throw refuse(
-          table,
           "%s is listed with %d rows, outside 0 to %d"
               .formatted(file.location(), file.recordCount(), Integer.MAX_VALUE));
     }
@@ -81,21 +94,20 @@ public final class Supported {
     for (PartitionField field : spec.fields()) {
       String partitionField = "partition field " + field.name();
       if (table.metadata().schema().findField(field.sourceId()) == null) {
-        throw refuse(table, "files use " + partitionField + ", whose source column was dropped");
+        throw refuse("files use " + partitionField + ", whose source column was dropped");
       }
     }
     for (NestedField field : spec.partitionType().fields()) {
       TypeID type = field.type().typeId();
       if (type == TypeID.BINARY || type == TypeID.FIXED) {
         throw refuse(
-            table,
             "partition field %s is binary, and Iceberg corrupts such bounds when it removes files"
                 .formatted(field.name()));
       }
     }
   }
 
-  private static SinterException refuse(TableView table, String why) {
-    return new SinterException(Code.UNSUPPORTED_TABLE, "Cannot compact " + table + ": " + why);
+  private static SinterException refuse(String why) {
+    return new SinterException(Code.UNSUPPORTED_TABLE, why);
   }
 }

@@ -63,6 +63,7 @@ public final class Tables implements Closeable {
               ? new HadoopTables(hadoop).load(name.text())
               : source.loadTable(name.identifier());
     } catch (NoSuchTableException | NoSuchNamespaceException e) {
+      refuseDelta(name);
       String where = name.isPath() ? "no Iceberg metadata is there" : "it is not in " + config;
       throw new SinterException(Code.TABLE_NOT_FOUND, "Cannot find table " + name + ": " + where);
     } catch (RuntimeException e) {
@@ -72,6 +73,24 @@ public final class Tables implements Closeable {
       return base;
     }
     throw SinterException.badInput("Cannot maintain " + name + ": it is a metadata table");
+  }
+
+  /** Refuses the directory of a Delta Lake table by name, rather than as an empty one. */
+  public void refuseDelta(TableName name) {
+    boolean isDelta;
+    try {
+      Path log = name.isPath() ? new Path(name.text(), "_delta_log") : null;
+      isDelta = log != null && log.getFileSystem(hadoop).exists(log);
+    } catch (IOException cannotTell) {
+      return;
+    }
+    if (isDelta) {
+      throw new SinterException(
+          Code.UNSUPPORTED_TABLE,
+          "Cannot maintain "
+              + name
+              + ": it is a Delta Lake table, and Sinter keeps only Iceberg tables");
+    }
   }
 
   /** A handle for one thread at a time. */

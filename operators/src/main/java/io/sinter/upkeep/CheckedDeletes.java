@@ -1,0 +1,41 @@
+package io.sinter.upkeep;
+
+import io.sinter.format.DeleteWriter;
+import io.sinter.format.Outputs;
+import io.sinter.format.PositionReader;
+import io.sinter.table.SinterException;
+import io.sinter.table.SinterException.Code;
+import io.sinter.table.TableView;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.UUID;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
+import org.roaringbitmap.RoaringBitmap;
+
+/** Writes position deletes and reads each back. After a lost race, only what changed is written. */
+final class CheckedDeletes {
+  private record Written(RoaringBitmap rows, DeleteFile file) {}
+
+  private final String id = UUID.randomUUID().toString().substring(0, 8);
+  private final Map<String, Written> written = new HashMap<>();
+
+  Outputs outputs(TableView table) {
+    return new Outputs(table, id);
+  }
+
+  DeleteFile write(Publication.Draft draft, DataFile target, RoaringBitmap rows) {
+    Written last = written.get(target.location());
+    if (last == null || !last.rows().equals(rows)) {
+      DeleteFile file = new DeleteWriter(outputs(draft.view())).write(target, rows);
+      if (!new PositionReader(draft.view()).read(file).equals(Map.of(target.location(), rows))) {
+        throw new SinterException(
+            Code.GATE_REJECTED, file.location() + " does not hold the positions that were written");
+      }
+      last = new Written(rows, file);
+      written.put(target.location(), last);
+    }
+    draft.owns(last.file().location());
+    return last.file();
+  }
+}

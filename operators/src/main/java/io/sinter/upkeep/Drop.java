@@ -1,0 +1,133 @@
+package io.sinter.upkeep;
+
+import io.sinter.Internal;
+import io.sinter.table.SinterException;
+import io.sinter.table.SinterException.Code;
+import io.sinter.table.TableName;
+import io.sinter.table.TableView;
+import io.sinter.table.Tables;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.ArrayUtils;
+import org.apache.iceberg.io.FileInfo;
+
+/** Removes a table from the catalog and, if asked, deletes its files. */
+@Internal
+public final class Drop {
+  /** What was dropped. */
+  public record Result(String table, boolean dryRun, int deletedFiles, List<String> warnings)
+      implements Described {
+    @Override
+    public String describe() {
+      String files = Words.count(deletedFiles, "file");
+      if (deletedFiles == 0) {
+        return table
+            + (dryRun ? ": would drop it, and keep its files" : ": dropped; its files are kept");
+      }
+      return table + (dryRun ? ": would drop it, and delete " : ": dropped, and deleted ") + files;
+    }
+  }
+
+  private Drop() {}
+
+  public static Result run(Tables tables, TableName name, boolean purge, boolean dryRun) {
+    boolean isDirectory = name.isPath() || tables.config().isHadoop();
+    if (purge) {
+      return purge(tables, name, isDirectory, dryRun);
+    }
+    if (isDirectory || dryRun) {
+      tables.load(name);
+    }
+    if (isDirectory) {
+      throw SinterException.badInput(
+          "Cannot drop %s and keep its files: a path-based table is nothing but its files. Use --purge"
+              .formatted(name));
+    } else if (!dryRun) {
+      unlist(tables, name);
+    }
+    return new Result(name.text(), dryRun, 0, List.of());
+  }
+
+  /** It does not load the table, so one whose metadata is lost can still be dropped. */
+  private static void unlist(Tables tables, TableName name) {
+    if (!tables.catalog().dropTable(name.identifier(), false)) {
+      throw new SinterException(
+          Code.TABLE_NOT_FOUND, "Cannot find table " + name + ": it is not in " + tables.config());
+    }
+  }
+
+  /** A catalog's own purge would delete imported files, or a whole directory, whoever owns them. */
+  private static Result purge(Tables tables, TableName name, boolean isDirectory, boolean dryRun) {
+    Target target = Target.of(tables.handle(name));
+    TableView first = target.table().refresh();
+    Territory territory = new Territory(first);
+    List<FileInfo> listing = Listing.of(first.io(), first.metadata().location());
+    TableView table = target.refresh(first);
+    Tenants tenants = new Tenants(table, listing);
+    tenants.checkNotForked(target.clock().instant());
+    Reach reach = new Reach(target.overlap()).newRemainder();
+    reach.addAll(table);
+
+    List<String> warnings = new ArrayList<>();
+    List<String> known = new ArrayList<>(Tenants.metadataFiles(table.metadata()));
+    known.removeIf(file -> !table.io().newInputFile(file).exists());
+    known.addAll(reach.files().keySet());
+    if (known.removeIf(file -> !territory.contains(file))) {
+      warnings.add("Left the files that lie outside the table's locations");
+    }
+    Optional<String> stranger = tenants.stranger(target.overlap());
+    if (stranger.isPresent()) {
+      warnings.add(
+          "Left the files that the table does not list, because %s is another table's"
+              .formatted(stranger.get()));
+    } else {
+      // Hadoop deletes a checksum along with its file.
+      listing.stream()
+          .map(FileInfo::location)
+          .filter(file -> !file.endsWith(".crc"))
+          .forEach(known::add);
+    }
+    Map<String, String> files = new LinkedHashMap<>();
+    known.stream()
+        // A path-based table ends with its metadata, and must not outlive its data.
+        .sorted(Comparator.comparing(file -> !Tenants.isMetadata(file)))
+        .forEach(file -> files.putIfAbsent(Address.of(file).path(), file));
+
+    if (!dryRun) {
+      Territory.checkCollectable(target.refresh(first));
+      if (!isDirectory) {
+        unlist(tables, name);
+      }
+      Sweeper.inBatches(
+          List.copyOf(files.values()),
+          batch -> Sweeper.STORE.delete(table.io(), target.overlap(), batch));
+      if (stranger.isEmpty() && Listing.isOnDisk(table.io(), table.metadata().location())) {
+        removeEmptyDirectories(Path.of(Address.of(table.metadata().location()).path()));
+      }
+    }
+    return new Result(name.text(), dryRun, files.size(), warnings);
+  }
+
+  private static void removeEmptyDirectories(Path root) {
+    try (Stream<Path> paths = Files.walk(root)) {
+      for (Path path : paths.sorted(Comparator.reverseOrder()).toList()) {
+        if (Files.isDirectory(path, LinkOption.NOFOLLOW_LINKS)
+            && ArrayUtils.isEmpty(path.toFile().list())) {
+          Files.delete(path);
+        }
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

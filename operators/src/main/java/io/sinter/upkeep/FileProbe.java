@@ -1,0 +1,133 @@
+package io.sinter.upkeep;
+
+import io.sinter.format.PositionReader;
+import io.sinter.table.Problem;
+import io.sinter.table.TableView;
+import io.sinter.upkeep.Finding.Fault;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.apache.hadoop.fs.ChecksumException;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.Metrics;
+import org.apache.iceberg.MetricsConfig;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.io.InputFile;
+import org.apache.iceberg.io.SeekableInputStream;
+import org.apache.iceberg.parquet.ParquetUtil;
+import org.apache.iceberg.types.Conversions;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
+import org.apache.iceberg.util.ContentFileUtil;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Compares a stored file with its manifest entry, reading only its ends. A file is called damaged
+ * only on the store's definite answer: any other failure makes it unreadable, which is not
+ * repaired.
+ */
+final class FileProbe {
+  private static final Map<FileFormat, String> MAGIC =
+      Map.of(
+          FileFormat.PARQUET,
+          "PAR",
+          FileFormat.AVRO,
+          "Obj",
+          FileFormat.ORC,
+          "ORC",
+          FileFormat.PUFFIN,
+          "PFA");
+
+  private FileProbe() {}
+
+  /** The entry must have its statistics. */
+  static Optional<Finding> probe(TableView table, ContentFile<?> file) {
+    InputFile input = table.io().newInputFile(file.location());
+    try {
+      if (!input.exists()) {
+        return Optional.of(Finding.of(table, file, Fault.MISSING, ""));
+      }
+      long length = input.getLength();
+      if (length != file.fileSizeInBytes()) {
+        Fault fault = length < file.fileSizeInBytes() ? Fault.TRUNCATED : Fault.OVERWRITTEN;
+        return Optional.of(
+            Finding.of(
+                table, file, fault, "%d bytes, not %d".formatted(length, file.fileSizeInBytes())));
+      }
+      return Optional.ofNullable(difference(table, file, input))
+          .map(detail -> Finding.of(table, file, Fault.OVERWRITTEN, detail));
+    } catch (IOException | RuntimeException e) {
+      Fault fault =
+          ExceptionUtils.indexOfType(e, ChecksumException.class) >= 0
+              ? Fault.OVERWRITTEN
+              : Fault.UNREADABLE;
+      return Optional.of(Finding.of(table, file, fault, Problem.of(e).message()));
+    }
+  }
+
+  private static @Nullable String difference(TableView table, ContentFile<?> file, InputFile input)
+      throws IOException {
+    if (file.keyMetadata() != null) {
+      return null;
+    }
+    boolean isParquet = file.format() == FileFormat.PARQUET;
+    try (SeekableInputStream in = input.newStream()) {
+      if (!hasMagic(in, 0, file) || (isParquet && !hasMagic(in, input.getLength() - 4, file))) {
+        return "it is not " + file.format();
+      }
+    }
+    if (file instanceof DeleteFile vector && ContentFileUtil.isDV(vector)) {
+      new PositionReader(table).read(vector);
+    }
+    return isParquet ? footerDifference(table, file, input) : null;
+  }
+
+  private static boolean hasMagic(SeekableInputStream in, long position, ContentFile<?> file)
+      throws IOException {
+    in.seek(position);
+    return new String(in.readNBytes(3), StandardCharsets.US_ASCII).equals(MAGIC.get(file.format()));
+  }
+
+  private static @Nullable String footerDifference(
+      TableView table, ContentFile<?> file, InputFile input) {
+    Metrics stored = ParquetUtil.fileMetrics(input, MetricsConfig.getDefault());
+    if (stored.recordCount() != file.recordCount()) {
+      return "%d rows, not %d".formatted(stored.recordCount(), file.recordCount());
+    }
+    // An imported file may have no field ids, and then its columns are numbered by position.
+    if (table.properties().containsKey(TableProperties.DEFAULT_NAME_MAPPING)) {
+      return null;
+    }
+    for (Types.NestedField column : table.metadata().schema().columns()) {
+      if (isBeyond(column, stored.lowerBounds(), file.lowerBounds(), -1)
+          || isBeyond(column, stored.upperBounds(), file.upperBounds(), 1)) {
+        return "column " + column.name() + " has values outside the manifest's bounds";
+      }
+    }
+    return null;
+  }
+
+  /** Only for whole numbers, which every writer orders alike and none truncates. */
+  private static boolean isBeyond(
+      Types.NestedField column,
+      @Nullable Map<Integer, ByteBuffer> stored,
+      @Nullable Map<Integer, ByteBuffer> listed,
+      int direction) {
+    Type.TypeID type = column.type().typeId();
+    ByteBuffer value = stored == null ? null : stored.get(column.fieldId());
+    ByteBuffer bound = listed == null ? null : listed.get(column.fieldId());
+    if (value == null
+        || bound == null
+        || (type != Type.TypeID.INTEGER && type != Type.TypeID.LONG)) {
+      return false;
+    }
+    Long number = Conversions.fromByteBuffer(Types.LongType.get(), value);
+    return number.compareTo(Conversions.fromByteBuffer(Types.LongType.get(), bound)) * direction
+        > 0;
+  }
+}

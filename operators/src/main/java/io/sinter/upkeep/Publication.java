@@ -1,0 +1,139 @@
+package io.sinter.upkeep;
+
+import io.sinter.commit.PinnedOperations;
+import io.sinter.commit.Publisher;
+import io.sinter.commit.Publisher.Proposal;
+import io.sinter.table.Manifests;
+import io.sinter.table.Meter;
+import io.sinter.table.MeteredIO;
+import io.sinter.table.Overlap;
+import io.sinter.table.Problem;
+import io.sinter.table.SinterException;
+import io.sinter.table.SinterException.Code;
+import io.sinter.table.TableView;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ExecutorService;
+import java.util.function.Function;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotRef;
+import org.apache.iceberg.SnapshotUpdate;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableProperties;
+import org.jspecify.annotations.Nullable;
+
+/** One commit that adds snapshots to main. Afterwards it deletes whatever it wrote in vain. */
+final class Publication {
+  /** The key in a snapshot's summary that names the operation. */
+  static final String OPERATION = "sinter.operation";
+
+  /**
+   * Validates against a base and stages its snapshots on the draft, or none if there is no work.
+   */
+  interface Author {
+    void write(Draft draft);
+  }
+
+  private final Target target;
+  private final String operation;
+  private @Nullable MeteredIO io;
+
+  Publication(Target target, String operation) {
+    this.target = target;
+    this.operation = operation;
+  }
+
+  /** One attempt. */
+  final class Draft {
+    private final List<Snapshot> snapshots = new ArrayList<>();
+    private final Set<String> files = new HashSet<>();
+    private TableView view;
+
+    private Draft(TableView view) {
+      this.view = view;
+    }
+
+    /** The base, with the snapshots staged so far. */
+    TableView view() {
+      return view;
+    }
+
+    /** Says that the table owns this file if the attempt lands. */
+    void owns(String location) {
+      files.add(location);
+    }
+
+    Snapshot stage(Function<Table, SnapshotUpdate<?>> change) {
+      // Merging manifests renumbers row ids, and copying one serves nothing. Neither is stored.
+      Map<String, String> overrides = new HashMap<>();
+      overrides.put(TableProperties.MANIFEST_MERGE_ENABLED, "false");
+      overrides.put(TableProperties.SNAPSHOT_ID_INHERITANCE_ENABLED, "true");
+      TableView pinned =
+          view.with(TableMetadata.buildFrom(view.metadata()).setProperties(overrides).build());
+      SnapshotUpdate<?> update =
+          change.apply(new PinnedOperations(target.table().operations(), pinned).table());
+      // Iceberg's filtering threads share a set without a lock.
+      ExecutorService pool = Overlap.NONE.newPool();
+      Snapshot snapshot;
+      try {
+        update.set(OPERATION, operation);
+        update.scanManifestsWith(pool);
+        snapshot = update.apply();
+      } finally {
+        pool.shutdownNow();
+      }
+      snapshots.add(snapshot);
+      files.add(snapshot.manifestListLocation());
+      Manifests.list(view, snapshot).forEach(manifest -> files.add(manifest.path()));
+      view =
+          view.with(
+              TableMetadata.buildFrom(view.metadata())
+                  .setBranchSnapshot(snapshot, SnapshotRef.MAIN_BRANCH)
+                  .build());
+      return snapshot;
+    }
+  }
+
+  /** Returns the new head's id, or null if there was nothing to commit. */
+  @Nullable Long publish(TableView first, Author author) {
+    Publisher.Result<Set<String>> result =
+        Publisher.publish(
+            target.table(), target.backoff(), (base, trace) -> propose(first, base, author));
+    Proposal<Set<String>> landed = result.landed();
+    if (io != null && !result.isUnknown()) {
+      Set<String> unused = new HashSet<>(io.created());
+      unused.removeAll(landed == null ? Set.of() : landed.value());
+      target.table().discard(unused);
+    }
+    Problem problem = result.problem();
+    if (problem != null) {
+      throw target.table().redact(problem).toException();
+    }
+    return landed == null ? null : landed.updated().currentSnapshot().snapshotId();
+  }
+
+  private @Nullable Proposal<Set<String>> propose(TableView first, TableView base, Author author) {
+    Target.checkSame(first, base);
+    if (first.metadata().formatVersion() != base.metadata().formatVersion()) {
+      throw new SinterException(
+          Code.COMMIT_REJECTED,
+          "Cannot commit to " + base + ": it was upgraded meanwhile. Try again");
+    }
+    if (base.properties().containsKey(TableProperties.ENCRYPTION_TABLE_KEY)) {
+      throw new SinterException(
+          Code.UNSUPPORTED_TABLE,
+          "Cannot write to " + base + ": it is encrypted, and the new files would not be");
+    }
+    io = io == null ? new MeteredIO(base.io(), Meter.unlimited()) : io;
+    Draft draft = new Draft(base.with(io));
+    author.write(draft);
+    return draft.snapshots.isEmpty()
+        ? null
+        : new Proposal<>(draft.view.metadata(), draft.snapshots, draft.files);
+  }
+}

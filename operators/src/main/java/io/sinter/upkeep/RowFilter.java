@@ -1,0 +1,167 @@
+package io.sinter.upkeep;
+
+import io.sinter.format.RowReader;
+import io.sinter.table.LiveFiles;
+import io.sinter.table.Overlap;
+import io.sinter.table.TableView;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.OffsetDateTime;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.StructLike;
+import org.apache.iceberg.expressions.Binder;
+import org.apache.iceberg.expressions.Evaluator;
+import org.apache.iceberg.expressions.Expression;
+import org.apache.iceberg.expressions.Expressions;
+import org.apache.iceberg.expressions.Projections;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.TypeUtil;
+import org.apache.iceberg.types.Types;
+import org.apache.iceberg.util.DateTimeUtil;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+
+/** Finds the rows of data files that match a predicate, deleted or not. */
+final class RowFilter {
+  /** Writers disagree on the order of these, or Iceberg on their unit, so bounds may mislead. */
+  private static final Set<Type.TypeID> UNRELIABLE_BOUNDS =
+      EnumSet.of(
+          Type.TypeID.FLOAT, Type.TypeID.DOUBLE, Type.TypeID.UUID, Type.TypeID.TIMESTAMP_NANO);
+
+  private final Expression predicate;
+  private final Schema columns;
+  private final boolean trustsBounds;
+  private final Map<String, Set<String>> candidates = new HashMap<>();
+  private final Map<String, RoaringBitmap> matches = new HashMap<>();
+
+  RowFilter(Expression predicate, Schema schema) {
+    Set<Integer> ids = Binder.boundReferences(schema.asStruct(), List.of(predicate), true);
+    this.predicate = predicate;
+    this.columns = TypeUtil.select(schema, ids);
+    this.trustsBounds =
+        ids.stream().noneMatch(id -> UNRELIABLE_BOUNDS.contains(schema.findType(id).typeId()));
+  }
+
+  /** The files with a match, and the matching rows. No file or manifest is read twice. */
+  Map<DataFile, RoaringBitmap> matches(
+      TableView table, Snapshot head, LiveFiles files, Overlap overlap) {
+    Set<String> possible = new HashSet<>();
+    for (ManifestFile manifest : head.dataManifests(table.io())) {
+      possible.addAll(
+          candidates.computeIfAbsent(manifest.path(), path -> candidates(table, manifest)));
+    }
+    List<DataFile> unread =
+        files.data().stream()
+            .filter(
+                file -> possible.contains(file.location()) && !matches.containsKey(file.location()))
+            .toList();
+    List<Supplier<RoaringBitmap>> reads = new ArrayList<>();
+    unread.forEach(file -> reads.add(() -> read(table, file)));
+    // Each read holds a row group of the predicate's columns.
+    int threads = Math.min(overlap.requests(), Runtime.getRuntime().availableProcessors());
+    Iterator<RoaringBitmap> found = new Overlap(threads).all(reads).iterator();
+    unread.forEach(file -> matches.put(file.location(), found.next()));
+
+    Map<DataFile, RoaringBitmap> hits = new LinkedHashMap<>();
+    for (DataFile file : files.data()) {
+      RoaringBitmap rows = matches.get(file.location());
+      if (rows != null && !rows.isEmpty()) {
+        hits.put(file, rows);
+      }
+    }
+    return hits;
+  }
+
+  private Set<String> candidates(TableView table, ManifestFile manifest) {
+    Set<String> found = new HashSet<>();
+    try (var reader = RawManifests.open(table, manifest)) {
+      reader
+          .filterRows(trustsBounds ? predicate : Expressions.alwaysTrue())
+          .forEach(file -> found.add(file.location()));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return found;
+  }
+
+  private RoaringBitmap read(TableView table, DataFile file) {
+    PartitionSpec spec = table.spec(file);
+    if (trustsBounds
+        && new Evaluator(spec.partitionType(), Projections.strict(spec).project(predicate))
+            .eval(file.partition())) {
+      return RoaringBitmap.bitmapOfRange(0, file.recordCount());
+    }
+    Evaluator evaluator = new Evaluator(columns.asStruct(), predicate);
+    RoaringBitmap rows = new RoaringBitmap();
+    new RowReader(table)
+        .read(
+            file,
+            columns,
+            (position, row) -> {
+              if (evaluator.eval(new Stored(columns.asStruct(), row))) {
+                rows.add(position);
+              }
+            });
+    rows.runOptimize();
+    return rows;
+  }
+
+  /** A record as expressions see it. Iceberg's own wrapper leaves out nanosecond timestamps. */
+  private record Stored(Types.StructType type, StructLike row) implements StructLike {
+    @Override
+    public int size() {
+      return row.size();
+    }
+
+    @Override
+    public <T> @Nullable T get(int position, Class<T> javaClass) {
+      Object value = row.get(position, Object.class);
+      return value == null
+          ? null
+          : javaClass.cast(convert(type.fields().get(position).type(), value));
+    }
+
+    private static Object convert(Type type, Object value) {
+      boolean nanos = type.typeId() == Type.TypeID.TIMESTAMP_NANO;
+      if (type.isStructType()) {
+        return new Stored(type.asStructType(), (StructLike) value);
+      } else if (value instanceof LocalDate date) {
+        return DateTimeUtil.daysFromDate(date);
+      } else if (value instanceof LocalTime time) {
+        return DateTimeUtil.microsFromTime(time);
+      } else if (value instanceof LocalDateTime time) {
+        return nanos
+            ? DateTimeUtil.nanosFromTimestamp(time)
+            : DateTimeUtil.microsFromTimestamp(time);
+      } else if (value instanceof OffsetDateTime time) {
+        return nanos
+            ? DateTimeUtil.nanosFromTimestamptz(time)
+            : DateTimeUtil.microsFromTimestamptz(time);
+      }
+      return value instanceof byte[] bytes ? ByteBuffer.wrap(bytes) : value;
+    }
+
+    @Override
+    public <T> void set(int position, T value) {
+      throw new UnsupportedOperationException("A stored row cannot change");
+    }
+  }
+}

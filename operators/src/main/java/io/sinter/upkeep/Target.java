@@ -1,0 +1,56 @@
+package io.sinter.upkeep;
+
+import io.sinter.Internal;
+import io.sinter.commit.Backoff;
+import io.sinter.table.Manifests;
+import io.sinter.table.Overlap;
+import io.sinter.table.SinterException;
+import io.sinter.table.SinterException.Code;
+import io.sinter.table.TableHandle;
+import io.sinter.table.TableName;
+import io.sinter.table.TableView;
+import io.sinter.table.Tables;
+import java.time.InstantSource;
+import java.util.function.Consumer;
+
+/** The table that an operation works on, with the cache and the sources of time that it uses. */
+@Internal
+public record Target(TableHandle table, Manifests manifests, InstantSource clock, Backoff backoff) {
+  public static Target of(TableHandle table) {
+    return new Target(
+        table, new Manifests(Overlap.DEFAULT), InstantSource.system(), Backoff.JITTERED);
+  }
+
+  /** Loads the table. If it is to be written, refuses one whose commits cannot be atomic. */
+  public static Target open(
+      Tables tables, TableName name, boolean writes, Consumer<String> warnings) {
+    TableHandle table = tables.handle(name);
+    TableView view = table.refresh();
+    if (writes) {
+      table.checkAtomicCommits(view).ifPresent(warnings);
+    }
+    return of(table);
+  }
+
+  String name() {
+    return table.name().text();
+  }
+
+  Overlap overlap() {
+    return manifests.overlap();
+  }
+
+  /** The table as it is now, unless it has been dropped and created anew since the earlier look. */
+  TableView refresh(TableView earlier) {
+    TableView now = table.refresh();
+    checkSame(earlier, now);
+    return now;
+  }
+
+  static void checkSame(TableView earlier, TableView now) {
+    if (!earlier.uuid().isEmpty() && !earlier.uuid().equals(now.uuid())) {
+      throw new SinterException(
+          Code.COMMIT_REJECTED, "Cannot go on: " + now + " has been replaced by another table");
+    }
+  }
+}

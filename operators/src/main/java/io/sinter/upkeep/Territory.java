@@ -1,0 +1,55 @@
+package io.sinter.upkeep;
+
+import io.sinter.table.SinterException;
+import io.sinter.table.SinterException.Code;
+import io.sinter.table.TableView;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.iceberg.TableProperties;
+
+/** The directories that a table writes to. Nothing outside them is ever deleted. */
+final class Territory {
+  private static final List<String> PROPERTIES =
+      List.of(
+          TableProperties.WRITE_DATA_LOCATION,
+          TableProperties.WRITE_METADATA_LOCATION,
+          "write.object-storage.path",
+          "write.folder-storage.path");
+
+  private final List<Address> roots = new ArrayList<>();
+
+  /** Refuses a table whose files may be another's too. */
+  Territory(TableView table) {
+    checkCollectable(table);
+    roots.add(Address.of(table.metadata().location()));
+    PROPERTIES.stream()
+        .map(table.properties()::get)
+        .filter(StringUtils::isNotBlank)
+        .forEach(location -> roots.add(Address.of(location)));
+    String current = table.metadata().metadataFileLocation();
+    if (current != null
+        && roots.stream().noneMatch(root -> Address.of(current).real().isInside(root.real()))) {
+      throw refuse(
+          table,
+          "its metadata is at %s, but says that the table is at %s. A copied table still points at the original's files"
+              .formatted(current, table.metadata().location()));
+    }
+  }
+
+  static void checkCollectable(TableView table) {
+    if (!Boolean.parseBoolean(table.metadata().property(TableProperties.GC_ENABLED, "true"))) {
+      throw refuse(table, "it has gc.enabled=false, so other tables may use them");
+    }
+  }
+
+  static SinterException refuse(TableView table, String why) {
+    return new SinterException(
+        Code.UNSUPPORTED_TABLE, "Cannot delete files of " + table + ": " + why);
+  }
+
+  boolean contains(String location) {
+    Address file = Address.of(location);
+    return roots.stream().anyMatch(file::isInside);
+  }
+}
