@@ -23,6 +23,10 @@ final class PredicateSyntax {
 
   private static final Pattern QUOTED = Pattern.compile("\"(?:[^\"]++|\"\")*+\"|`(?:[^`]++|``)*+`");
 
+  private static final Pattern QUOTED_OR_SPACE =
+      Pattern.compile(
+          "'[^']*+'|\"[^\"]*+\"|`[^`]*+`|--[^\\r\\n]*+|/\\*.*?\\*/|(\\h)", Pattern.DOTALL);
+
   private PredicateSyntax() {}
 
   static Expression parse(String sql) {
@@ -30,7 +34,7 @@ final class PredicateSyntax {
       throw new IllegalArgumentException(
           "it has " + sql.length() + " characters, and the limit is " + MAX_LENGTH);
     }
-    String text = sql.strip();
+    String text = withPlainSpaces(sql).strip();
     if (text.isEmpty()) {
       throw new IllegalArgumentException("it is empty");
     }
@@ -52,6 +56,11 @@ final class PredicateSyntax {
           "a quote is not closed, or a character is not SQL. Strings take straight single quotes",
           lexical);
     }
+  }
+
+  /** Text copied from a web page has no-break spaces, which the parser takes for letters. */
+  private static String withPlainSpaces(String sql) {
+    return QUOTED_OR_SPACE.matcher(sql).replaceAll(match -> match.group(1) == null ? "$0" : " ");
   }
 
   /** The library's own entry points start a thread, and retry with unbounded backtracking. */

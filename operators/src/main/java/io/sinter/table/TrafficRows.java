@@ -41,6 +41,9 @@ final class TrafficRows {
   private static final Pattern COMMA_GROUPS = Pattern.compile("[1-9]\\d{0,2}(,\\d{3})+(\\.\\d+)?");
   private static final Pattern POINT_GROUPS = Pattern.compile("[1-9]\\d{0,2}(\\.\\d{3})+(,\\d+)?");
   private static final Pattern GROUP_SPACE = Pattern.compile("(?<=\\d)[\\h'’](?=\\d{3}(?!\\d))");
+  private static final Pattern COMMENT = Pattern.compile("(?m)^(#|//).*+");
+  private static final Pattern JSON_START = Pattern.compile("\\s*+(\\{|\\[\\s*+[{\\]])");
+  private static final Pattern TOTAL = Pattern.compile("(?i)(grand )?totals?:?");
   private static final ObjectMapper JSON =
       new ObjectMapper().enable(JsonParser.Feature.STRICT_DUPLICATE_DETECTION);
 
@@ -56,8 +59,9 @@ final class TrafficRows {
 
   static List<Row> parse(String text, String what) {
     TrafficRows parser = new TrafficRows(what);
-    if (StringUtils.startsWithAny(text.stripLeading(), "{", "[")) {
-      parser.readJson(text);
+    String uncommented = COMMENT.matcher(text).replaceAll("");
+    if (JSON_START.matcher(uncommented).lookingAt()) {
+      parser.readJson(uncommented);
     } else {
       parser.readCsv(text);
     }
@@ -124,7 +128,8 @@ final class TrafficRows {
         what,
         text.isBlank()
             ? "it is empty"
-            : "it has no header that names the columns table, where and reads" + missing);
+            : "it is not JSON Lines, and has no header that names table, where and reads"
+                + missing);
   }
 
   private void readRecords(String text, char delimiter, int linesAbove) {
@@ -179,7 +184,9 @@ final class TrafficRows {
 
   private void add(String table, String where, String reads, char delimiter) {
     String name = clean(table);
-    if (!StringUtils.containsAny(name, '.', '/')) {
+    if (TOTAL.matcher(name).matches()) {
+      return;
+    } else if (!StringUtils.containsAny(name, '.', '/')) {
       throw refusal("table " + Constants.quoted(name) + " is neither db.table nor a directory");
     }
     String predicate = clean(where);

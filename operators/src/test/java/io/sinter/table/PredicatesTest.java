@@ -204,6 +204,12 @@ class PredicatesTest {
   }
 
   @Test
+  void takesNoBreakSpacesForSpacesOnlyOutsideQuotes() {
+    assertThat(Predicates.parse("/* it's */ s\u00a0=\u00a0'a\u00a0$b'", SCHEMA, NOW))
+        .hasToString("ref(name=\"s\") == \"a\u00a0$b\"");
+  }
+
+  @Test
   void prefersTheExactNameAndRefusesToGuessBetweenTwo() {
     Schema schema =
         new Schema(

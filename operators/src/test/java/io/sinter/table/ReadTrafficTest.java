@@ -52,7 +52,9 @@ class ReadTrafficTest {
         CLEAN.replace("db.orders", "`lake`.`db`.`orders`"),
         "sep=;\ntable;where;reads\ndb.orders;city in ('Köln', 'Graz');1.200,0\ndb.orders;;2,5",
         "user\treads\ttable\twhere\na\t1\u00a0200\tdb.orders\tcity in ('Köln', 'Graz')\n\t2.5\tdb.orders",
+        "[Draft] reads\n" + CLEAN + "Total,,1211.5\n",
         JSON,
+        "# exported nightly\n" + JSON,
         "\ufeff\r\n" + JSON.replace("\n", "\r\n\r\n").replace("reads", "READS"),
         JSON.replace("\"where\": null,", "").replace("1200", "\"1200\""),
         "[" + JSON.replaceFirst("\n", ",") + "]");
