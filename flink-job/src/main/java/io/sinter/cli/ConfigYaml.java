@@ -10,6 +10,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
@@ -39,6 +41,9 @@ final class ConfigYaml {
   /** Flink's own ceiling on the parallelism of an operator. */
   private static final int MAX_PARALLELISM = 32_768;
 
+  /** Pasted from a web page as indentation or after a key, it would become part of the key. */
+  private static final Pattern NO_BREAK_SPACE = Pattern.compile("(?m)^ *+(-|[\\w.-]++:)?\u00a0");
+
   private final String what;
   private final Map<String, Integer> firstLines = new HashMap<>();
   private final Map<String, String> catalog = new HashMap<>();
@@ -53,6 +58,10 @@ final class ConfigYaml {
   }
 
   static ConfigFile parse(String text, String what) {
+    if (text.isBlank()) {
+      // Most likely a failed copy, and going on would mean another catalog.
+      throw TextFile.refusal(what, "it is empty");
+    }
     ConfigYaml file = new ConfigYaml(what);
     for (Node document : file.documents(text)) {
       if (!isEmpty(document)) {
@@ -66,15 +75,14 @@ final class ConfigYaml {
     LoaderOptions limits = new LoaderOptions();
     limits.setNestingDepthLimit(MAX_DEPTH);
     List<Node> documents = new ArrayList<>();
+    Matcher pasted = NO_BREAK_SPACE.matcher(text);
+    if (pasted.find()) {
+      throw TextFile.refusal(
+          what,
+          StringUtils.countMatches(text.substring(0, pasted.end()), '\n') + 1L,
+          "it has a no-break space. Type a plain one");
+    }
     try {
-      // A no-break space pasted from a web page would become part of a key, not its indentation.
-      int pasted = text.indexOf("\n\u00a0");
-      if (pasted >= 0) {
-        throw TextFile.refusal(
-            what,
-            StringUtils.countMatches(text.substring(0, pasted), '\n') + 2L,
-            "it is indented with no-break spaces. Type plain spaces");
-      }
       new Yaml(limits).composeAll(new StringReader(text)).forEach(documents::add);
       return documents;
     } catch (MarkedYAMLException syntax) {

@@ -81,7 +81,9 @@ class ConfigFileTest {
           tables: a.b>Tables: c.d                      | line 2: 'tables' is already set on line 1
           Production>catalog:>  token: hunter2         | that any title starts with #
           catalog:>\ttoken: hunter2                    | line 2: it is not valid YAML. Indent with spaces
-          catalog:>\u00a0 token: hunter2               | line 2: it is indented with no-break spaces
+          catalog:>\u00a0 token: hunter2               | line 2: it has a no-break space
+          catalog:>  token:\u00a0hunter2               | line 2: it has a no-break space
+          >                                            | it is empty
           catalog:>  token:hunter2                     | line 2: catalog must hold lines of key: value
           catalog: {token:hunter2}                     | (not shown: it could hold a secret) has no value
           token=hunter2: x                             | unknown key (not shown
