@@ -138,9 +138,9 @@ public final class Page {
                 switch (verdict) {
                   case SAME -> "Unchanged";
                   case DIFFERENT -> "CHANGED";
-                  case NOT_COMPARED -> "Not compared";
+                  case NOT_COMPARED -> "–";
                 },
-                "by the last run"),
+                verdict == Verdict.NOT_COMPARED ? "not compared" : "by the last run"),
             tile(
                 "budget",
                 "Written today",

@@ -56,7 +56,7 @@ final class Sections {
             scores.isEmpty()
                 ? "The next plan has no partition in it."
                 : "The score is read cost saved per byte of work, times the partition's reads. The"
-                    + " highest goes first.");
+                    + " highest goes first. A read costs the bytes of each file, plus 4 MB for opening it.");
     if (!scores.isEmpty()) {
       section.with(
           Charts.bars(

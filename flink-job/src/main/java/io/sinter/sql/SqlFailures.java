@@ -58,7 +58,8 @@ final class SqlFailures {
       return "it nests too deeply";
     }
     String message = StringUtils.defaultIfBlank(link.getMessage(), link.getClass().getSimpleName());
-    for (String list : List.of("Was expecting", "Table options are:")) {
+    for (String list :
+        List.of("Was expecting", "Table options are:", "executeSql() only accepts")) {
       message = StringUtils.substringBefore(message, list);
     }
     return StringUtils.removeEnd(message.strip(), ".");

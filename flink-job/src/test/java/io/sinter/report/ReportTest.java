@@ -24,6 +24,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ReportTest {
   private SqliteCatalog catalog;
@@ -48,11 +50,13 @@ class ReportTest {
     Evidence evidence = examine();
     assertThat(evidence.now()).isNull();
     assertThat(evidence.readings()).isEmpty();
-    assertThat(Page.render(evidence)).contains("Healthy: under its thresholds", "Not compared");
+    assertThat(Page.render(evidence)).contains("Healthy: under its thresholds", "not compared");
   }
 
-  @Test
-  void showsWhatIsDueAndThenWhatACompactionDid() {
+  @ParameterizedTest
+  @ValueSource(strings = {"2", "3"})
+  void showsWhatIsDueAndThenWhatACompactionDid(String version) {
+    table.table().updateProperties().set("format-version", version).commit();
     for (int batch = 0; batch < 5; batch++) {
       table.append(table.rows(batch * 10, batch * 10 + 10, "v"));
     }
@@ -80,7 +84,11 @@ class ReportTest {
     assertThat(Verdict.of(evidence.readings())).isEqualTo(Verdict.SAME);
     assertThat(evidence.retained().files()).isEqualTo(12);
     assertThat(evidence.retained().bytesReplacedBySinter())
-        .isEqualTo(evidence.before().total().dataBytes() + evidence.before().total().deleteBytes());
+        .isEqualTo(
+            untouched.stream()
+                .filter(file -> file.contains("/data/"))
+                .mapToLong(file -> Path.of(file).toFile().length())
+                .sum());
   }
 
   @Test
@@ -127,7 +135,7 @@ class ReportTest {
         .contains("snapshot " + first.snapshotId());
     assertThat(evidence.alerts()).singleElement().asString().contains(lost.location());
     assertThat(evidence.readings().get(0).rows().count()).isEqualTo(8);
-    assertThat(Page.render(evidence)).contains("Not compared");
+    assertThat(Page.render(evidence)).contains("not compared");
   }
 
   @Test
