@@ -27,7 +27,19 @@ public record CatalogConfig(Map<String, String> properties) implements Serializa
       Set.of("hive", "hadoop", "rest", "jdbc", "glue", "nessie");
 
   public CatalogConfig {
-    properties = Map.copyOf(properties);
+    properties = Map.copyOf(withSafeSqlite(properties));
+  }
+
+  private static Map<String, String> withSafeSqlite(Map<String, String> given) {
+    String stock = CatalogUtil.ICEBERG_CATALOG_JDBC;
+    if (!given.getOrDefault(CatalogProperties.URI, "").startsWith("jdbc:sqlite:")
+        || !given.getOrDefault(CatalogProperties.CATALOG_IMPL, stock).equals(stock)) {
+      return given;
+    }
+    Map<String, String> safe = new HashMap<>(given);
+    safe.remove(TYPE);
+    safe.put(CatalogProperties.CATALOG_IMPL, SqliteJdbcCatalog.class.getName());
+    return safe;
   }
 
   public String name() {
@@ -69,9 +81,7 @@ public record CatalogConfig(Map<String, String> properties) implements Serializa
       }
       options.put(CatalogUtil.ICEBERG_CATALOG_TYPE, type);
     }
-    return SqliteCatalogs.describes(options)
-        ? SqliteCatalogs.open(name(), options, hadoop)
-        : CatalogUtil.buildIcebergCatalog(name(), options, hadoop);
+    return CatalogUtil.buildIcebergCatalog(name(), options, hadoop);
   }
 
   public Configuration hadoop() {

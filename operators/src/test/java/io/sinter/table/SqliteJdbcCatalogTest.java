@@ -12,7 +12,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class SqliteCatalogsTest {
+class SqliteJdbcCatalogTest {
   @ParameterizedTest
   @ValueSource(strings = {"V0", "V1"})
   void seesAndFollowsTheCommitsOfAnotherConnection(String version, @TempDir Path directory) {
