@@ -23,6 +23,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
     description = "Compacts Apache Iceberg tables beside streaming ingestion.",
     synopsisSubcommandLabel = "COMMAND",
     subcommands = {
+      DemoCommand.class,
       RunCommand.class,
       CompactCommand.class,
       StatusCommand.class,

@@ -1,0 +1,196 @@
+package io.sinter.demo;
+
+import io.sinter.Internal;
+import io.sinter.Sinter;
+import io.sinter.commit.Receipt;
+import io.sinter.stream.Environments;
+import io.sinter.table.CatalogConfig;
+import io.sinter.table.Settings;
+import io.sinter.table.SinterException;
+import io.sinter.table.SinterException.Code;
+import io.sinter.table.Tables;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import org.apache.flink.api.common.JobID;
+import org.apache.flink.runtime.jobgraph.JobGraph;
+import org.apache.flink.runtime.jobmaster.JobResult;
+import org.apache.flink.runtime.minicluster.MiniCluster;
+import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotSummary;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.util.PropertyUtil;
+import org.jspecify.annotations.Nullable;
+
+/** Real upsert ingestion on a Flink cluster in this process: first alone, then beside Sinter. */
+@Internal
+public final class LiveDemo {
+  private static final int WORKERS = 2;
+  private static final int MAX_SECONDS_ALONE = 20;
+  private static final Duration SHOW_EVERY = Duration.ofSeconds(2);
+  private static final Duration PATIENCE = Duration.ofMinutes(3);
+  private static final String REQUEST = Settings.REQUEST_PREFIX + "demo";
+
+  /** The table's files at one moment, and how long Iceberg's own reader took to read them. */
+  public record Measure(int dataFiles, int deleteFiles, int rows, long scanMillis) {}
+
+  /**
+   * What the demo found.
+   *
+   * @param wrongRows ids that are missing, surplus, repeated or different
+   */
+  public record Result(Measure before, Measure after, long events, int commits, long wrongRows) {}
+
+  private final CatalogConfig catalog;
+  private final Table table;
+  private final Consumer<String> screen;
+  private final long startNanos = System.nanoTime();
+  private int commitsShown;
+
+  private LiveDemo(CatalogConfig catalog, Table table, Consumer<String> screen) {
+    this.catalog = catalog;
+    this.table = table;
+    this.screen = screen;
+  }
+
+  /** Ingests for so many seconds into a new table of a SQLite catalog. */
+  public static Result run(CatalogConfig catalog, int seconds, Consumer<String> screen)
+      throws Exception {
+    MiniClusterConfiguration conf =
+        new MiniClusterConfiguration.Builder()
+            .setConfiguration(Environments.embedded(WORKERS + 1))
+            .setNumSlotsPerTaskManager(WORKERS + 1)
+            .build();
+    try (Tables tables = new Tables(catalog);
+        MiniCluster cluster = new MiniCluster(conf)) {
+      cluster.start();
+      return new LiveDemo(catalog, Ingestion.createTable(tables.catalog()), screen)
+          .play(cluster, seconds);
+    }
+  }
+
+  private Result play(MiniCluster cluster, int seconds) throws Exception {
+    long events = (long) seconds * Ingestion.EVENTS_PER_SECOND;
+    screen.accept(
+        "Flink upserts "
+            + Ingestion.EVENTS_PER_SECOND
+            + " rows a second, and commits every second.");
+    screen.accept("  time   data  deletes");
+    CompletableFuture<JobResult> ingestion = submit(cluster, Ingestion.job(catalog, events));
+    int commitsAlone = Math.min(MAX_SECONDS_ALONE, Math.max(1, seconds / 3));
+    showUntil(() -> ingestion.isDone() || snapshots() >= commitsAlone, PATIENCE);
+    screen.accept("Sinter starts, as a second job.");
+    Snapshot uncompacted = table.currentSnapshot();
+    JobGraph sinter = sinter();
+    CompletableFuture<JobResult> compaction = submit(cluster, sinter);
+    showUntil(() -> ingestion.isDone() || compaction.isDone(), PATIENCE.plusSeconds(2L * seconds));
+    require(compaction.isDone() ? compaction : ingestion);
+    screen.accept(
+        "Ingestion has ended. ALTER TABLE ... SET ('" + REQUEST + "' = 'compact') finishes up.");
+    table.updateProperties().set(REQUEST, "compact").commit();
+    showUntil(() -> !table.properties().containsKey(REQUEST), PATIENCE);
+    JobID job = sinter.getJobID();
+    cluster
+        .cancelJob(job)
+        .thenCompose(sent -> compaction)
+        .get(PATIENCE.toSeconds(), TimeUnit.SECONDS);
+    // Timed last, when the machine is quiet and the reader is warm.
+    long wrongRows = wrongRows(events);
+    return new Result(
+        measure(uncompacted), measure(table.currentSnapshot()), events, commitsShown, wrongRows);
+  }
+
+  private JobGraph sinter() {
+    StreamExecutionEnvironment env = new StreamExecutionEnvironment();
+    Sinter.forCatalog(catalog.properties())
+        .tables(Ingestion.TABLE.toString())
+        .option("poll-interval", "1s")
+        .option("min-commit-interval", "8s")
+        .option("equality-delete-file-threshold", "5")
+        .parallelism(WORKERS)
+        .attach(env);
+    return env.getStreamGraph().getJobGraph();
+  }
+
+  private static CompletableFuture<JobResult> submit(MiniCluster cluster, JobGraph job) {
+    return cluster.submitJob(job).thenCompose(accepted -> cluster.requestJobResult(job.getJobID()));
+  }
+
+  private void require(CompletableFuture<JobResult> ended) {
+    ended
+        .join()
+        .getSerializedThrowable()
+        .ifPresent(
+            failure -> {
+              throw new SinterException(
+                  Code.FAILED, "A job of the demo failed: " + catalog.describe(failure).message());
+            });
+  }
+
+  private void showUntil(BooleanSupplier done, Duration patience) throws InterruptedException {
+    long deadline = System.nanoTime() + patience.toNanos();
+    do {
+      if (System.nanoTime() - deadline > 0) {
+        String lastError = table.properties().getOrDefault(Settings.LAST_ERROR, "none");
+        throw new SinterException(
+            Code.FAILED, "The demo got stuck. Sinter's last error: " + lastError);
+      }
+      Thread.sleep(SHOW_EVERY.toMillis());
+      table.refresh();
+      show();
+    } while (!done.getAsBoolean());
+  }
+
+  private void show() {
+    int data = total(table.currentSnapshot(), SnapshotSummary.TOTAL_DATA_FILES_PROP);
+    int deletes = total(table.currentSnapshot(), SnapshotSummary.TOTAL_DELETE_FILES_PROP);
+    int commits = 0;
+    for (Snapshot snapshot : table.snapshots()) {
+      commits += Receipt.of(snapshot).isPresent() ? 1 : 0;
+    }
+    screen.accept(
+        "%5ds %6d %8d  %s%s%s"
+            .formatted(
+                Duration.ofNanos(System.nanoTime() - startNanos).toSeconds(),
+                data,
+                deletes,
+                "#".repeat(Math.min(40, (data + 3) / 4)),
+                "-".repeat(Math.min(40, (deletes + 3) / 4)),
+                commits > commitsShown ? "  < compacted" : ""));
+    commitsShown = commits;
+  }
+
+  private long snapshots() {
+    return table.history().size();
+  }
+
+  private static int total(@Nullable Snapshot head, String property) {
+    return head == null ? 0 : PropertyUtil.propertyAsInt(head.summary(), property, 0);
+  }
+
+  private Measure measure(Snapshot snapshot) {
+    long start = System.nanoTime();
+    int rows = Ingestion.scan(table, snapshot).size();
+    return new Measure(
+        total(snapshot, SnapshotSummary.TOTAL_DATA_FILES_PROP),
+        total(snapshot, SnapshotSummary.TOTAL_DELETE_FILES_PROP),
+        rows,
+        TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start));
+  }
+
+  private long wrongRows(long events) {
+    Map<Long, String> expected = Upserts.rowsAfter(events);
+    Map<Long, String> found = Ingestion.scan(table, table.currentSnapshot());
+    Set<Long> ids = new HashSet<>(expected.keySet());
+    ids.addAll(found.keySet());
+    return ids.stream().filter(id -> !Objects.equals(expected.get(id), found.get(id))).count();
+  }
+}
