@@ -1,0 +1,114 @@
+package io.sinter;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+
+import com.tngtech.archunit.ArchConfiguration;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import io.sinter.table.SinterOptions;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+
+class LayeringTest {
+  private static JavaClasses source;
+
+  @BeforeAll
+  static void importSource() {
+    ArchConfiguration.get().setResolveMissingDependenciesFromClassPath(false);
+    source =
+        new ClassFileImporter()
+            .withImportOption(new ImportOption.DoNotIncludeTests())
+            .importPackages("io.sinter");
+  }
+
+  private static void forbid(String[] packages, String... used) {
+    noClasses()
+        .that()
+        .resideInAnyPackage(packages)
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage(used)
+        .check(source);
+  }
+
+  private static String[] in(String... packages) {
+    return packages;
+  }
+
+  @Test
+  void dependenciesPointOneWay() {
+    slices().matching("io.sinter.(*)..").should().beFreeOfCycles().check(source);
+    forbid(
+        in("io.sinter.table", "io.sinter.work"),
+        "io.sinter.plan",
+        "io.sinter.format",
+        "io.sinter.parquet");
+    forbid(
+        in("io.sinter.plan", "io.sinter.rewrite", "io.sinter.verify"),
+        "io.sinter.commit",
+        "io.sinter.stage");
+  }
+
+  @Test
+  void flinkStaysAtTheEdge() {
+    forbid(
+        in(
+            "io.sinter.work",
+            "io.sinter.plan",
+            "io.sinter.format",
+            "io.sinter.parquet",
+            "io.sinter.rewrite",
+            "io.sinter.verify",
+            "io.sinter.commit",
+            "io.sinter.stage",
+            "io.sinter.upkeep"),
+        "org.apache.flink..");
+  }
+
+  @Test
+  void thePlannerDoesNoIo() {
+    forbid(in("io.sinter.plan"), "org.apache.iceberg.io..", "java.nio.file..", "io.sinter.format");
+  }
+
+  @Test
+  void theGateSharesNoDeleteLogicWithWhatItChecks() {
+    forbid(in("io.sinter.verify"), "io.sinter.rewrite");
+    noClasses()
+        .that()
+        .resideInAPackage("io.sinter.verify")
+        .should()
+        .dependOnClassesThat()
+        .haveSimpleName("LiveFiles")
+        .check(source);
+  }
+
+  @Test
+  void relocatedClassesStayInOnePackage() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("io.sinter.parquet")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("org.apache.iceberg.shaded..")
+        .check(source);
+  }
+
+  @Test
+  void whateverElseIsPublicIsMarkedInternal() {
+    classes()
+        .that()
+        .arePublic()
+        .and()
+        .areTopLevelClasses()
+        .and()
+        .resideOutsideOfPackage("io.sinter.actions")
+        .and()
+        .doNotBelongToAnyOf(Sinter.class, SinterOptions.class, Internal.class)
+        .should()
+        .beAnnotatedWith(Internal.class)
+        .check(source);
+  }
+}
