@@ -11,7 +11,6 @@ import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.InputFile;
-import org.apache.iceberg.io.RangeReadable;
 import org.apache.iceberg.io.SeekableInputStream;
 import org.apache.iceberg.shaded.org.apache.parquet.io.ParquetDecodingException;
 import org.apache.iceberg.util.ContentFileUtil;
@@ -116,13 +115,9 @@ public final class Fetched {
   private static byte[] request(InputFile file, long offset, int size) throws IOException {
     byte[] bytes = new byte[size];
     try (SeekableInputStream in = file.newStream()) {
-      if (in instanceof RangeReadable ranges) {
-        ranges.readFully(offset, bytes);
-      } else {
-        in.seek(offset);
-        if (in.readNBytes(bytes, 0, size) < size) {
-          throw new EOFException("it ends before byte " + (offset + size));
-        }
+      in.seek(offset);
+      if (in.readNBytes(bytes, 0, size) < size) {
+        throw new EOFException("it ends before byte " + (offset + size));
       }
     }
     return bytes;

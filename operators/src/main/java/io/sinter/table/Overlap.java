@@ -23,7 +23,7 @@ public record Overlap(int requests) {
   /** One request at a time, in order. */
   public static final Overlap NONE = new Overlap(1);
 
-  public static final Overlap DEFAULT = new Overlap(16);
+  public static final Overlap DEFAULT = new Overlap(32);
 
   /** For reading and writing the files of a table. */
   public static Overlap of(FileIO io) {
