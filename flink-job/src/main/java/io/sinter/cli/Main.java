@@ -68,17 +68,17 @@ public final class Main {
 
   /** A stray argument may be a secret that lost its flag, so only its first word is repeated. */
   private static Problem usage(ParameterException e) {
-    String message = String.valueOf(e.getMessage());
+    String message = Secrets.redact(String.valueOf(e.getMessage()), Map.of());
     if (e instanceof UnmatchedArgumentException unmatched && !unmatched.getUnmatched().isEmpty()) {
       message =
           "Unexpected argument '"
-              + unmatched.getUnmatched().get(0).replaceFirst("(?s)=.*", "=...")
+              + Secrets.redact(unmatched.getUnmatched().get(0), Map.of())
+                  .replaceFirst("(?s)=.*", "=...")
               + "'";
       List<String> suggestions = unmatched.getSuggestions();
       message += suggestions.isEmpty() ? "" : ". Did you mean '" + suggestions.get(0) + "'?";
     }
     String command = e.getCommandLine().getCommandSpec().qualifiedName();
-    return new Problem(
-        Code.BAD_INPUT, Secrets.redact(message, Map.of()) + " (see: " + command + " --help)");
+    return new Problem(Code.BAD_INPUT, message + " (see: " + command + " --help)");
   }
 }

@@ -1,0 +1,211 @@
+package io.sinter.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.sinter.table.Tables;
+import io.sinter.testing.TestTable;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import org.apache.iceberg.DataFile;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** compact, plan, status, run and demo, as a user meets them. */
+class CommandsTest {
+  private record Result(int code, String out, String err) {
+    JsonNode json() throws IOException {
+      assertThat(out.lines()).hasSize(1);
+      return new ObjectMapper().readTree(out);
+    }
+  }
+
+  @TempDir Path directory;
+  private Tables tables;
+  private TestTable table;
+
+  @BeforeEach
+  void fillTable() {
+    tables = new Tables(EmbeddedCatalog.in(directory));
+    table =
+        TestTable.builder()
+            .partitioned(spec -> spec.identity("region"))
+            .in(tables.catalog(), "db.t");
+    for (int i = 0; i < 5; i++) {
+      table.upsert(table.rows(10 * i, 10 * i + 20, "v" + i));
+    }
+  }
+
+  @AfterEach
+  void close() {
+    tables.close();
+  }
+
+  private static Result bare(String... args) {
+    StringWriter out = new StringWriter();
+    StringWriter err = new StringWriter();
+    int code = Main.run(new PrintWriter(out, true), new PrintWriter(err, true), args);
+    return new Result(code, out.toString(), err.toString());
+  }
+
+  private Result sinter(String... args) {
+    List<String> all = new ArrayList<>(List.of(args));
+    all.addAll(List.of("--catalog", "warehouse=" + directory));
+    return bare(all.toArray(String[]::new));
+  }
+
+  private static void assertRefused(Result result, String... cause) {
+    assertThat(result.code()).as(result.err()).isEqualTo(2);
+    assertThat(result.err().lines())
+        .singleElement()
+        .asString()
+        .startsWith("sinter: ")
+        .contains(cause);
+  }
+
+  @Test
+  void compactKeepsEveryRowAndASecondRunCommitsNothing() throws IOException {
+    List<List<Object>> rows = table.head().rows();
+    long old = table.snapshot().snapshotId();
+
+    JsonNode first = sinter("compact", "db.t", "--json", "--where", "region = 'eu'").json();
+    assertThat(first.get("data_files_removed").asInt()).isEqualTo(5);
+    assertThat(first.get("snapshots").get(0).asLong()).isEqualTo(table.snapshot().snapshotId());
+    assertThat(first.get("bytes_written").asLong())
+        .isEqualTo(
+            table
+                .table()
+                .currentSnapshot()
+                .addedDataFiles(table.table().io())
+                .iterator()
+                .next()
+                .fileSizeInBytes());
+    assertThat(first.get("bytes_read").asLong()).isPositive();
+    assertThat(first.get("seconds").asDouble()).isPositive();
+
+    assertThat(sinter("compact", "db.t").out()).startsWith("db.t: replaced 5 data files with 1");
+    assertThat(table.deleteFiles()).isEmpty();
+    assertThat(table.head().rows()).isEqualTo(rows);
+    assertThat(table.at(old).rows()).isEqualTo(rows);
+
+    Set<String> files = table.filesOnDisk();
+    assertThat(sinter("compact", "db.t")).isEqualTo(new Result(0, "db.t: nothing to do\n", ""));
+    assertThat(table.filesOnDisk()).isEqualTo(files);
+  }
+
+  @Test
+  void anEmptyTableGivenByDirectoryIsNothingToDoWithAWarning() throws IOException {
+    TestTable empty = TestTable.builder().at(directory.resolve("empty"));
+
+    Result result = bare("compact", empty.name().text(), "--json");
+
+    assertThat(result.code()).isZero();
+    assertThat(result.json().get("commits").asInt()).isZero();
+    assertThat(result.err()).startsWith("warning: ").contains("not atomic between processes");
+  }
+
+  @Test
+  void anUnreadableFileFailsTheRunAndLeavesTheTableUntouched() throws IOException {
+    DataFile broken = table.dataFiles().get(9);
+    Files.writeString(Path.of(broken.location()), "not Parquet");
+    Set<String> files = table.filesOnDisk();
+
+    Result result = sinter("compact", "db.t", "--json");
+
+    assertThat(result.code()).isOne();
+    assertThat(result.err().lines())
+        .singleElement()
+        .asString()
+        .startsWith("sinter: Cannot read " + broken.location());
+    assertThat(result.json().at("/error/code").asText()).isEqualTo("unreadable-file");
+    assertThat(table.filesOnDisk()).isEqualTo(files);
+  }
+
+  @Test
+  void aRunThatTheBudgetStopsDoesNotExitZero() {
+    Result result = sinter("compact", "db.t", "--set", "daily-budget=100");
+
+    assertThat(result.code()).isOne();
+    assertThat(result.err()).contains("Cannot finish db.t today", "daily-budget leaves 100");
+  }
+
+  @Test
+  void planAndStatusExplainAndWriteNothing() throws IOException {
+    TestTable.builder()
+        .in(tables.catalog(), "db.empty")
+        .table()
+        .updateProperties()
+        .set("sinter.priorty", "2")
+        .commit();
+    Set<String> files = table.filesOnDisk();
+    String readOnly = "uri=jdbc:sqlite:" + directory.resolve("catalog.db") + "?open_mode=1";
+
+    JsonNode plan =
+        sinter("plan", "db.t", "--json", "--set", "daily-budget=768 mb", "--catalog", readOnly)
+            .json();
+    assertThat(plan.get("snapshot_id").asLong()).isEqualTo(table.snapshot().snapshotId());
+    assertThat(plan.get("sequence_number").asLong()).isEqualTo(5);
+    assertThat(plan.at("/budget/left_bytes").asLong()).isEqualTo(768L << 20);
+    assertThat(plan.findValuesAsText("path"))
+        .containsExactlyInAnyOrderElementsOf(
+            table.dataFiles().stream().map(DataFile::location).toList());
+    assertThat(plan.at("/tasks/0/files/0/equality_deletes"))
+        .hasToString("{\"files\":4,\"first_sequence_number\":2,\"last_sequence_number\":5}");
+
+    JsonNode status = sinter("status", "--json", "--catalog", readOnly).json().get("tables");
+    assertThat(status.findValuesAsText("table")).containsExactly("db.t", "db.empty");
+    assertThat(status.findValuesAsText("state")).containsExactly("due", "healthy");
+    assertThat(status.at("/0/debt/equality_delete_files").asInt()).isEqualTo(10);
+    assertThat(sinter("status", "db.e*").out())
+        .contains("Did you mean 'sinter.priority'?")
+        .doesNotContain("db.t");
+    assertThat(table.filesOnDisk()).isEqualTo(files);
+  }
+
+  @Test
+  void badInputIsOneMessageAndExitCodeTwo() throws IOException {
+    Set<String> files = table.filesOnDisk();
+    for (String command : List.of("compact", "plan", "status", "run")) {
+      assertRefused(sinter(command, "db.missing"), "Cannot find table db.missing");
+      assertRefused(sinter(command, directory + "/nowhere"), "no Iceberg metadata is there");
+      assertRefused(
+          sinter(command, "db.t", "--set", "min-input-file=2"), "Did you mean 'min-input-files'?");
+      assertRefused(
+          sinter(command, "db.t", "--catalog", "uri=jdbc:none://x?password=hunter2"),
+          "Cannot reach catalog",
+          "password=****");
+    }
+    assertRefused(sinter("compact", "db.t", "--where", "regin = 1"), "regin");
+    assertRefused(sinter("compact", "db.*"), "not the pattern");
+    assertRefused(sinter("compact", "db.t", "--parallelism", "0"), "Invalid parallelism 0");
+    assertRefused(sinter("compact", "db.t", "--set", "branch=audit"), "no branch named 'audit'");
+    assertRefused(sinter("compact", "db.t", "token=hunter2"), "Unexpected argument 'token=...'");
+    assertRefused(sinter("run", "db.t", "--set", "rewrite-all=true"), "standing policy");
+    assertRefused(bare("compcat"), "Did you mean", "compact");
+    assertRefused(
+        bare("status", "--catalog", "warehouse=" + directory + "/none"), "there is no catalog at");
+    assertThat(sinter("plan", "--json").json().at("/error/code").asText()).isEqualTo("bad-input");
+    assertThat(directory.resolve("none")).doesNotExist();
+    assertThat(table.filesOnDisk()).isEqualTo(files);
+  }
+
+  @Test
+  void theDemoEndsWithTheWritersRowsAndFewerDeletes() throws IOException {
+    Result result = bare("demo", "--seconds", "6", "--json");
+
+    assertThat(result.code()).as(result.err()).isZero();
+    assertThat(result.json().get("wrong_rows").asInt()).isZero();
+    assertThat(result.json().get("commits").asInt()).isPositive();
+    assertThat(result.json().at("/after/delete_files").asInt())
+        .isLessThan(result.json().at("/before/delete_files").asInt());
+  }
+}
