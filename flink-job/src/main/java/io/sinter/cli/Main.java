@@ -28,6 +28,9 @@ import picocli.CommandLine.UnmatchedArgumentException;
       CompactCommand.class,
       StatusCommand.class,
       PlanCommand.class,
+      PurgeCommand.class,
+      OptimizeCommand.class,
+      UpgradeCommand.class,
       ReportCommand.class,
       SqlCommand.class,
     })

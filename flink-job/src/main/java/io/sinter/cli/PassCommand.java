@@ -12,6 +12,7 @@ import io.sinter.work.Outcome;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Stream;
 import org.apache.iceberg.Table;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -43,8 +44,14 @@ abstract class PassCommand extends CatalogCommand {
   }
 
   static int print(TableName name, OneShot.Report report, Console console) {
+    return print(name, report, console, Console.object(), List.of());
+  }
+
+  /** Prints the report, and after it some more fields or lines. */
+  static int print(
+      TableName name, OneShot.Report report, Console console, ObjectNode more, List<String> notes) {
     Outcome outcome = report.outcome();
-    ObjectNode fields = fields(name, report);
+    ObjectNode fields = fields(name, report).setAll(more);
     Problem problem = report.problem();
     if (problem != null) {
       String kept =
@@ -65,7 +72,7 @@ abstract class PassCommand extends CatalogCommand {
                 seconds(report),
                 Console.size(outcome.usage().bytesRead()),
                 Console.size(outcome.usage().bytesWritten()));
-    return console.result(fields, List.of(line));
+    return console.result(fields, Stream.concat(Stream.of(line), notes.stream()).toList());
   }
 
   private static ObjectNode fields(TableName name, OneShot.Report report) {

@@ -7,6 +7,7 @@ import io.sinter.table.Meter;
 import io.sinter.table.MeteredIO;
 import io.sinter.table.TableHandle;
 import io.sinter.table.TableView;
+import io.sinter.work.Landed;
 import io.sinter.work.Outcome;
 import io.sinter.work.PlanHeader;
 import io.sinter.work.TaskResult;
@@ -178,7 +179,8 @@ final class Batch {
         Manifests.list(head.table(), snapshot).forEach(manifest -> files.add(manifest.path()));
         Outcome done =
             Outcome.committed(snapshot.snapshotId(), difference.counts(), change.rebasedRows);
-        return new Staged(snapshot, outcome.plus(done), files);
+        Outcome picks = Outcome.landed(Landed.of(change.included));
+        return new Staged(snapshot, outcome.plus(done).plus(picks), files);
       }
     }
   }

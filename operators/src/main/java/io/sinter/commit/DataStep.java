@@ -154,6 +154,10 @@ final class DataStep implements Step {
     for (int i = 0; i < inputs.size(); i++) {
       newlyDead.add(RoaringBitmap.andNot(drift.deletedNow(i), skipped.get(i)));
     }
+    // Only the order of rows says where one went, so after a sort there is no telling.
+    Replan.unless(
+        !result.task().group().sorts() || newlyDead.stream().allMatch(RoaringBitmap::isEmpty),
+        "rows were deleted by position while they were being sorted");
     List<DataFile> outputs = result.candidate().data();
     List<RoaringBitmap> mapped = Remap.toOutputs(inputs, skipped, newlyDead, outputs);
     List<DeleteFile> files = new ArrayList<>();

@@ -12,13 +12,23 @@ import org.apache.iceberg.DataFile;
  * @param movable the data files that may be rewritten
  * @param forced the data files that must be
  * @param purge rewrite exactly the files that have deleted rows, instead of tidying
+ * @param packsAll pack small files together whatever their sizes
  */
 @Internal
 public record Aim(
     Predicate<ContentFile<?>> selected,
     Predicate<DataFile> movable,
     Predicate<DataFile> forced,
-    boolean purge) {
+    boolean purge,
+    boolean packsAll) {
   /** Whatever the thresholds call for. */
   public static final Aim UPKEEP = new Aim(file -> true, file -> true, file -> false, false);
+
+  public Aim(
+      Predicate<ContentFile<?>> selected,
+      Predicate<DataFile> movable,
+      Predicate<DataFile> forced,
+      boolean purge) {
+    this(selected, movable, forced, purge, false);
+  }
 }

@@ -115,7 +115,7 @@ final class Grouping {
   }
 
   /** Dead rows take their values with them, but not their share of the footer. */
-  private static long cost(FileDebt file) {
+  static long cost(FileDebt file) {
     return Math.round(HEADROOM * Math.min(file.size(), file.liveBytes() + 8192));
   }
 

@@ -86,15 +86,19 @@ final class PartitionWork {
         required.put(file, reason);
       }
     }
-    if (!isPurge() && policy.strategy() != Strategy.REWRITE_DELETES) {
+    boolean packsAll = situation.aim().packsAll();
+    if (packsAll || (!isPurge() && policy.strategy() != Strategy.REWRITE_DELETES)) {
       List<FileDebt> small = movable.stream().filter(f -> sizes.isSmall(f.liveBytes())).toList();
-      packed.addAll(Tiers.pick(small, sizes, policy.minInputFiles()));
+      packed.addAll(
+          packsAll && small.size() >= policy.minInputFiles()
+              ? small
+              : Tiers.pick(small, sizes, policy.minInputFiles()));
     }
   }
 
   private @Nullable String reasonToRewrite(FileDebt file) {
     if (situation.aim().forced().test(file.file())) {
-      return "asked to rewrite";
+      return isPurge() && !policy.rewriteAll() ? "has dropped columns" : "asked to rewrite";
     } else if (policy.strategy() == Strategy.REWRITE_DATA && needsResolving(file)) {
       return "strategy is rewrite-data";
     } else if (isPurge()) {

@@ -46,7 +46,7 @@ public final class Planner {
       }
     }
     List<Group> groups = new ArrayList<>(grouping.groups());
-    groups.sort(jobOrder());
+    groups.sort(jobOrder(situation));
     if (groups.isEmpty()) {
       // Any other commit retires these on its way.
       retirement().ifPresent(groups::add);
@@ -113,7 +113,7 @@ public final class Planner {
         new Group(Kind.RETIRE, dangling.get(0).specId(), "", List.of(), 0, 0, 0, reason));
   }
 
-  private Comparator<Group> jobOrder() {
+  static Comparator<Group> jobOrder(Situation situation) {
     Comparator<Group> bytes = Comparator.comparingLong(Group::inputBytes);
     Comparator<Group> files = Comparator.comparingInt(group -> group.files().size());
     return switch (situation.policy().jobOrder()) {

@@ -10,6 +10,7 @@ import io.sinter.work.Bitmaps;
 import io.sinter.work.Candidate;
 import io.sinter.work.FileSizes;
 import io.sinter.work.Kind;
+import io.sinter.work.Ordering;
 import io.sinter.work.Task;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -28,13 +29,26 @@ import org.roaringbitmap.RoaringBitmap;
 public final class Rewriter {
   private Rewriter() {}
 
+  /** Does a task that does not sort. */
+  public static Candidate run(TableView table, LiveFiles snapshot, Task task, long keyMemoryBytes) {
+    return run(
+        table,
+        snapshot,
+        task,
+        keyMemoryBytes,
+        memoryBytes -> {
+          throw new IllegalArgumentException("A task that sorts needs a sorter");
+        });
+  }
+
   /**
    * Writes the task's files, which nothing refers to yet.
    *
    * @param table no older than the snapshot, so that its schema has every column of the files
    * @param snapshot the files of the plan's snapshot
    */
-  public static Candidate run(TableView table, LiveFiles snapshot, Task task, long keyMemoryBytes) {
+  public static Candidate run(
+      TableView table, LiveFiles snapshot, Task task, long keyMemoryBytes, Sorter.Factory sorters) {
     List<DataFile> inputs = new ArrayList<>();
     for (String location : task.group().files()) {
       inputs.add(Objects.requireNonNull(snapshot.data(location), location));
@@ -45,10 +59,16 @@ public final class Rewriter {
       resolver.applyEqualities(keyMemoryBytes);
     }
     resolver.dead().values().forEach(RoaringBitmap::runOptimize);
+    Ordering ordering = task.group().ordering();
+    if (ordering != null) {
+      Outputs tagged = new Outputs(table, task.plan().id() + "-" + ordering.tag());
+      SortedCopier copier = new SortedCopier(tagged, resolver.dead(), ordering, sorters);
+      return copier.copy(new FileSizes(task.plan().policy().targetFileBytes()), keyMemoryBytes / 2);
+    }
     Outputs outputs = new Outputs(table, task.plan().id());
     return task.kind() == Kind.REWRITE
         ? writeRows(outputs, resolver.dead(), new FileSizes(task.plan().policy().targetFileBytes()))
-        : writeBitmaps(outputs, resolver);
+        : writeBitmaps(outputs, resolver, task.group().isPicked());
   }
 
   private static Candidate writeRows(
@@ -66,7 +86,7 @@ public final class Rewriter {
     return Candidate.ofData(outputs.table().metadata().currentSchemaId(), files, dropped);
   }
 
-  private static Candidate writeBitmaps(Outputs outputs, Resolver resolver) {
+  private static Candidate writeBitmaps(Outputs outputs, Resolver resolver, boolean anew) {
     DeleteWriter writer = new DeleteWriter(outputs);
     List<Supplier<DeleteFile>> writes = new ArrayList<>();
     Set<String> unchanged = new HashSet<>();
@@ -74,7 +94,7 @@ public final class Rewriter {
         .dead()
         .forEach(
             (file, rows) -> {
-              if (resolver.isSettled(file, rows)) {
+              if (!anew && resolver.isSettled(file, rows)) {
                 unchanged.add(file.location());
               } else if (!rows.isEmpty()) {
                 writes.add(() -> writer.write(file, rows));

@@ -96,7 +96,11 @@ public final class OneShot implements Driver {
         .filter(each -> each.cause() == Plan.Cause.BUSY_PARTITION)
         .forEach(
             each -> warnings.add("Left partition '" + each.partition() + "': " + each.detail()));
-    return Planning.tasks(draft, slots, true);
+    // With partial progress, Iceberg's actions commit the groups that did not fail.
+    Commission action = goal.commission();
+    return action == null
+        ? Planning.tasks(draft, slots, true)
+        : Planning.tasks(draft, slots, false, action.snapshotProperties());
   }
 
   static String firstOverBudget(Plan plan) {

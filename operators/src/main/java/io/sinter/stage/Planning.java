@@ -22,6 +22,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.function.Function;
 import org.apache.iceberg.Snapshot;
 
 /**
@@ -54,7 +55,8 @@ public final class Planning {
 
   /** What the thresholds call for. */
   public Draft upkeep(Survey survey) {
-    Draft draft = draft(survey, survey.files(), survey.policy(), Aim.UPKEEP, convertFrom);
+    Draft draft =
+        draft(survey, survey.files(), survey.policy(), Aim.UPKEEP, convertFrom, Planner::plan);
     Map<Partition, Instant> stillWaiting = new HashMap<>();
     for (Plan.Deferral deferral : draft.plan().deferred()) {
       stillWaiting.put(deferral.key(), waitingSince.getOrDefault(deferral.key(), survey.now()));
@@ -70,10 +72,22 @@ public final class Planning {
 
   Draft next(Survey survey, Run run) {
     Aim aim = run.aim(survey.files(), survey.policy());
-    return draft(survey, run.inReach(survey.files()), survey.policy().eager(), aim, Instant.EPOCH);
+    return draft(
+        survey,
+        run.inReach(survey.files()),
+        survey.policy().eager(),
+        aim,
+        Instant.EPOCH,
+        run::plan);
   }
 
-  private Draft draft(Survey survey, LiveFiles files, Policy policy, Aim aim, Instant convertAt) {
+  private Draft draft(
+      Survey survey,
+      LiveFiles files,
+      Policy policy,
+      Aim aim,
+      Instant convertAt,
+      Function<Situation, Plan> planner) {
     spent = spent.max(survey.history().spent()).at(survey.now());
     long budget =
         policy.dailyBudget().isEmpty()
@@ -81,7 +95,7 @@ public final class Planning {
             : Math.max(0, policy.dailyBudget().getAsLong() - spent.bytes());
     Traffic reads = new Traffic(survey, traffic);
     Plan plan =
-        Planner.plan(
+        planner.apply(
             new Situation(
                 files,
                 survey.table().metadata().formatVersion(),
@@ -100,6 +114,11 @@ public final class Planning {
 
   /** The tasks of a plan, for a job with so many workers. */
   static List<Task> tasks(Draft draft, int slots, boolean stopsOnFailure) {
+    return tasks(draft, slots, stopsOnFailure, Map.of());
+  }
+
+  static List<Task> tasks(
+      Draft draft, int slots, boolean stopsOnFailure, Map<String, String> snapshotProperties) {
     Survey survey = draft.survey();
     Policy policy = survey.policy();
     List<Group> groups = draft.plan().groups();
@@ -119,7 +138,7 @@ public final class Planning {
             policy,
             draft.spent(),
             stopsOnFailure,
-            Map.of());
+            snapshotProperties);
     int atOnce = Math.min(groups.size(), Math.min(slots, policy.maxConcurrentTasks()));
     long rate =
         policy.maxBytesPerSecond().stream()

@@ -1,14 +1,20 @@
 package io.sinter.stage;
 
+import io.sinter.format.DroppedColumns;
 import io.sinter.plan.Aim;
+import io.sinter.plan.PickPlanner;
+import io.sinter.plan.Plan;
+import io.sinter.plan.Planner;
+import io.sinter.plan.Situation;
+import io.sinter.plan.SortPlanner;
 import io.sinter.stage.Goal.Verb;
 import io.sinter.table.LiveFiles;
 import io.sinter.table.PartitionFilter;
 import io.sinter.table.Policy;
-import io.sinter.table.Predicates;
 import io.sinter.table.Problem;
 import io.sinter.table.SinterException.Code;
 import io.sinter.table.TableView;
+import io.sinter.work.Ordering;
 import io.sinter.work.Outcome;
 import io.sinter.work.PlanHeader;
 import java.time.Instant;
@@ -19,8 +25,8 @@ import java.util.stream.Collectors;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.expressions.Expression;
-import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.util.ContentFileUtil;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One goal, pursued plan after plan. Its plans see only the debt that the table had when it began,
@@ -32,6 +38,8 @@ final class Run {
 
   private final Goal goal;
   private final Expression filter;
+  private final @Nullable Ordering ordering;
+  private final DroppedColumns dropped;
   private final long startSequence;
   private final Set<String> startFiles;
   private final List<PlanHeader> plans = new ArrayList<>();
@@ -40,10 +48,10 @@ final class Run {
 
   Run(Goal goal, TableView table, LiveFiles start, Instant now) {
     this.goal = goal;
-    this.filter =
-        goal.where() == null
-            ? Expressions.alwaysTrue()
-            : Predicates.parse(goal.where(), table.metadata().schema(), now);
+    goal.check(table, now);
+    this.filter = goal.filter(table, now);
+    this.ordering = goal.layout() == null ? null : goal.layout().on(table);
+    this.dropped = new DroppedColumns(table);
     this.startSequence = table.metadata().lastSequenceNumber();
     this.startFiles = start.data().stream().map(DataFile::location).collect(Collectors.toSet());
   }
@@ -70,17 +78,36 @@ final class Run {
   }
 
   Aim aim(LiveFiles live, Policy policy) {
+    PartitionFilter selected = new PartitionFilter(filter, live.specs());
+    boolean purge = goal.verb() == Verb.PURGE;
+    if (purge) {
+      dropped.inspect(live.data().stream().filter(selected).filter(this::isMovable).toList());
+    }
     return new Aim(
-        new PartitionFilter(filter, live.specs()),
+        selected,
         this::isMovable,
-        file -> policy.rewriteAll() && startFiles.contains(file.location()),
-        goal.verb() == Verb.PURGE);
+        file ->
+            (policy.rewriteAll() && startFiles.contains(file.location()))
+                || (purge && dropped.areIn(file)),
+        purge,
+        goal.verb() == Verb.OPTIMIZE);
+  }
+
+  Plan plan(Situation situation) {
+    Commission commission = goal.commission();
+    if (commission != null && !commission.picks().isEmpty()) {
+      return PickPlanner.plan(situation, commission.picks(), ordering);
+    }
+    return ordering == null ? Planner.plan(situation) : SortPlanner.plan(situation, ordering);
   }
 
   private boolean isMovable(DataFile file) {
-    if (goal.verb() == Verb.PURGE) {
-      // By age, so that rows which another engine has compacted meanwhile are not missed.
-      return LiveFiles.sequence(file) <= startSequence && !wrote(file.location());
+    if (goal.verb() == Verb.PURGE || ordering != null) {
+      // By age, so that rows which another engine has compacted meanwhile are not missed. On format
+      // version 1 files have no age.
+      return startSequence == 0
+          ? startFiles.contains(file.location())
+          : LiveFiles.sequence(file) <= startSequence && !wrote(file.location());
     }
     return startFiles.contains(file.location()) || wrote(file.location());
   }

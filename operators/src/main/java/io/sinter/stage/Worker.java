@@ -2,6 +2,8 @@ package io.sinter.stage;
 
 import io.sinter.Internal;
 import io.sinter.rewrite.Rewriter;
+import io.sinter.rewrite.Sorter;
+import io.sinter.sort.SpillingSorter;
 import io.sinter.table.LiveFiles;
 import io.sinter.table.Manifests;
 import io.sinter.table.Meter;
@@ -17,6 +19,7 @@ import io.sinter.work.Task;
 import io.sinter.work.TaskResult;
 import io.sinter.work.Usage;
 import io.sinter.work.Verified;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.apache.iceberg.Snapshot;
@@ -29,6 +32,7 @@ public final class Worker {
   private final Manifests manifests;
   private final Task task;
   private final long keyMemoryBytes;
+  private final Sorter.Factory sorters;
   private final Meter meter;
   private final long startNanos = System.nanoTime();
   private @Nullable MeteredIO io;
@@ -36,6 +40,13 @@ public final class Worker {
 
   /** For one of {@code slots} workers that share this process's heap. */
   public Worker(TableHandle table, Manifests manifests, Task task, int slots) {
+    this(table, manifests, task, slots, List.of(System.getProperty("java.io.tmpdir")));
+  }
+
+  /** The same, with the directories into which a sort spills. */
+  public Worker(
+      TableHandle table, Manifests manifests, Task task, int slots, List<String> spillDirectories) {
+    this.sorters = SpillingSorter.in(spillDirectories);
     this.table = table;
     this.manifests = manifests;
     this.task = task;
@@ -77,7 +88,7 @@ public final class Worker {
     Supported.check(current, files);
     io = new MeteredIO(current.io(), meter, manifests.overlap());
     TableView metered = current.with(io);
-    Candidate candidate = Rewriter.run(metered, files, task, keyMemoryBytes);
+    Candidate candidate = Rewriter.run(metered, files, task, keyMemoryBytes, sorters);
     long gateStart = System.nanoTime();
     try {
       return Gate.check(metered, entries, task, candidate, keyMemoryBytes);

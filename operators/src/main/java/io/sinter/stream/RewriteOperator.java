@@ -11,6 +11,7 @@ import io.sinter.table.TableHandle;
 import io.sinter.work.TaskResult;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
@@ -56,9 +57,12 @@ final class RewriteOperator extends StageOperator<Order, Delivery> {
       return;
     }
     TableHandle table = tables.handle(order.task().plan().table());
+    List<String> spill =
+        List.of(getContainingTask().getEnvironment().getTaskManagerInfo().getTmpDirectories());
     Running task =
         new Running(
-            table, new Worker(table, Services.SHARED.manifests(), order.task(), slotsPerProcess));
+            table,
+            new Worker(table, Services.SHARED.manifests(), order.task(), slotsPerProcess, spill));
     unsent.add(task);
     inBackground(task::run);
     TaskResult result = await(order, task);

@@ -135,6 +135,13 @@ public final class Policy implements Serializable {
     return get(SinterOptions.MAX_FILE_GROUP_SIZE_BYTES).getBytes();
   }
 
+  /** Rows are in order only within a group, so a sort takes more unless it is told otherwise. */
+  public long maxSortBytes() {
+    return values.containsKey(SinterOptions.MAX_FILE_GROUP_SIZE_BYTES.key())
+        ? maxGroupBytes()
+        : 16 * maxGroupBytes();
+  }
+
   public int maxConcurrentTasks() {
     return get(SinterOptions.MAX_CONCURRENT_FILE_GROUP_REWRITES);
   }

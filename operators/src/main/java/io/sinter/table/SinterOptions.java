@@ -86,7 +86,7 @@ public final class SinterOptions {
       add(
           MemorySize.class,
           key("max-file-group-size-bytes").memoryType().defaultValue(MemorySize.ofMebiBytes(1024)),
-          "The most data that one task rewrites.");
+          "The most data that one task rewrites. Unset, a task that sorts takes up to 16 GB.");
 
   public static final ConfigOption<Integer> MAX_CONCURRENT_FILE_GROUP_REWRITES =
       add(

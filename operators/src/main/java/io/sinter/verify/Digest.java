@@ -3,13 +3,27 @@ package io.sinter.verify;
 import org.roaringbitmap.PeekableIntIterator;
 import org.roaringbitmap.RoaringBitmap;
 
-/** A count of rows, and a hash of them that depends on their order. */
+/** A count of rows, and a hash of them that depends on their order unless it is told not to. */
 final class Digest {
+  private final boolean ordered;
   private long rows;
   private long value;
 
+  Digest() {
+    this(true);
+  }
+
+  Digest(boolean ordered) {
+    this.ordered = ordered;
+  }
+
   void add(long rowHash) {
     rows++;
+    if (!ordered) {
+      // A sum, because an exclusive or would let a pair of equal rows stand for any other pair.
+      value += rowHash;
+      return;
+    }
     // Each step is a bijection of the state, so one changed row always changes the result.
     long mixed = (value ^ rowHash) * 0x9E3779B97F4A7C15L + 1;
     value = mixed ^ (mixed >>> 29);

@@ -63,13 +63,15 @@ public final class Gate {
       new KeyedRows(table, task.plan().id().hashCode(), keyMemoryBytes).addTo(dead, scope);
     }
     Digest digest =
-        task.kind() == Kind.REWRITE ? gate.checkRows(scope, dead) : gate.checkDeletes(scope, dead);
+        task.kind() == Kind.REWRITE
+            ? gate.checkRows(scope, dead, !task.group().sorts())
+            : gate.checkDeletes(scope, dead);
     long rows = scope.inputs().stream().mapToLong(DataFile::recordCount).sum();
     long deadRows = dead.stream().mapToLong(RoaringBitmap::getLongCardinality).sum();
     return new Verified(candidate, rows - deadRows, deadRows, digest.value());
   }
 
-  private Digest checkRows(Scope scope, List<RoaringBitmap> dead) {
+  private Digest checkRows(Scope scope, List<RoaringBitmap> dead, boolean ordered) {
     require(candidate.deletes().isEmpty(), "a data rewrite wrote deletes");
     require(candidate.schemaId() == table.metadata().currentSchemaId(), "it used another schema");
     Partition partition = Partition.of(scope.inputs().get(0));
@@ -83,9 +85,9 @@ public final class Gate {
             table.rowSchema(),
             0,
             Stream.concat(scope.inputs().stream(), candidate.data().stream()));
-    Digest before = new Digest();
+    Digest before = new Digest(ordered);
     hashes.read(scope.inputs(), i -> before.allBut(dead.get(i)));
-    Digest after = new Digest();
+    Digest after = new Digest(ordered);
     hashes.read(candidate.data(), i -> after.allBut(new RoaringBitmap()));
     require(
         before.rows() == after.rows(),

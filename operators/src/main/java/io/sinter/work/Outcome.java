@@ -6,6 +6,7 @@ import io.sinter.table.SinterException.Code;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param replans tasks that the table moved away from, so that their work needs planning again
  * @param lastReplan why the last of those could not be committed
  * @param problem the first failure
+ * @param landed the committed tasks that a caller picked
  */
 @Internal
 public record Outcome(
@@ -27,7 +29,8 @@ public record Outcome(
     int gateRejections,
     int replans,
     @Nullable String lastReplan,
-    @Nullable Problem problem)
+    @Nullable Problem problem,
+    List<Landed> landed)
     implements Serializable {
   public static final Outcome NONE = of(Usage.NONE);
 
@@ -52,6 +55,34 @@ public record Outcome(
 
   public Outcome {
     snapshots = List.copyOf(snapshots);
+    landed = List.copyOf(landed);
+  }
+
+  public Outcome(
+      List<Long> snapshots,
+      FileCounts files,
+      Usage usage,
+      int conflicts,
+      long rebasedRows,
+      int gateRejections,
+      int replans,
+      @Nullable String lastReplan,
+      @Nullable Problem problem) {
+    this(
+        snapshots,
+        files,
+        usage,
+        conflicts,
+        rebasedRows,
+        gateRejections,
+        replans,
+        lastReplan,
+        problem,
+        List.of());
+  }
+
+  public static Outcome landed(List<Landed> tasks) {
+    return new Outcome(List.of(), FileCounts.NONE, Usage.NONE, 0, 0, 0, 0, null, null, tasks);
   }
 
   public static Outcome of(Usage usage) {
@@ -87,12 +118,22 @@ public record Outcome(
         gateRejections + other.gateRejections,
         replans + other.replans,
         other.lastReplan == null ? lastReplan : other.lastReplan,
-        problem == null ? other.problem : problem);
+        problem == null ? other.problem : problem,
+        Stream.concat(landed.stream(), other.landed.stream()).toList());
   }
 
   public Outcome withoutProblem() {
     return new Outcome(
-        snapshots, files, usage, conflicts, rebasedRows, gateRejections, replans, lastReplan, null);
+        snapshots,
+        files,
+        usage,
+        conflicts,
+        rebasedRows,
+        gateRejections,
+        replans,
+        lastReplan,
+        null,
+        landed);
   }
 
   public int commits() {

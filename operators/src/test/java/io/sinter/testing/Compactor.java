@@ -43,6 +43,7 @@ public final class Compactor {
   private final Set<String> created = ConcurrentHashMap.newKeySet();
   private volatile HookedIO.Hook storage = (access, location) -> {};
   private volatile HookedOperations.Hook commits = HONEST;
+  private Goal goal = Goal.COMPACT;
 
   /** For a path-based table. Options are written as {@code key=value}. */
   public Compactor(TestTable table, String... options) {
@@ -79,6 +80,12 @@ public final class Compactor {
     return new HookedOperations(real, watched, (updated, swap) -> commits.commit(updated, swap));
   }
 
+  /** Does what a request such as {@code purge} asks, instead of compacting. */
+  public Compactor asked(String request) {
+    goal = Goal.parse(request);
+    return this;
+  }
+
   public void onStorage(HookedIO.Hook hook) {
     storage = hook;
   }
@@ -106,7 +113,7 @@ public final class Compactor {
 
   /** Plans, works and commits until nothing is left to do. */
   public Outcome run() {
-    OneShot.Report report = InThread.pursue(handle, settings, Goal.COMPACT, services);
+    OneShot.Report report = InThread.pursue(handle, settings, goal, services);
     return report.problem() == null || report.outcome().problem() != null
         ? report.outcome()
         : report.outcome().plus(Outcome.failed(report.problem()));
@@ -114,7 +121,7 @@ public final class Compactor {
 
   /** The first plan, with none of its work done. */
   public Work plan() {
-    OneShot driver = new OneShot(handle, settings, Goal.COMPACT, services, 1);
+    OneShot driver = new OneShot(handle, settings, goal, services, 1);
     List<Task> tasks = driver.decide().tasks();
     if (tasks.isEmpty()) {
       throw new AssertionError("Nothing was planned: " + driver.report());

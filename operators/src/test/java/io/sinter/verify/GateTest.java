@@ -19,6 +19,7 @@ import io.sinter.work.Bitmaps;
 import io.sinter.work.Candidate;
 import io.sinter.work.Group;
 import io.sinter.work.Kind;
+import io.sinter.work.Ordering;
 import io.sinter.work.PlanHeader;
 import io.sinter.work.Spending;
 import io.sinter.work.Task;
@@ -34,6 +35,7 @@ import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.MetadataColumns;
+import org.apache.iceberg.SortOrder;
 import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.data.Record;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
@@ -126,6 +128,19 @@ class GateTest {
   }
 
   @Test
+  void letsASortChangeTheOrderOfRowsAndNothingElse() {
+    t = TestTable.builder().at(dir);
+    Record first = t.row(1L, "a", "b");
+    Record second = t.row(2L, "c", "d");
+    t.append(List.of(first, first, second, second));
+
+    assertThat(checkSorted(second, second, first, first).liveRows()).isEqualTo(4);
+    assertRejected(() -> checkSorted(second, second, second, second), "digest");
+    assertRejected(
+        () -> checkSorted(second, t.row(2L, "c", "b"), t.row(1L, "a", "d"), first), "digest");
+  }
+
+  @Test
   void rejectsAnOutputWhoseLengthIsMisstated() {
     t = TestTable.builder().at(dir);
     t.append(t.rows(0, 1, "a"));
@@ -196,6 +211,14 @@ class GateTest {
             SinterException.class,
             e -> assertThat(e.code()).isEqualTo(SinterException.Code.GATE_REJECTED))
         .hasMessageContaining(reason);
+  }
+
+  /** As if the task had been asked to sort. */
+  private Verified checkSorted(Record... rows) {
+    Ordering order = new Ordering(SortOrder.builderFor(TestTable.SCHEMA).desc("id").build(), false);
+    Group group = new Group(Kind.REWRITE, 0, "", inputs(), 0, 0, 0, "test", 0, order);
+    Task task = new Task(task(Kind.REWRITE).plan(), 0, group, 0, 1, Long.MAX_VALUE, Long.MAX_VALUE);
+    return Gate.check(view(), entries(), task, holding(rows), MEMORY);
   }
 
   /** Claims that these rows are the table's one data file, rewritten. */

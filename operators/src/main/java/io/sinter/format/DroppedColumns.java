@@ -1,0 +1,62 @@
+package io.sinter.format;
+
+import io.sinter.Internal;
+import io.sinter.parquet.StoredFields;
+import io.sinter.table.Overlap;
+import io.sinter.table.TableView;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.types.TypeUtil;
+
+/**
+ * Finds the data files that still store a column which the table has dropped. It reads each file's
+ * schema once, and none if no column was ever dropped.
+ */
+@Internal
+public final class DroppedColumns {
+  private final FileIO io;
+  private final Set<Integer> current;
+  private final int lastId;
+  private final Map<String, Boolean> known = new ConcurrentHashMap<>();
+
+  public DroppedColumns(TableView table) {
+    this.io = table.io();
+    this.current = TypeUtil.indexById(table.metadata().schema().asStruct()).keySet();
+    // Ids are handed out in turn, so this holds even after old schemas have been removed.
+    this.lastId = table.metadata().lastColumnId();
+  }
+
+  /** Looks at many files at once, so that {@link #areIn} need not wait for the store. */
+  public void inspect(List<DataFile> files) {
+    if (wereDropped()) {
+      Overlap.DEFAULT.all(files.stream().<Supplier<Boolean>>map(f -> () -> areIn(f)).toList());
+    }
+  }
+
+  /** An imported file does not say which fields it has, so it counts if any were dropped. */
+  public boolean areIn(DataFile file) {
+    if (!wereDropped()) {
+      return false;
+    }
+    Boolean holds = known.get(file.location());
+    if (holds == null) {
+      Set<Integer> ids = StoredFields.ids(io, file);
+      holds = ids.isEmpty() || ids.stream().anyMatch(this::isDropped);
+      known.put(file.location(), holds);
+    }
+    return holds;
+  }
+
+  private boolean wereDropped() {
+    return current.stream().filter(id -> id > 0).count() < lastId;
+  }
+
+  private boolean isDropped(int id) {
+    return id > 0 && id <= lastId && !current.contains(id);
+  }
+}

@@ -1,0 +1,102 @@
+package io.sinter.parquet;
+
+import io.sinter.Internal;
+import java.io.ByteArrayInputStream;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.HashSet;
+import java.util.Set;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.avro.AvroSchemaUtil;
+import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.io.InputFile;
+import org.apache.iceberg.io.SeekableInputStream;
+import org.apache.iceberg.shaded.org.apache.avro.Schema;
+import org.apache.iceberg.shaded.org.apache.avro.file.DataFileStream;
+import org.apache.iceberg.shaded.org.apache.avro.generic.GenericDatumReader;
+import org.apache.iceberg.shaded.org.apache.orc.OrcProto;
+import org.apache.iceberg.shaded.org.apache.orc.impl.ReaderImpl;
+import org.apache.iceberg.shaded.org.apache.parquet.format.SchemaElement;
+import org.apache.iceberg.shaded.org.apache.parquet.format.Util;
+import org.apache.iceberg.types.TypeUtil;
+
+/**
+ * Reads which fields a data file stores from the file's own schema. Its manifest entry would not
+ * tell, since metrics are optional.
+ */
+@Internal
+public final class StoredFields {
+  /** Parquet ends with the length of its footer, and four bytes of magic. */
+  private static final int PARQUET_END_BYTES = 8;
+
+  /** Room for the footer of an ORC file with thousands of columns. */
+  private static final int ORC_TAIL_BYTES = 1 << 20;
+
+  private StoredFields() {}
+
+  /** The ids of its fields at every depth; none for an imported file, which has only names. */
+  public static Set<Integer> ids(FileIO io, DataFile file) {
+    try {
+      InputFile input = io.newInputFile(file.location());
+      return switch (file.format()) {
+        case PARQUET -> parquet(input);
+        case AVRO -> avro(input);
+        case ORC -> orc(input);
+        default -> throw new IllegalArgumentException("Format " + file.format() + " has no rows");
+      };
+    } catch (IOException | RuntimeException e) {
+      throw Fetched.unreadable(file.location(), e);
+    }
+  }
+
+  private static Set<Integer> parquet(InputFile input) throws IOException {
+    long end = input.getLength();
+    byte[] last = before(input, end, PARQUET_END_BYTES);
+    int length = ByteBuffer.wrap(last).order(ByteOrder.LITTLE_ENDIAN).getInt();
+    byte[] footer = before(input, end - PARQUET_END_BYTES, length);
+    Set<Integer> ids = new HashSet<>();
+    for (SchemaElement field :
+        Util.readFileMetaData(new ByteArrayInputStream(footer), true).getSchema()) {
+      if (field.isSetField_id()) {
+        ids.add(field.getField_id());
+      }
+    }
+    return ids;
+  }
+
+  private static Set<Integer> avro(InputFile input) throws IOException {
+    try (InputStream in = input.newStream();
+        DataFileStream<Object> header = new DataFileStream<>(in, new GenericDatumReader<>())) {
+      Schema schema = header.getSchema();
+      return schema.getFields().stream().allMatch(AvroSchemaUtil::hasFieldId)
+          ? TypeUtil.indexById(AvroSchemaUtil.toIceberg(schema).asStruct()).keySet()
+          : Set.of();
+    }
+  }
+
+  @SuppressWarnings("deprecation") // ORC's other ways to a footer need a Hadoop file system.
+  private static Set<Integer> orc(InputFile input) throws IOException {
+    long end = input.getLength();
+    byte[] tail = before(input, end, (int) Math.min(end, ORC_TAIL_BYTES));
+    Set<Integer> ids = new HashSet<>();
+    for (OrcProto.Type type : ReaderImpl.extractFileTail(ByteBuffer.wrap(tail)).getTypes()) {
+      type.getAttributesList().stream()
+          .filter(attribute -> attribute.getKey().equals("iceberg.id"))
+          .forEach(attribute -> ids.add(Integer.parseInt(attribute.getValue())));
+    }
+    return ids;
+  }
+
+  private static byte[] before(InputFile input, long end, int size) throws IOException {
+    if (size < 0 || size > end) {
+      throw new EOFException("it has no footer");
+    }
+    try (SeekableInputStream in = input.newStream()) {
+      in.seek(end - size);
+      return in.readNBytes(size);
+    }
+  }
+}

@@ -1,0 +1,68 @@
+package io.sinter.pass;
+
+import io.sinter.Internal;
+import io.sinter.stage.OneShot;
+import io.sinter.stage.Planning;
+import io.sinter.table.Problem;
+import io.sinter.work.Group;
+import io.sinter.work.Outcome;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What came of a pass. Bad input is thrown, but a failure of the work is in the report, beside what
+ * was committed before it.
+ *
+ * @param preview the first plan of a dry run; null if the pass really ran
+ */
+@Internal
+public record PassResult(OneShot.Report report, Planning.@Nullable Draft preview) {
+  static PassResult planned(Planning.Draft draft) {
+    return new PassResult(idle(draft.warnings()), draft);
+  }
+
+  static OneShot.Report idle(List<String> warnings) {
+    return new OneShot.Report(Outcome.NONE, null, Duration.ZERO, warnings);
+  }
+
+  /** This result, which has no problem, with what a later step came to. */
+  PassResult plus(Outcome more) {
+    Outcome both = report.outcome().plus(more);
+    return new PassResult(
+        new OneShot.Report(both, both.problem(), report.elapsed(), report.warnings()), preview);
+  }
+
+  /** This result with more warnings. */
+  PassResult warning(List<String> more) {
+    List<String> all = Stream.concat(more.stream(), report.warnings().stream()).distinct().toList();
+    return new PassResult(
+        new OneShot.Report(report.outcome(), report.problem(), report.elapsed(), all), preview);
+  }
+
+  /** This result, unless the work failed. */
+  public PassResult orThrow() {
+    Problem problem = report.problem();
+    if (problem == null) {
+      return this;
+    }
+    int commits = report.outcome().commits();
+    String kept = commits == 0 ? "" : " (" + commits + " earlier commits stand)";
+    throw new Problem(problem.code(), problem.message() + kept).toException();
+  }
+
+  /** What was done or would be, in one line. */
+  public String describe() {
+    if (preview == null) {
+      return report.outcome().commits() == 0
+          ? "nothing to do"
+          : report.outcome().files().describe();
+    }
+    List<Group> groups = preview.plan().groups();
+    return groups.isEmpty()
+        ? "nothing to do" + (preview.plan().deferred().isEmpty() ? "" : " now")
+        : "would start %d tasks on %d data files"
+            .formatted(groups.size(), groups.stream().mapToInt(g -> g.files().size()).sum());
+  }
+}

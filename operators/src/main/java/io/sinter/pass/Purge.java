@@ -1,0 +1,162 @@
+package io.sinter.pass;
+
+import io.sinter.Internal;
+import io.sinter.stage.Goal;
+import io.sinter.stage.Services;
+import io.sinter.stage.Survey;
+import io.sinter.table.LiveFiles;
+import io.sinter.table.Manifests;
+import io.sinter.table.PartitionFilter;
+import io.sinter.table.Problem;
+import io.sinter.table.SinterException;
+import io.sinter.table.TableHandle;
+import io.sinter.table.TableName;
+import io.sinter.table.TableView;
+import io.sinter.upkeep.Checkpoint;
+import io.sinter.upkeep.Target;
+import io.sinter.work.Outcome;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotRef;
+import org.apache.iceberg.expressions.Expression;
+import org.jspecify.annotations.Nullable;
+
+/** Rewrites the files that hold deleted rows or dropped columns. */
+@Internal
+public final class Purge {
+  private static final int MAX_IDS_SHOWN = 10;
+
+  /**
+   * A pass, and what keeps old bytes on disk after it.
+   *
+   * @param holdingSnapshots those that list a file of the selected partitions which the head does
+   *     not, oldest first. Any such file may hold what was purged, even one compacted long ago.
+   * @param holdingRefs the other branches and the tags that point at those snapshots
+   */
+  public record Result(PassResult pass, List<Long> holdingSnapshots, List<String> holdingRefs) {
+    /** What is still on disk, for people; nothing if no snapshot holds old files. */
+    public List<String> notes() {
+      List<String> notes = new ArrayList<>();
+      int count = holdingSnapshots.size();
+      if (count > 0) {
+        String ids =
+            holdingSnapshots.stream()
+                .skip(Math.max(0, count - MAX_IDS_SHOWN))
+                .map(String::valueOf)
+                .collect(Collectors.joining(", ", count > MAX_IDS_SHOWN ? "..., " : "", ""));
+        notes.add("%d snapshots hold the old bytes until a vacuum: %s".formatted(count, ids));
+      }
+      if (!holdingRefs.isEmpty()) {
+        notes.add("A vacuum keeps those of tags and branches: " + String.join(", ", holdingRefs));
+      }
+      return notes;
+    }
+  }
+
+  private final TableView table;
+  private final Predicate<ContentFile<?>> isOld;
+  private final Map<String, Boolean> byManifest = new ConcurrentHashMap<>();
+
+  private Purge(TableView table, Predicate<ContentFile<?>> isOld) {
+    this.table = table;
+    this.isOld = isOld;
+  }
+
+  /** Purges the partitions that a predicate selects. */
+  public static Result run(Passes passes, TableName name, @Nullable String where, boolean dryRun) {
+    Goal goal = new Goal(Goal.Verb.PURGE, where);
+    TableView before = passes.load(name);
+    PassResult pass = passes.run(before, goal, dryRun);
+    String branch = passes.settings().resolve(before.properties()).branch();
+    // Iceberg rewrites the manifests of no other branch.
+    if (!dryRun && pass.report().problem() == null && branch.equals(SnapshotRef.MAIN_BRANCH)) {
+      pass = pass.plus(dropRemovedEntries(passes.tables().handle(name)));
+    }
+    if (pass.report().problem() != null) {
+      return new Result(pass, List.of(), List.of());
+    }
+    Survey after =
+        pass.preview() == null ? passes.survey(passes.load(name)) : pass.preview().survey();
+    Set<String> kept = new HashSet<>();
+    after.files().data().forEach(file -> kept.add(file.location()));
+    after.files().deletes().forEach(file -> kept.add(file.location()));
+    if (pass.preview() != null) {
+      pass.preview().plan().groups().forEach(group -> group.files().forEach(kept::remove));
+    }
+    Expression rows = goal.filter(after.table(), after.now());
+    // A filter keeps state, so threads take turns with it.
+    PartitionFilter selected = new PartitionFilter(rows, after.files().specs());
+    Purge purge =
+        new Purge(after.table(), file -> !kept.contains(file.location()) && test(selected, file));
+    List<Long> holding = purge.holdingSnapshots();
+    Map<String, SnapshotRef> refs = new TreeMap<>(after.table().metadata().refs());
+    refs.remove(after.policy().branch());
+    refs.values().removeIf(ref -> !holding.contains(ref.snapshotId()));
+    return new Result(pass, holding, List.copyOf(refs.keySet()));
+  }
+
+  private static Outcome dropRemovedEntries(TableHandle table) {
+    try {
+      Long snapshotId = Checkpoint.dropRemovedEntries(Target.of(table)).snapshotId();
+      return snapshotId == null
+          ? Outcome.NONE
+          : Outcome.committed(snapshotId, Outcome.FileCounts.NONE, 0);
+    } catch (RuntimeException e) {
+      return Outcome.failed(table.redact(Problem.of(e)));
+    }
+  }
+
+  private static boolean test(PartitionFilter filter, ContentFile<?> file) {
+    synchronized (filter) {
+      return filter.test(file);
+    }
+  }
+
+  private List<Long> holdingSnapshots() {
+    List<Supplier<List<Long>>> looks = new ArrayList<>();
+    for (Snapshot snapshot : table.metadata().snapshots()) {
+      looks.add(() -> holds(snapshot) ? List.of(snapshot.snapshotId()) : List.of());
+    }
+    return Services.SHARED.manifests().overlap().all(looks).stream().flatMap(List::stream).toList();
+  }
+
+  private boolean holds(Snapshot snapshot) {
+    try {
+      return Manifests.list(table, snapshot).stream().anyMatch(this::holds);
+    } catch (SinterException unreadable) {
+      // Nothing shows that it is free of them.
+      return true;
+    }
+  }
+
+  /**
+   * Equality deletes hold the keys of deleted rows, and removed entries their least and greatest
+   * values.
+   */
+  private boolean holds(ManifestFile manifest) {
+    Boolean holds = byManifest.get(manifest.path());
+    if (holds == null) {
+      Manifests.Entries entries = Services.SHARED.manifests().read(table, List.of(manifest));
+      holds =
+          manifest.hasDeletedFiles()
+              || Stream.<ContentFile<?>>concat(
+                      entries.data().stream(),
+                      entries.deletes().stream().filter(LiveFiles::isEquality))
+                  .anyMatch(isOld);
+      byManifest.put(manifest.path(), holds);
+    }
+    return holds;
+  }
+}

@@ -1,0 +1,53 @@
+package io.sinter.plan;
+
+import io.sinter.Internal;
+import io.sinter.table.Deletes;
+import io.sinter.table.LiveFiles;
+import io.sinter.work.Group;
+import io.sinter.work.Kind;
+import io.sinter.work.Ordering;
+import java.util.List;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.util.BinPacking;
+
+/**
+ * Plans a sort. Files are sorted together, as many as a group holds, and a group is left alone if
+ * all its files were written in this order and have met no delete since.
+ */
+@Internal
+public final class SortPlanner {
+  private SortPlanner() {}
+
+  public static Plan plan(Situation situation, Ordering ordering) {
+    Aim aim = situation.aim();
+    LiveFiles live = situation.files();
+    Admission admission = new Admission(situation);
+    var packer = new BinPacking.ListPacker<DataFile>(situation.policy().maxSortBytes(), 1, false);
+    for (List<DataFile> partition : live.partitions().values()) {
+      List<DataFile> files =
+          partition.stream().filter(aim.selected()).filter(aim.movable()).toList();
+      for (List<DataFile> bin : packer.pack(files, DataFile::fileSizeInBytes)) {
+        long stale =
+            bin.stream()
+                .filter(f -> aim.forced().test(f) || !ordering.wrote(f) || hasDeletes(live, f))
+                .count();
+        if (stale > 0) {
+          admission.offer(
+              Kind.REWRITE, bin, stale + " to be put in order", Group.NOT_PICKED, ordering);
+        }
+      }
+    }
+    Plan plan = admission.plan();
+    List<Group> ordered = plan.groups().stream().sorted(Planner.jobOrder(situation)).toList();
+    return new Plan(ordered, plan.partitions(), plan.deferred(), plan.nextChange());
+  }
+
+  /** A shared position file that is only as new as a rewrite's output cannot name that output. */
+  private static boolean hasDeletes(LiveFiles live, DataFile file) {
+    Deletes deletes = live.deletesFor(file);
+    return !deletes.own().isEmpty()
+        || deletes.equalityCount() > 0
+        || deletes.sharedPositions().stream()
+            .anyMatch(delete -> LiveFiles.sequence(delete) > LiveFiles.sequence(file));
+  }
+}
