@@ -19,6 +19,7 @@ import picocli.CommandLine.Spec;
 
 @Command(
     name = "demo",
+    subcommands = OrdersDemoCommand.class,
     description = "Run real upsert ingestion and Sinter side by side, in a temporary directory.")
 final class DemoCommand implements Callable<Integer> {
   private static final int MAX_SECONDS = 3600;

@@ -67,6 +67,17 @@ class SqlAndReportCommandsTest {
     assertThat(directory).isEmptyDirectory();
   }
 
+  @Test
+  void theOrdersDemoLeavesADirectoryInUseAlone() throws IOException {
+    Files.createFile(directory.resolve("mine"));
+    StringWriter err = new StringWriter();
+    PrintWriter both = new PrintWriter(err, true);
+    assertThat(Main.run(both, both, "demo", "orders", "--directory", directory.toString()))
+        .isEqualTo(2);
+    assertThat(err.toString()).contains("it is not empty");
+    assertThat(directory.toFile().list()).containsExactly("mine");
+  }
+
   private void assertRefused(String cause, String... args) {
     Result result = sinter(args);
     assertThat(result.err()).hasLineCount(1).contains(cause);
