@@ -76,7 +76,8 @@ public record Overlap(int requests) {
     } catch (CompletionException e) {
       throw e.getCause() instanceof RuntimeException cause ? cause : e;
     } finally {
-      pool.shutdownNow();
+      // Or a job could create a file after its failed caller has cleaned up.
+      stop(pool);
     }
   }
 }
