@@ -96,7 +96,7 @@ final class Batch {
 
   private @Nullable Proposal<Effect> propose(TableView base, List<String> trace) {
     try {
-      checkSameTable(base); // guard: same-table
+      checkSameTable(base);
       checkSameFormat(base); // guard: same-format
       Snapshot source = base.metadata().snapshot(plan.snapshotId());
       SnapshotRef ref = base.metadata().ref(plan.policy().branch());

@@ -168,7 +168,7 @@ final class DataStep implements Step {
       }
     }
     bench
-        .gate()
+        .gate(head)
         .checkRemapped(head.entries(), result.task().group().files(), skipped, outputs, files);
     change.addedDeletes.addAll(files);
   }

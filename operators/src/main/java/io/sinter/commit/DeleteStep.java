@@ -131,7 +131,9 @@ final class DeleteStep implements Step {
         change.addedDeletes.add(target.written());
       } else if (!union.isEmpty()) {
         DeleteFile vector = bench.deleteFile(head, target.file(), union);
-        bench.gate().checkUnion(head.entries(), target.file().location(), holders(target), vector);
+        bench
+            .gate(head)
+            .checkUnion(head.entries(), target.file().location(), holders(target), vector);
         change.addedDeletes.add(vector);
         change.rebasedRows += union.getLongCardinality() - resolved.getLongCardinality();
       }

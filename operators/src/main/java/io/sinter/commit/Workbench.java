@@ -42,8 +42,8 @@ final class Workbench {
     return positions;
   }
 
-  RebaseGate gate() {
-    return gate;
+  RebaseGate gate(Head head) {
+    return gate.at(head.table().metadata());
   }
 
   DeleteFile deleteFile(Head head, DataFile target, RoaringBitmap rows) {

@@ -81,8 +81,9 @@ public final class TableHandle {
     }
     try {
       MeteredIO.discard(lastIo == null ? refresh().io() : lastIo, locations);
-    } catch (SinterException unreachable) {
-      LOG.warn("Cannot delete {} unused files: {}", locations.size(), unreachable.getMessage());
+    } catch (RuntimeException unreachable) {
+      String why = redact(Problem.of(unreachable)).message();
+      LOG.warn("Cannot delete {} unused files: {}", locations.size(), why);
     }
   }
 

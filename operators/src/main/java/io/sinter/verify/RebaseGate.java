@@ -15,6 +15,7 @@ import java.util.Objects;
 import org.apache.commons.io.IOUtils;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.TableMetadata;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
@@ -27,8 +28,17 @@ public final class RebaseGate {
   private final ListedRows listed;
 
   public RebaseGate(TableView table) {
+    this(table, ListedRows.remembering(table));
+  }
+
+  private RebaseGate(TableView table, ListedRows listed) {
     this.table = table;
-    this.listed = ListedRows.remembering(table);
+    this.listed = listed;
+  }
+
+  /** With the same memory, for a later version of the table, whose files may be of a new spec. */
+  public RebaseGate at(TableMetadata later) {
+    return new RebaseGate(table.with(later), listed);
   }
 
   /**

@@ -36,6 +36,7 @@ class ConcurrentDeletesTest extends Scenario {
 
   @ParameterizedTest
   @ValueSource(ints = {2, 3})
+  @Needs("keep-equalities")
   void keepsAnEqualityDeleteThatIsOlderThanEveryOtherFile(int version) {
     given(avro(version), 3);
     Compactor.Work work = sinter(REWRITE_ALL).start();
@@ -80,6 +81,7 @@ class ConcurrentDeletesTest extends Scenario {
   }
 
   @Test
+  @Needs("sequence-number")
   void commitsThoughUpsertsWinTheRaceTenTimes() {
     given(avro(2).partitioned(spec -> spec.identity("region")), 12);
     AtomicInteger upserts = new AtomicInteger();
@@ -103,6 +105,7 @@ class ConcurrentDeletesTest extends Scenario {
 
   @ParameterizedTest
   @ValueSource(ints = {2, 3})
+  @Needs("rebase")
   void movesPositionDeletesOntoTheRewrittenFiles(int version) {
     given(TestTable.builder().version(version), 5);
     t.append(t.rows(5, 10, "first"));
@@ -164,6 +167,23 @@ class ConcurrentDeletesTest extends Scenario {
   }
 
   @Test
+  void rebasesAgainAfterADeleteInANewSpec() {
+    given(avro(2), 3);
+    Compactor sinter = sinter(REWRITE_ALL);
+    Compactor.Work work = sinter.start();
+    t.deleteByPosition(idIn(0));
+    sinter.beforeNextCommit(
+        () -> {
+          t.table().updateSpec().addField("region").commit();
+          t.upsert(t.rows(3, 4, "later"));
+        });
+
+    assertThat(work.commit().rebasedRows()).isOne();
+
+    assertIds(1, 2, 3);
+  }
+
+  @Test
   void isNotHeldUpByVectorsOnOtherFiles() {
     given(avro(3), 2);
     Compactor.Work work = sinter(REWRITE_ALL).start();
@@ -175,6 +195,7 @@ class ConcurrentDeletesTest extends Scenario {
   }
 
   @Test
+  @Needs("one-vector")
   void unitesAConversionWithAVectorThatArrivedMeanwhile() {
     given(avro(3), 4);
     t.deleteByEquality(1);
@@ -203,6 +224,7 @@ class ConcurrentDeletesTest extends Scenario {
   }
 
   @Test
+  @Needs("resolved-only")
   void keepsAnEqualityDeleteThatArrivedDuringAConversion() {
     given(avro(2), 4);
     t.deleteByEquality(1);
@@ -229,6 +251,7 @@ class ConcurrentDeletesTest extends Scenario {
 
   @ParameterizedTest
   @ValueSource(ints = {2, 3})
+  @Needs({"coverage", "targets-live"})
   void keepsAnEqualityDeleteForAFileThatAnotherEngineRewroteFirst(int version) {
     given(avro(version), 3);
     RewriteFiles foreign = t.foreignRewrite(file -> true);
@@ -245,6 +268,7 @@ class ConcurrentDeletesTest extends Scenario {
 
   @ParameterizedTest
   @ValueSource(ints = {2, 3})
+  @Needs("row-delta")
   void makesAnotherEnginesRewriteFailOnceItsEqualityDeleteIsConverted(int version) {
     given(avro(version), 3);
     RewriteFiles foreign = t.foreignRewrite(file -> true);
@@ -288,6 +312,7 @@ class ConcurrentDeletesTest extends Scenario {
   }
 
   @Test
+  @Needs("dropped-key")
   void plansAgainWhenADeleteArrivesOnAColumnThatTheOutputLacks() {
     given(avro(2), 2);
     List<DeleteFile> late = t.files().equalityDeletes(t.rows(1, 2, ""), "region");
@@ -302,6 +327,7 @@ class ConcurrentDeletesTest extends Scenario {
   }
 
   @Test
+  @Needs("older-equalities")
   void plansAgainWhenAnEqualityDeleteArrivesWithAnOldSequenceNumber() {
     given(avro(2), 3);
     DeleteFile harmless = t.deleteByEquality(9).get(0);

@@ -38,6 +38,7 @@ class FailureTest extends Scenario {
 
   @ParameterizedTest
   @MethodSource("replies")
+  @Needs("landed")
   void findsThatACommitLandedWhateverTheCatalogReplied(RuntimeException reply) {
     given(avro(2), 2);
     Compactor sinter = sinter(REWRITE_ALL);
@@ -82,6 +83,7 @@ class FailureTest extends Scenario {
 
   @ParameterizedTest
   @ValueSource(ints = {1, 2})
+  @Needs("expired-doubt")
   void doesNotCommitAgainFilesThatLandedAndThenExpired(int version) {
     given(avro(version), 2);
     long start = t.snapshot().snapshotId();
@@ -122,6 +124,7 @@ class FailureTest extends Scenario {
   }
 
   @Test
+  @Needs("keep-when-unknown")
   void deletesNothingWhileACommitMayYetLand() {
     given(avro(2), 3);
     Compactor sinter = sinter(REWRITE_ALL);

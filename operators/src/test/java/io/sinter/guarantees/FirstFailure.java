@@ -2,30 +2,24 @@ package io.sinter.guarantees;
 
 import java.lang.reflect.Method;
 import java.util.Arrays;
-import java.util.Comparator;
+import java.util.List;
 import java.util.stream.Stream;
-import org.junit.platform.commons.annotation.Testable;
-import org.junit.platform.commons.support.AnnotationSupport;
 import org.junit.platform.engine.discovery.DiscoverySelectors;
 import org.junit.platform.launcher.EngineFilter;
 import org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder;
 import org.junit.platform.launcher.core.LauncherFactory;
 import org.junit.platform.launcher.listeners.SummaryGeneratingListener;
 
-/** Runs the tests of races and failures until one fails. */
+/** Runs the tests that say they need a guard, for when it has been removed. */
 public final class FirstFailure {
   private FirstFailure() {}
 
-  /** The name of that test, or null. */
-  public static String find() {
+  /** The name of a test that needs the guard and fails, or null. */
+  public static String find(String guard) {
     return Stream.of(ConcurrentDeletesTest.class, MovingTableTest.class, FailureTest.class)
-        .flatMap(
-            type ->
-                Arrays.stream(type.getDeclaredMethods())
-                    .sorted(Comparator.comparing(Method::getName)))
-        .filter(method -> AnnotationSupport.isAnnotated(method, Testable.class))
-        .toList()
-        .stream()
+        .flatMap(type -> Arrays.stream(type.getDeclaredMethods()))
+        .filter(method -> method.isAnnotationPresent(Needs.class))
+        .filter(method -> List.of(method.getAnnotation(Needs.class).value()).contains(guard))
         .filter(FirstFailure::fails)
         .map(Method::getName)
         .findFirst()

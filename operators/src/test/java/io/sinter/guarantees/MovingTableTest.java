@@ -23,6 +23,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class MovingTableTest extends Scenario {
   @ParameterizedTest
   @ValueSource(strings = {REWRITE_ALL, DELETES_ONLY})
+  @Needs("ancestor")
   void plansAgainAfterARollbackPastItsSnapshot(String option) {
     given(avro(3), 4);
     t.deleteByEquality(0);
@@ -56,6 +57,7 @@ class MovingTableTest extends Scenario {
     "2,true," + REWRITE_ALL, "2,false," + REWRITE_ALL, "3,false," + REWRITE_ALL,
     "2,true," + DELETES_ONLY, "2,false," + DELETES_ONLY, "3,false," + DELETES_ONLY
   })
+  @Needs({"still-dead", "deletes-still-dead"})
   void losesNoRowThatANewSnapshotRestored(int version, boolean equality, String option) {
     given(avro(version), 3);
     DeleteFile byKey = t.deleteByEquality(1).get(0);
@@ -84,6 +86,7 @@ class MovingTableTest extends Scenario {
   }
 
   @Test
+  @Needs("refilter")
   void keepsADeleteThatARollbackBetweenTwoAttemptsMadeNeededAgain() {
     given(avro(2).partitioned(spec -> spec.identity("region")), 1);
     DataFile untouched = t.dataFiles().get(0);
@@ -104,6 +107,7 @@ class MovingTableTest extends Scenario {
   }
 
   @Test
+  @Needs("inputs-live")
   void plansAgainWhenAnInputWasRemovedAndAddedBack() {
     given(avro(2), 3);
     var file = t.files().data(t.rows(3, 5, "first")).get(0);
@@ -147,6 +151,7 @@ class MovingTableTest extends Scenario {
 
   @ParameterizedTest
   @ValueSource(strings = {REWRITE_ALL, DELETES_ONLY})
+  @Needs("same-format")
   void plansAgainAfterAnUpgrade(String option) {
     given(avro(2), 3);
     t.deleteByEquality(1);
@@ -157,6 +162,7 @@ class MovingTableTest extends Scenario {
   }
 
   @Test
+  @Needs("row-ids")
   void plansAgainWhenRowsGetTheirIdsAfterTheyWereCopied() {
     given(avro(2), 3);
     upgradeTo(3);
@@ -169,6 +175,7 @@ class MovingTableTest extends Scenario {
   }
 
   @Test
+  @Needs("no-manifest-merge")
   void keepsTheRowIdsOfOtherFilesWhenManifestsAreDueForMerging() {
     given(avro(3).partitioned(spec -> spec.identity("region")), 4);
     Compactor.Work work = sinter(REWRITE_ALL).start();
@@ -196,6 +203,7 @@ class MovingTableTest extends Scenario {
 
   @ParameterizedTest
   @ValueSource(strings = {REWRITE_ALL, DELETES_ONLY})
+  @Needs({"partition-types", "deletes-partition-types"})
   void survivesThePromotionOfAPartitionColumn(String option) {
     Schema schema = new Schema(Types.NestedField.required(1, "id", Types.IntegerType.get()));
     t = avro(2).schema(schema).partitioned(spec -> spec.truncate("id", 10)).at(dir);
