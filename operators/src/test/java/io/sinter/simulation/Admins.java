@@ -78,6 +78,26 @@ final class Admins {
     }
   }
 
+  /** Takes the branch's last commit back, and expires it so that no trace is left. */
+  void erase() {
+    Snapshot head = world.head();
+    if (undo()
+        && world.metadata().refs().values().stream()
+            .noneMatch(ref -> ref.snapshotId() == head.snapshotId())) {
+      table.table().expireSnapshots().expireSnapshotId(head.snapshotId()).commit();
+    }
+  }
+
+  /** Takes the branch's last commit back, unless what came before has expired. */
+  boolean undo() {
+    Long parent = world.head().parentId();
+    if (parent == null || world.metadata().snapshot(parent) == null) {
+      return false;
+    }
+    table.table().manageSnapshots().replaceBranch(world.branch(), parent).commit();
+    return true;
+  }
+
   /** Undoes a delete with a new snapshot, which leaves no trace in the branch's ancestry. */
   void restore() {
     List<DeleteFile> deletes = table.deleteFiles();
@@ -93,16 +113,18 @@ final class Admins {
     UpdateSchema update = table.table().updateSchema();
     Types.NestedField column = dice.pick(world.metadata().schema().columns());
     String name = "column_" + names++;
-    if (column.fieldId() == Row.ID) {
-      update.updateColumn(column.name(), Types.LongType.get());
-    } else if (column.fieldId() > Row.TAG && dice.chance(0.5)) {
+    if (column.fieldId() > Row.TAG && dice.chance(0.5)) {
       update.deleteColumn(column.name());
-    } else if (column.fieldId() != Row.REGION && dice.chance(0.5)) {
+    } else if (column.fieldId() >= Row.TAG && dice.chance(0.5)) {
       update.renameColumn(column.name(), name);
     } else {
       update.addColumn(name, Types.IntegerType.get(), table.isV3() ? Literal.of(7) : null);
     }
     update.commit();
+  }
+
+  void widenId() {
+    table.table().updateSchema().updateColumn("id", Types.LongType.get()).commit();
   }
 
   void changeSpec() {

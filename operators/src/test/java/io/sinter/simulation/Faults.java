@@ -57,6 +57,9 @@ final class Faults implements HookedIO.Hook, HookedOperations.Hook {
     /** Lets somebody else take a turn, in the middle of this process's step. */
     void interrupt();
 
+    /** Has neighbours change the history in which a doubtful commit would be looked for. */
+    void coverTracks();
+
     /** Keeps a commit in transit, to reach the catalog at some later step. */
     void delay(Runnable swap);
   }
@@ -85,7 +88,13 @@ final class Faults implements HookedIO.Hook, HookedOperations.Hook {
   }
 
   TableOperations connect() {
-    request("load");
+    try {
+      request("load");
+    } catch (UncheckedIOException failure) {
+      // Without the table Sinter has no store, and so cannot clean up.
+      created.clear();
+      throw failure;
+    }
     return new HookedOperations(world.catalog().connect(), this, this);
   }
 
@@ -172,6 +181,14 @@ final class Faults implements HookedIO.Hook, HookedOperations.Hook {
       case REFUSED_FOR_NO_REASON, LOST_AND_UNKNOWN, CRASH_BEFORE -> {}
     }
     race(weather.races());
+    if (world.dice().chance(0.3)) {
+      others.coverTracks();
+    }
+    if (world.dice().chance(0.2)) {
+      world.note("  and then an outage");
+      outage = true;
+      injected = true;
+    }
     crashed |= lie == Lie.CRASH_BEFORE || lie == Lie.CRASH_AFTER;
     if (crashed) {
       throw new Crash();

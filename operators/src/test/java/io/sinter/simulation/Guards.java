@@ -44,7 +44,11 @@ public final class Guards {
                 .loadClass(Seeds.class.getName())
                 .getMethod("firstFailure", long.class)
                 .invoke(null, seeds);
-        Object test = mutant.loadClass(FirstFailure.class.getName()).getMethod("find").invoke(null);
+        Object test =
+            mutant
+                .loadClass(FirstFailure.class.getName())
+                .getMethod("find", String.class)
+                .invoke(null, guard.name());
         System.out.printf(
             "%s%n  %.160s%n  %s%n",
             guard.name(),
@@ -53,7 +57,9 @@ public final class Guards {
         allNoticed &= seed != null && test != null;
       }
     }
-    System.exit(allNoticed ? 0 : 1);
+    if (!allNoticed) {
+      throw new AssertionError("The removal of a guard went unnoticed");
+    }
   }
 
   private static List<Guard> find(Path sources) throws IOException {

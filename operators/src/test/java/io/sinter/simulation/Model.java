@@ -24,9 +24,9 @@ import org.apache.iceberg.util.SnapshotUtil;
 final class Model {
   /** What is known of a snapshot that was read and found right. */
   private record Checked(
-      List<Row> rows, Map<String, List<Object>> lineage, List<Stored> stored, Set<String> files) {}
+      List<Row> rows, Map<String, List<Object>> lineage, Set<String> files, Set<Integer> keys) {}
 
-  private static final Checked EMPTY = new Checked(List.of(), Map.of(), List.of(), Set.of());
+  private static final Checked EMPTY = new Checked(List.of(), Map.of(), Set.of(), Set.of());
 
   private final Catalog catalog;
   private final Store store;
@@ -45,7 +45,14 @@ final class Model {
 
   /** The live rows of a snapshot and where they are, in an order that the seed alone decides. */
   List<Stored> stored(Snapshot snapshot) {
-    return snapshot == null ? List.of() : snapshots.get(snapshot.snapshotId()).stored();
+    return snapshot == null ? List.of() : byTag(oracle.read(catalog.current(), snapshot).rows());
+  }
+
+  /** Whether other engines can scan the snapshot, which they cannot if a key column is gone. */
+  boolean isScannable(Snapshot snapshot) {
+    return snapshot == null
+        || snapshots.get(snapshot.snapshotId()).keys().stream()
+            .allMatch(id -> catalog.current().schema().findField(id) != null);
   }
 
   boolean knows(long snapshotId) {
@@ -67,8 +74,8 @@ final class Model {
   }
 
   /**
-   * After a neighbour removed or swapped a delete file by hand. Only the files can say what that
-   * does, so the model adopts the rows of this one snapshot.
+   * After a neighbour removed or swapped a delete file, or added one on a dropped column. Only the
+   * files can say what that does, so the model adopts the rows of this one snapshot.
    */
   void afterSurgery() {
     advance(
@@ -155,8 +162,8 @@ final class Model {
     for (Stored row : stored) {
       List<Object> values = StockReader.values(row.row());
       found.add(values.subList(0, width));
-      if (values.size() > width && values.get(width) != null) {
-        lineage.put(tag(row), values.subList(width, width + 2));
+      if (last.formatVersion() >= 3 && values.get(values.size() - 2) != null) {
+        lineage.put(tag(row), values.subList(values.size() - 2, values.size()));
       }
     }
     List<List<Object>> expected =
@@ -169,7 +176,7 @@ final class Model {
       assertThat(found).as("the rows of " + what).containsExactlyElementsOf(expected);
     }
     checkLineage(what, snapshot, rows, lineage, inherited);
-    return new Checked(rows, lineage, stored, files);
+    return new Checked(rows, lineage, files, reading.keys());
   }
 
   /** Iceberg picks a row's id. From then on the id, and when the row last changed, must hold. */

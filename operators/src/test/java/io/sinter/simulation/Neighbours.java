@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.sinter.testing.TestTable;
 import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.exceptions.ValidationException;
@@ -24,14 +26,19 @@ final class Neighbours {
     REWRITE(2, 1),
     START_REWRITE(3, 1),
     ROLL_BACK(2, 1),
+    ERASE_LAST_COMMIT(1, 1),
+    LOAD_AND_DROP(1, 2),
+    DROP_KEY_COLUMN(2, 2),
     RESTORE(2, 2),
-    BACKDATE_DELETE(1, 2),
+    BACKDATE_DELETE(2, 2),
     CHANGE_SCHEMA(2, 1),
+    WIDEN_ID(1, 1),
     CHANGE_SPEC(2, 1),
-    UPGRADE(1, 1),
+    UPGRADE(2, 1),
     EXPIRE(3, 1),
     REWRITE_MANIFESTS(1, 1),
-    APPEND_TO_OTHER_BRANCH(1, 1);
+    APPEND_TO_OTHER_BRANCH(1, 1),
+    UNDO(0, 1);
 
     private final int weight;
     private final int fromVersion;
@@ -41,6 +48,14 @@ final class Neighbours {
       this.fromVersion = fromVersion;
     }
   }
+
+  private static final Set<Action> SCANS =
+      EnumSet.of(
+          Action.DELETE_BY_POSITION,
+          Action.DELETE_PER_PARTITION,
+          Action.START_DELETE,
+          Action.REWRITE,
+          Action.START_REWRITE);
 
   private final World world;
   private final Dice dice;
@@ -52,6 +67,9 @@ final class Neighbours {
 
   /** Neighbours that put several vectors in a Puffin file must not expire incrementally. */
   private final boolean sharesPuffinFiles;
+
+  /** Whether the next thing that any neighbour does is to take the last commit back. */
+  private boolean regrets;
 
   Neighbours(World world) {
     this.world = world;
@@ -77,7 +95,11 @@ final class Neighbours {
   }
 
   void act() {
-    if (!underWay.isEmpty() && dice.chance(0.25)) {
+    if (regrets) {
+      regrets = false;
+      perform(Action.UNDO);
+      return;
+    } else if (!underWay.isEmpty() && dice.chance(0.3)) {
       finish(underWay.remove(0));
       return;
     }
@@ -85,7 +107,19 @@ final class Neighbours {
     if (world.metadata().formatVersion() < action.fromVersion) {
       action = dice.chance(0.5) ? Action.APPEND : Action.UPGRADE;
     }
-    perform(action);
+    world.model().afterSinter();
+    boolean blocked = SCANS.contains(action) && !world.model().isScannable(world.head());
+    perform(blocked ? Action.UPSERT : action);
+  }
+
+  void changeHistory() {
+    dice.pick(
+            List.of(
+                List.of(Action.UNDO),
+                List.of(Action.ERASE_LAST_COMMIT),
+                List.of(
+                    Action.APPEND, Action.APPEND_TO_OTHER_BRANCH, Action.APPEND, Action.EXPIRE)))
+        .forEach(this::perform);
   }
 
   /** Lets everything under way commit, or fail validation. */
@@ -103,6 +137,9 @@ final class Neighbours {
       world.note("a neighbour fails validation");
     } catch (IllegalArgumentException expired) {
       assertThat(expired).hasMessageContaining("is not an ancestor");
+    } catch (NullPointerException droppedKey) {
+      // Iceberg's validation fails on an equality delete whose column is gone.
+      assertThat(droppedKey).hasStackTraceContaining("DeleteFileIndex");
     }
     world.model().afterNeighbour(rows -> rows);
   }
@@ -124,9 +161,17 @@ final class Neighbours {
       case REWRITE -> admins.prepareRewrite().run();
       case START_REWRITE -> underWay.add(admins.prepareRewrite());
       case ROLL_BACK -> alone(admins::rollBack);
+      case ERASE_LAST_COMMIT -> alone(admins::erase);
+      case LOAD_AND_DROP -> {
+        writers.loadAndDrop();
+        regrets = true;
+      }
+      case DROP_KEY_COLUMN -> underWay.add(0, writers.prepareDeleteAndDropKey());
+      case UNDO -> alone(admins::undo);
       case RESTORE -> alone(admins::restore);
       case BACKDATE_DELETE -> alone(writers::backdateDelete);
       case CHANGE_SCHEMA -> admins.changeSchema();
+      case WIDEN_ID -> alone(admins::widenId);
       case CHANGE_SPEC -> admins.changeSpec();
       case UPGRADE -> alone(admins::upgrade);
       case EXPIRE -> admins.expire(sharesPuffinFiles);

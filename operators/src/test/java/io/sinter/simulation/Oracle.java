@@ -1,6 +1,7 @@
 package io.sinter.simulation;
 
 import io.sinter.table.Deletes;
+import io.sinter.table.LiveFiles;
 import io.sinter.testing.StockReader;
 import io.sinter.testing.StockReader.Stored;
 import java.io.IOException;
@@ -12,6 +13,8 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.apache.iceberg.BaseFileScanTask;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.ContentFile;
@@ -23,6 +26,7 @@ import org.apache.iceberg.ManifestFiles;
 import org.apache.iceberg.ManifestReader;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.PartitionSpecParser;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.SchemaParser;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.StaticTableOperations;
@@ -30,6 +34,7 @@ import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.common.DynMethods;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.expressions.ResidualEvaluator;
+import org.apache.iceberg.types.Types.NestedField;
 
 /**
  * Iceberg's scan, with a memory. Its own index matches deletes to data files, and its own reader
@@ -46,8 +51,12 @@ final class Oracle {
   private static final DynMethods.UnboundMethod DELETES_FOR =
       DynMethods.builder("forDataFile").hiddenImpl(INDEX, DataFile.class).build();
 
-  /** A snapshot's live rows, and every file that it refers to. */
-  record Reading(List<Stored> rows, Set<String> files) {}
+  /**
+   * A snapshot's live rows, and every file that it refers to.
+   *
+   * @param keys the ids of the columns that its equality deletes use
+   */
+  record Reading(List<Stored> rows, Set<String> files, Set<Integer> keys) {}
 
   private final Store store;
   private final Map<List<Object>, List<? extends ContentFile<?>>> manifests = new HashMap<>();
@@ -78,11 +87,33 @@ final class Oracle {
         }
       }
     }
-    Object index = BUILD.invoke(SPECS.invoke(BUILDER.invoke(deletes), table.specsById()));
-    StockReader reader = afresh(table, snapshot);
+    Set<Integer> keys = new TreeSet<>();
+    deletes.stream().filter(LiveFiles::isEquality).forEach(e -> keys.addAll(e.equalityFieldIds()));
+    TableMetadata readable = withColumns(table, keys);
+    Object index = BUILD.invoke(SPECS.invoke(BUILDER.invoke(deletes), readable.specsById()));
+    StockReader reader = afresh(readable, snapshot);
     List<Stored> rows = new ArrayList<>();
-    data.forEach(file -> rows.addAll(rows(table, reader, file, DELETES_FOR.invoke(index, file))));
-    return new Reading(rows, files);
+    data.forEach(
+        file -> rows.addAll(rows(readable, reader, file, DELETES_FOR.invoke(index, file))));
+    return new Reading(rows, files, keys);
+  }
+
+  /** Deletes on a dropped column still apply, but Iceberg needs it in the schema to read them. */
+  private static TableMetadata withColumns(TableMetadata table, Set<Integer> keys) {
+    List<NestedField> columns = new ArrayList<>(table.schema().columns());
+    for (int id : keys) {
+      if (table.schema().findField(id) == null) {
+        table.schemas().stream()
+            .flatMap(schema -> Stream.ofNullable(schema.findField(id)))
+            .limit(1)
+            .forEach(columns::add);
+      }
+    }
+    return columns.size() == table.schema().columns().size()
+        ? table
+        : TableMetadata.buildFrom(table)
+            .setCurrentSchema(new Schema(columns), table.lastColumnId())
+            .build();
   }
 
   private List<Stored> rows(
@@ -94,7 +125,7 @@ final class Oracle {
             file.firstRowId(),
             file.dataSequenceNumber(),
             Arrays.stream(deletes).map(Deletes::id).toList(),
-            table.currentSchemaId(),
+            table.schema().asStruct(),
             table.formatVersion()),
         key ->
             reader.stored(

@@ -49,6 +49,8 @@ public final class Seeds {
         last,
         (System.nanoTime() - start) / 1e9,
         failed.isEmpty() ? "all passed" : failed + " failed");
-    System.exit(failed.isEmpty() ? 0 : 1);
+    if (!failed.isEmpty()) {
+      throw new AssertionError(failed.size() + " seeds failed");
+    }
   }
 }

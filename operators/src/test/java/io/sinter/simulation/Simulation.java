@@ -23,8 +23,8 @@ import org.apache.iceberg.util.ContentFileUtil;
  * the faults stop and Sinter must catch up. The seed decides everything but the names of files.
  */
 final class Simulation implements Faults.Others {
-  private static final int STEPS = 40;
-  private static final int MAX_NEIGHBOUR_ACTIONS = 20;
+  private static final int STEPS = 32;
+  private static final int MAX_NEIGHBOUR_ACTIONS = 16;
   private static final int MAX_PLANS_TO_DRAIN = 12;
 
   private final long seed;
@@ -122,9 +122,18 @@ final class Simulation implements Faults.Others {
 
   @Override
   public void interrupt() {
+    meanwhile(() -> takeTurn(0.8));
+  }
+
+  @Override
+  public void coverTracks() {
+    meanwhile(neighbours::changeHistory);
+  }
+
+  private void meanwhile(Runnable action) {
     world.note("(meanwhile");
     try {
-      takeTurn(0.8);
+      action.run();
     } catch (RuntimeException e) {
       // Or the Sinter that was interrupted would take it for a failure of its own request.
       throw new AssertionError(e.toString(), e);

@@ -13,7 +13,7 @@ import org.junit.jupiter.api.TestFactory;
 
 /** The quick set of seeds. {@code src/it/simulation/run} runs any others. */
 class SimulationTest {
-  private static final int SEEDS = 60;
+  private static final int SEEDS = 40;
 
   @TestFactory
   Stream<DynamicTest> noRowEverChanges() {

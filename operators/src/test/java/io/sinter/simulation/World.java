@@ -12,7 +12,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.UnaryOperator;
 import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotRef;
@@ -36,7 +38,8 @@ record World(
       new Schema(
           required(Row.ID, "id", Types.IntegerType.get()),
           optional(Row.REGION, "region", Types.StringType.get()),
-          required(Row.TAG, "tag", Types.StringType.get()));
+          required(Row.TAG, "tag", Types.StringType.get()),
+          optional(Row.TAG + 1, "extra", Types.IntegerType.get()));
 
   static World from(long seed) {
     Dice dice = new Dice(seed);
@@ -53,9 +56,12 @@ record World(
             .property(TableProperties.COMMIT_NUM_RETRIES, "0")
             .property(
                 TableProperties.MANIFEST_MIN_MERGE_COUNT, dice.pick(List.of("2", "4", "100")));
-    if (dice.chance(0.5)) {
-      table.partitioned(spec -> spec.identity("region"));
-    }
+    table.partitioned(
+        dice.<UnaryOperator<PartitionSpec.Builder>>pick(
+            List.of(
+                spec -> spec,
+                spec -> spec.identity("region"),
+                spec -> spec.truncate("id", Row.IDS_PER_PARTITION))));
     Catalog.Protocol protocol = dice.pick(List.of(Catalog.Protocol.values()));
     String branch = dice.chance(0.1) ? "audit" : SnapshotRef.MAIN_BRANCH;
     Store store = new Store();
@@ -94,7 +100,8 @@ record World(
   }
 
   long expiries() {
-    return counts.getOrDefault(Neighbours.Action.EXPIRE.name(), 0L);
+    return counts.getOrDefault(Neighbours.Action.EXPIRE.name(), 0L)
+        + counts.getOrDefault(Neighbours.Action.ERASE_LAST_COMMIT.name(), 0L);
   }
 
   void note(String format, Object... arguments) {

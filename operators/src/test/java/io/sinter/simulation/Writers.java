@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
+import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileContent;
 import org.apache.iceberg.PartitionSpec;
@@ -74,6 +75,34 @@ final class Writers {
                 without(before, row -> keys.stream().anyMatch(gone -> row.isDeletedBy(gone, key))));
   }
 
+  /** Writes a delete on a column, drops that column, and returns the delete's commit. */
+  Runnable prepareDeleteAndDropKey() {
+    List<Types.NestedField> columns = world.metadata().schema().columns();
+    Types.NestedField column = columns.get(columns.size() - 1);
+    List<Row> rows = someLiveRows(1).stream().map(world.model()::row).toList();
+    if (column.fieldId() <= Row.TAG || rows.isEmpty()) {
+      return () -> {};
+    }
+    List<DeleteFile> files =
+        table.files().equalityDeletes(specOf(rows.get(0)), records(rows), column.name());
+    table.table().updateSchema().deleteColumn(column.name()).commit();
+    return () -> {
+      table.commit(List.of(), files);
+      world.model().afterSurgery();
+    };
+  }
+
+  /** Loads a new region and deletes from it, and then drops the load's file. */
+  void loadAndDrop() {
+    List<Row> rows = newRows(1, world.metadata().spec());
+    rows.forEach(row -> row.values().put(Row.REGION, "asia"));
+    DataFile file = table.append(records(rows)).get(0);
+    world.model().afterNeighbour(before -> plus(before, rows));
+    table.deleteByEquality(records(rows), names(List.of(Row.TAG)));
+    world.model().afterNeighbour(before -> without(before, rows::contains));
+    table.table().newDelete().deleteFile(file).toBranch(world.branch()).commit();
+  }
+
   /** Swaps an equality delete for one with another key, at the same sequence number. */
   void backdateDelete() {
     List<DeleteFile> deletes = table.deleteFiles(FileContent.EQUALITY_DELETES);
@@ -81,7 +110,7 @@ final class Writers {
       DeleteFile old = dice.pick(deletes);
       Row row = world.model().row(live);
       DeleteFile other =
-          table.files().equalityDeletes(row.spec(), records(List.of(row)), "id").get(0);
+          table.files().equalityDeletes(specOf(row), records(List.of(row)), "id").get(0);
       table
           .table()
           .newRewrite()
@@ -147,6 +176,11 @@ final class Writers {
       rows.add(new Row(values, spec));
     }
     return rows;
+  }
+
+  /** Bound to the current schema. */
+  private PartitionSpec specOf(Row row) {
+    return world.metadata().spec(row.spec().specId());
   }
 
   private List<Record> records(List<Row> rows) {
