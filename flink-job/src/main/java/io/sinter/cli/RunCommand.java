@@ -32,7 +32,9 @@ final class RunCommand extends CatalogCommand {
 
   @Override
   int run(Context context) throws Exception {
-    List<TableName> names = context.names(tables);
+    List<TableName> names =
+        (tables.isEmpty() ? context.configuredTables() : tables)
+            .stream().map(TableName::parse).toList();
     JobSpec job = context.job(names, null);
     checkTables(context, names);
     StreamExecutionEnvironment env = context.environment(job);
@@ -51,13 +53,16 @@ final class RunCommand extends CatalogCommand {
   /** Refuses to start when there is nothing that could be kept. Otherwise the job reports. */
   private static void checkTables(Context context, List<TableName> names) {
     if (names.isEmpty() || names.stream().anyMatch(TableName::isPattern)) {
-      context.name("*");
+      // The tables may come later, and with them the embedded catalog.
+      EmbeddedCatalog.missingFile(context.catalog())
+          .ifPresent(file -> context.console().warn("Starting an empty catalog at " + file));
+      EmbeddedCatalog.prepare(context.catalog());
       context.tables().catalog();
     }
     List<SinterException> failures = new ArrayList<>();
     for (TableName name : names.stream().filter(each -> !each.isPattern()).toList()) {
       try {
-        String location = context.tables().load(name).location();
+        String location = context.tables().load(context.table(name.text())).location();
         context.tables().checkAtomicCommits(name, location).ifPresent(context.console()::warn);
       } catch (SinterException e) {
         if (e.code() == Code.CATALOG_UNREACHABLE) {
