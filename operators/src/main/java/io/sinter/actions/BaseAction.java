@@ -1,0 +1,60 @@
+package io.sinter.actions;
+
+import io.sinter.pass.Passes;
+import io.sinter.table.SinterException;
+import io.sinter.table.Spelling;
+import io.sinter.table.TableView;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.actions.Action;
+
+/** Collects an action's options, and runs it on its table. */
+abstract class BaseAction<A, R> implements Action<A, R> {
+  private final Site site;
+  private final Table table;
+  private final Map<String, String> options = new HashMap<>();
+
+  BaseAction(Site site, Table table) {
+    this.site = site;
+    this.table = table;
+  }
+
+  abstract A self();
+
+  abstract R run(Passes passes, TableView view);
+
+  @Override
+  public A option(String name, String value) {
+    options.put(name, value);
+    return self();
+  }
+
+  @Override
+  public A options(Map<String, String> more) {
+    options.putAll(more);
+    return self();
+  }
+
+  @Override
+  public R execute() {
+    return site.run(table, this::run);
+  }
+
+  /** A copy of the options, which must all be valid. */
+  Map<String, String> checkedOptions(Set<String> valid) {
+    for (String name : options.keySet()) {
+      if (!valid.contains(name)) {
+        throw SinterException.badInput(
+            "Cannot use option '%s' with this action. %s"
+                .formatted(
+                    name,
+                    valid.isEmpty()
+                        ? "It takes none"
+                        : "Did you mean '" + Spelling.nearest(name, valid) + "'?"));
+      }
+    }
+    return new HashMap<>(options);
+  }
+}

@@ -1,0 +1,75 @@
+package io.sinter.actions;
+
+import io.sinter.pass.Passes;
+import io.sinter.table.TableView;
+import io.sinter.upkeep.Orphans;
+import io.sinter.upkeep.Sweeper;
+import java.time.Instant;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ExecutorService;
+import java.util.function.Consumer;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.actions.DeleteOrphanFiles;
+import org.apache.iceberg.actions.ImmutableDeleteOrphanFiles;
+
+/** The second half of a vacuum. */
+final class DeleteOrphanFilesAction
+    extends UpkeepAction<DeleteOrphanFiles, DeleteOrphanFiles.Result, Orphans>
+    implements DeleteOrphanFiles {
+
+  private Sweeper sweeper = Sweeper.STORE;
+
+  DeleteOrphanFilesAction(Site site, Table table) {
+    super(site, table);
+  }
+
+  @Override
+  DeleteOrphanFiles self() {
+    return this;
+  }
+
+  @Override
+  public DeleteOrphanFiles location(String location) {
+    return set(orphans -> orphans.location(location));
+  }
+
+  @Override
+  public DeleteOrphanFiles olderThan(long timestampMillis) {
+    return set(orphans -> orphans.olderThan(Instant.ofEpochMilli(timestampMillis)));
+  }
+
+  @Override
+  public DeleteOrphanFiles prefixMismatchMode(PrefixMismatchMode mode) {
+    return set(orphans -> orphans.prefixMismatchMode(mode));
+  }
+
+  @Override
+  public DeleteOrphanFiles equalSchemes(Map<String, String> schemes) {
+    return set(orphans -> orphans.equalSchemes(schemes));
+  }
+
+  @Override
+  public DeleteOrphanFiles equalAuthorities(Map<String, String> authorities) {
+    return set(orphans -> orphans.equalAuthorities(authorities));
+  }
+
+  @Override
+  public DeleteOrphanFiles deleteWith(Consumer<String> deleter) {
+    sweeper = new Sweeper(deleter, sweeper.executor());
+    return this;
+  }
+
+  @Override
+  public DeleteOrphanFiles executeDeleteWith(ExecutorService executor) {
+    sweeper = new Sweeper(sweeper.deleter(), executor);
+    return this;
+  }
+
+  @Override
+  Result run(Passes passes, TableView table) {
+    checkedOptions(Set.of());
+    Orphans orphans = configured(new Orphans(target(passes, table))).deleteWith(sweeper);
+    return ImmutableDeleteOrphanFiles.Result.builder().orphanFileLocations(orphans.run()).build();
+  }
+}

@@ -1,0 +1,82 @@
+package io.sinter.actions;
+
+import io.sinter.pass.Passes;
+import io.sinter.table.TableView;
+import io.sinter.upkeep.Expiry;
+import io.sinter.upkeep.FileKind;
+import io.sinter.upkeep.Sweeper;
+import java.time.Instant;
+import java.util.Set;
+import java.util.concurrent.ExecutorService;
+import java.util.function.Consumer;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.actions.ExpireSnapshots;
+import org.apache.iceberg.actions.ImmutableExpireSnapshots;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The first half of a vacuum, with the table's own retention by default. */
+final class ExpireSnapshotsAction
+    extends UpkeepAction<ExpireSnapshots, ExpireSnapshots.Result, Expiry>
+    implements ExpireSnapshots {
+  private static final Logger LOG = LoggerFactory.getLogger(ExpireSnapshotsAction.class);
+
+  private Sweeper sweeper = Sweeper.STORE;
+
+  ExpireSnapshotsAction(Site site, Table table) {
+    super(site, table);
+  }
+
+  @Override
+  ExpireSnapshots self() {
+    return this;
+  }
+
+  @Override
+  public ExpireSnapshots expireSnapshotId(long snapshotId) {
+    return set(expiry -> expiry.expire(snapshotId));
+  }
+
+  @Override
+  public ExpireSnapshots expireOlderThan(long timestampMillis) {
+    return set(expiry -> expiry.olderThan(Instant.ofEpochMilli(timestampMillis)));
+  }
+
+  @Override
+  public ExpireSnapshots retainLast(int snapshots) {
+    return set(expiry -> expiry.retainLast(snapshots));
+  }
+
+  @Override
+  public ExpireSnapshots cleanExpiredMetadata(boolean clean) {
+    return set(expiry -> expiry.cleanMetadata(clean));
+  }
+
+  @Override
+  public ExpireSnapshots deleteWith(Consumer<String> deleter) {
+    sweeper = new Sweeper(deleter, sweeper.executor());
+    return this;
+  }
+
+  @Override
+  public ExpireSnapshots executeDeleteWith(ExecutorService executor) {
+    sweeper = new Sweeper(sweeper.deleter(), executor);
+    return this;
+  }
+
+  @Override
+  Result run(Passes passes, TableView table) {
+    // Spark's one option only tunes Spark, so it is taken and has no effect.
+    checkedOptions(Set.of("stream-results"));
+    Expiry.Result result = configured(new Expiry(target(passes, table))).deleteWith(sweeper).run();
+    result.warnings().forEach(warning -> LOG.warn("{}: {}", table, warning));
+    return ImmutableExpireSnapshots.Result.builder()
+        .deletedDataFilesCount(result.count(FileKind.DATA))
+        .deletedPositionDeleteFilesCount(result.count(FileKind.POSITION_DELETES))
+        .deletedEqualityDeleteFilesCount(result.count(FileKind.EQUALITY_DELETES))
+        .deletedManifestsCount(result.count(FileKind.MANIFEST))
+        .deletedManifestListsCount(result.count(FileKind.MANIFEST_LIST))
+        .deletedStatisticsFilesCount(result.count(FileKind.STATISTICS))
+        .build();
+  }
+}

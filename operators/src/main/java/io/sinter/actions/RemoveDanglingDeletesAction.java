@@ -1,0 +1,53 @@
+package io.sinter.actions;
+
+import io.sinter.pass.PassResult;
+import io.sinter.pass.Passes;
+import io.sinter.table.Deletes;
+import io.sinter.table.LiveFiles;
+import io.sinter.table.SinterOptions;
+import io.sinter.table.TableView;
+import io.sinter.work.Kind;
+import io.sinter.work.Pick;
+import java.util.List;
+import java.util.Set;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.actions.ImmutableRemoveDanglingDeleteFiles;
+import org.apache.iceberg.actions.RemoveDanglingDeleteFiles;
+
+/** Removes the delete files that apply to no data file, whether or not there are partitions. */
+final class RemoveDanglingDeletesAction
+    extends PassAction<RemoveDanglingDeleteFiles, RemoveDanglingDeleteFiles.Result>
+    implements RemoveDanglingDeleteFiles {
+
+  RemoveDanglingDeletesAction(Site site, Table table) {
+    super(site, table);
+  }
+
+  @Override
+  RemoveDanglingDeleteFiles self() {
+    return this;
+  }
+
+  @Override
+  Result run(Passes base, TableView table) {
+    String branch = SinterOptions.BRANCH.key();
+    Passes passes = configure(base, checkedOptions(Set.of(branch)), branch);
+    return ImmutableRemoveDanglingDeleteFiles.Result.builder()
+        .removedDeleteFiles(remove(this, passes, table))
+        .build();
+  }
+
+  /** Removes those that dangle now, in a pass of the given action, and returns them. */
+  static List<DeleteFile> remove(PassAction<?, ?> action, Passes passes, TableView table) {
+    LiveFiles live = passes.survey(passes.load(table.name())).files();
+    List<String> ids = live.deletesUnusedBy(live.data()).stream().map(Deletes::id).toList();
+    if (ids.isEmpty()) {
+      return List.of();
+    }
+    PassResult pass =
+        action.pass(passes, table, List.of(new Pick(1, Kind.RETIRE, ids)), null).orThrow();
+    return deletes(passes.load(table.name()), pass, Snapshot::removedDeleteFiles);
+  }
+}

@@ -1,0 +1,198 @@
+package io.sinter.actions;
+
+import io.sinter.pass.PassResult;
+import io.sinter.pass.Passes;
+import io.sinter.stage.Layout;
+import io.sinter.table.Policy;
+import io.sinter.table.Problem;
+import io.sinter.table.SinterException;
+import io.sinter.table.SinterException.Code;
+import io.sinter.table.SinterOptions;
+import io.sinter.table.TableView;
+import io.sinter.work.Kind;
+import io.sinter.work.Landed;
+import io.sinter.work.Outcome;
+import io.sinter.work.Pick;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SortOrder;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.actions.BinPackRewriteFilePlanner;
+import org.apache.iceberg.actions.ImmutableRewriteDataFiles;
+import org.apache.iceberg.actions.RewriteDataFiles;
+import org.apache.iceberg.actions.RewriteFileGroup;
+import org.apache.iceberg.util.PropertyUtil;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Iceberg's own planner makes the groups, so they are the ones that Spark would rewrite. */
+final class RewriteDataFilesAction extends PassAction<RewriteDataFiles, RewriteDataFiles.Result>
+    implements RewriteDataFiles {
+  private static final Logger LOG = LoggerFactory.getLogger(RewriteDataFilesAction.class);
+  private static final String BRANCH = SinterOptions.BRANCH.key();
+
+  /** Null until a strategy is chosen. Bin-packing has no layout. */
+  private @Nullable Supplier<@Nullable Layout> strategy;
+
+  RewriteDataFilesAction(Site site, Table table) {
+    super(site, table);
+  }
+
+  @Override
+  RewriteDataFiles self() {
+    return this;
+  }
+
+  @Override
+  public RewriteDataFiles binPack() {
+    return choose(() -> null);
+  }
+
+  @Override
+  public RewriteDataFiles sort() {
+    return choose(() -> Layout.SORTED);
+  }
+
+  @Override
+  public RewriteDataFiles sort(SortOrder sortOrder) {
+    return choose(() -> new Layout(List.of(), sortOrder));
+  }
+
+  @Override
+  public RewriteDataFiles zOrder(String... columns) {
+    List<String> names = List.of(columns);
+    return choose(() -> Layout.zOrder(names));
+  }
+
+  private RewriteDataFiles choose(Supplier<@Nullable Layout> chosen) {
+    if (strategy != null) {
+      throw new IllegalArgumentException("Cannot choose a second strategy for one rewrite");
+    }
+    strategy = chosen;
+    return this;
+  }
+
+  @Override
+  Result run(Passes base, TableView table) {
+    Map<String, String> options = ownOptions(table);
+    Passes passes = configure(base, options, TARGET_FILE_SIZE_BYTES, BRANCH);
+    Policy policy = passes.settings().resolve(table.properties());
+    Layout layout = strategy == null ? null : strategy.get();
+    if (layout != null) {
+      layout.on(table);
+    }
+    int failuresAllowed =
+        PropertyUtil.propertyAsInt(
+            options, PARTIAL_PROGRESS_MAX_FAILED_COMMITS, policy.maxCommits());
+    List<RewriteFileGroup> groups = plan(table, table.head(policy.branch()), options);
+    Outcome outcome = Outcome.NONE;
+    if (!groups.isEmpty()) {
+      List<Pick> picks = groups.stream().map(RewriteDataFilesAction::pick).toList();
+      PassResult pass = pass(passes, table, picks, layout);
+      outcome = pass.report().outcome();
+      int failedCommits = Math.min(groups.size(), policy.maxCommits()) - outcome.commits();
+      checkFailure(pass, policy.partialProgress() && failedCommits <= failuresAllowed);
+    }
+    int removedDeletes = outcome.files().deletesRemoved();
+    if (PropertyUtil.propertyAsBoolean(options, REMOVE_DANGLING_DELETES, false)) {
+      removedDeletes += RemoveDanglingDeletesAction.remove(this, passes, table).size();
+    }
+    return results(groups, outcome).removedDeleteFilesCount(removedDeletes).build();
+  }
+
+  private Map<String, String> ownOptions(TableView table) {
+    Set<String> valid = new HashSet<>(new BinPackRewriteFilePlanner(table.table()).validOptions());
+    valid.addAll(
+        List.of(
+            BRANCH,
+            REMOVE_DANGLING_DELETES,
+            USE_STARTING_SEQUENCE_NUMBER,
+            OUTPUT_SPEC_ID,
+            PARTIAL_PROGRESS_MAX_FAILED_COMMITS));
+    Map<String, String> options = optionsAmong(valid);
+    if (options.containsKey(OUTPUT_SPEC_ID)) {
+      throw SinterException.badInput(
+          "Cannot use option '%s': rows stay in their spec, where equality deletes can reach them"
+              .formatted(OUTPUT_SPEC_ID));
+    }
+    if (!PropertyUtil.propertyAsBoolean(options, USE_STARTING_SEQUENCE_NUMBER, true)) {
+      throw SinterException.badInput(
+          "Cannot turn off '%s': new files always keep it, so that concurrent deletes reach them"
+              .formatted(USE_STARTING_SEQUENCE_NUMBER));
+    }
+    options.putIfAbsent(
+        TARGET_FILE_SIZE_BYTES,
+        table
+            .metadata()
+            .property(
+                TableProperties.WRITE_TARGET_FILE_SIZE_BYTES,
+                String.valueOf(TableProperties.WRITE_TARGET_FILE_SIZE_BYTES_DEFAULT)));
+    return options;
+  }
+
+  private List<RewriteFileGroup> plan(
+      TableView table, @Nullable Snapshot head, Map<String, String> options) {
+    Long snapshotId = head == null ? null : head.snapshotId();
+    var planner = new BinPackRewriteFilePlanner(table.table(), rows(), snapshotId, false);
+    planner.init(SizeOptions.inBytes(options));
+    List<RewriteFileGroup> groups = new ArrayList<>();
+    if (head != null) {
+      planner.plan().groups().forEach(groups::add);
+    }
+    return groups;
+  }
+
+  private static Pick pick(RewriteFileGroup group) {
+    List<String> files = group.fileScanTasks().stream().map(t -> t.file().location()).toList();
+    return new Pick(group.info().globalIndex(), Kind.REWRITE, files);
+  }
+
+  /** A result can list failed groups, but cannot say that a commit may or may not have landed. */
+  private static void checkFailure(PassResult pass, boolean tolerated) {
+    Problem problem = pass.report().problem();
+    if (problem == null) {
+      return;
+    }
+    if (!tolerated || problem.code().blamesInput() || problem.code() == Code.COMMIT_UNKNOWN) {
+      pass.orThrow();
+    }
+    LOG.warn("Some groups were not rewritten: {}", problem.message());
+  }
+
+  private static ImmutableRewriteDataFiles.Result.Builder results(
+      List<RewriteFileGroup> groups, Outcome outcome) {
+    var result = ImmutableRewriteDataFiles.Result.builder();
+    Map<Integer, List<Landed>> landed =
+        outcome.landed().stream().collect(Collectors.groupingBy(Landed::pick));
+    for (RewriteFileGroup group : groups) {
+      List<Landed> tasks = landed.getOrDefault(group.info().globalIndex(), List.of());
+      int rewritten = tasks.stream().mapToInt(Landed::inputFiles).sum();
+      if (rewritten > 0) {
+        result.addRewriteResults(
+            ImmutableRewriteDataFiles.FileGroupRewriteResult.builder()
+                .info(group.info())
+                .rewrittenDataFilesCount(rewritten)
+                .rewrittenBytesCount(tasks.stream().mapToLong(Landed::inputBytes).sum())
+                .addedDataFilesCount(tasks.stream().mapToInt(Landed::addedFiles).sum())
+                .removedDeleteFilesCount(group.danglingDVs().size())
+                .build());
+      }
+      if (rewritten < group.inputFileNum()) {
+        result.addRewriteFailures(
+            ImmutableRewriteDataFiles.FileGroupFailureResult.builder()
+                .info(group.info())
+                .dataFilesCount(group.inputFileNum() - rewritten)
+                .build());
+      }
+    }
+    return result;
+  }
+}

@@ -1,0 +1,65 @@
+package io.sinter.actions;
+
+import io.sinter.pass.Passes;
+import io.sinter.table.TableView;
+import io.sinter.upkeep.Checkpoint;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.actions.ImmutableRewriteManifests;
+import org.apache.iceberg.actions.RewriteManifests;
+
+/** A checkpoint, by default of the current spec alone. */
+final class RewriteManifestsAction
+    extends UpkeepAction<RewriteManifests, RewriteManifests.Result, Checkpoint>
+    implements RewriteManifests {
+
+  RewriteManifestsAction(Site site, Table table) {
+    super(site, table);
+  }
+
+  @Override
+  RewriteManifests self() {
+    return this;
+  }
+
+  @Override
+  public RewriteManifests specId(int specId) {
+    return set(checkpoint -> checkpoint.specId(specId));
+  }
+
+  @Override
+  public RewriteManifests rewriteIf(Predicate<ManifestFile> predicate) {
+    return set(checkpoint -> checkpoint.rewriteIf(predicate));
+  }
+
+  @Override
+  public RewriteManifests sortBy(List<String> partitionFields) {
+    return set(checkpoint -> checkpoint.sortBy(partitionFields));
+  }
+
+  @Override
+  public RewriteManifests stagingLocation(String location) {
+    return set(checkpoint -> checkpoint.stagingLocation(location));
+  }
+
+  @Override
+  public RewriteManifests snapshotProperty(String property, String value) {
+    return set(checkpoint -> checkpoint.snapshotProperty(property, value));
+  }
+
+  @Override
+  Result run(Passes passes, TableView table) {
+    // Spark's one option only tunes Spark, so it is taken and has no effect.
+    checkedOptions(Set.of("use-caching"));
+    Checkpoint checkpoint =
+        new Checkpoint(target(passes, table)).specId(table.metadata().defaultSpecId());
+    Checkpoint.Result result = configured(checkpoint).run();
+    return ImmutableRewriteManifests.Result.builder()
+        .rewrittenManifests(result.rewritten())
+        .addedManifests(result.added())
+        .build();
+  }
+}

@@ -1,0 +1,35 @@
+package io.sinter.actions;
+
+import io.sinter.pass.Passes;
+import io.sinter.table.TableView;
+import io.sinter.upkeep.Target;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import org.apache.iceberg.Table;
+
+/**
+ * An action that runs in the caller's process. It notes its settings until it is executed, since
+ * the operation behind it needs an open catalog.
+ */
+abstract class UpkeepAction<A, R, O> extends BaseAction<A, R> {
+  private final List<Consumer<O>> settings = new ArrayList<>();
+
+  UpkeepAction(Site site, Table table) {
+    super(site, table);
+  }
+
+  A set(Consumer<O> setting) {
+    settings.add(setting);
+    return self();
+  }
+
+  O configured(O operation) {
+    settings.forEach(setting -> setting.accept(operation));
+    return operation;
+  }
+
+  static Target target(Passes passes, TableView table) {
+    return Target.of(passes.tables().handle(table.name()));
+  }
+}
