@@ -5,7 +5,6 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sinter.table.Problem;
 import java.io.PrintWriter;
 import java.util.List;
-import java.util.Locale;
 
 /** Results go to stdout, as text or as one JSON object; warnings and errors go to stderr. */
 record Console(PrintWriter out, PrintWriter err, boolean json) {
@@ -49,14 +48,5 @@ record Console(PrintWriter out, PrintWriter err, boolean json) {
   /** Names and values come from tables, and must not steer the terminal. */
   private static String printable(String line) {
     return line.replaceAll("\\p{Cc}", "?");
-  }
-
-  /** Such as 1.5 MB, in powers of 1024 like the options. */
-  static String size(long bytes) {
-    int power = bytes < 1024 ? 0 : (63 - Long.numberOfLeadingZeros(bytes)) / 10;
-    return power == 0
-        ? bytes + " B"
-        : String.format(
-            Locale.ROOT, "%.1f %cB", bytes / Math.pow(1024, power), "KMGTPE".charAt(power - 1));
   }
 }

@@ -1,6 +1,7 @@
 package io.sinter.cli;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.sinter.report.Figures;
 import io.sinter.stage.Goal;
 import io.sinter.stage.OneShot;
 import io.sinter.stream.JobSpec;
@@ -70,8 +71,8 @@ abstract class PassCommand extends CatalogCommand {
                 outcome.commits(),
                 outcome.commits() == 1 ? "commit" : "commits",
                 seconds(report),
-                Console.size(outcome.usage().bytesRead()),
-                Console.size(outcome.usage().bytesWritten()));
+                Figures.bytes(outcome.usage().bytesRead()),
+                Figures.bytes(outcome.usage().bytesWritten()));
     return console.result(fields, Stream.concat(Stream.of(line), notes.stream()).toList());
   }
 

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sinter.plan.Plan;
 import io.sinter.plan.Plan.Choice;
 import io.sinter.plan.Plan.Estimate;
+import io.sinter.report.Figures;
 import io.sinter.stage.Planning.Draft;
 import io.sinter.table.Deletes;
 import io.sinter.table.LiveFiles;
@@ -84,12 +85,12 @@ final class PlanView {
     String budget =
         draft.budgetBytes() == Meter.UNLIMITED
             ? "there is no daily budget"
-            : Console.size(draft.budgetBytes()) + " of today's budget is left";
+            : Figures.bytes(draft.budgetBytes()) + " of today's budget is left";
     lines.add(
         plan.isEmpty()
             ? "Nothing to do" + (plan.deferred().isEmpty() ? "" : " now")
             : "%d tasks would write up to about %s; %s"
-                .formatted(plan.groups().size(), Console.size(plan.expectedBytes()), budget));
+                .formatted(plan.groups().size(), Figures.bytes(plan.expectedBytes()), budget));
   }
 
   private void partition(Choice choice, ObjectNode node) {
@@ -106,7 +107,7 @@ final class PlanView {
             label(choice.partition()),
             choice.score(),
             choice.reads(),
-            Console.size(choice.readCostNow())));
+            Figures.bytes(choice.readCostNow())));
     for (Map.Entry<String, Estimate> way :
         List.of(
             Map.entry("chosen", choice.chosen()),
@@ -120,8 +121,8 @@ final class PlanView {
           "  %-16s would leave %s, for %s of work"
               .formatted(
                   way.getKey().replace('_', '-'),
-                  Console.size(estimate.readCostAfter()),
-                  Console.size(estimate.workBytes())));
+                  Figures.bytes(estimate.readCostAfter()),
+                  Figures.bytes(estimate.workBytes())));
     }
   }
 
@@ -142,9 +143,9 @@ final class PlanView {
                     number,
                     group.kind().label(),
                     group.files().size(),
-                    Console.size(group.inputBytes()),
+                    Figures.bytes(group.inputBytes()),
                     label(group.partition()),
-                    Console.size(group.expectedBytes()),
+                    Figures.bytes(group.expectedBytes()),
                     group.reason()));
     ArrayNode array = node.putArray("files");
     files.data(group.files()).forEach(file -> file(file, array.addObject()));
@@ -160,7 +161,7 @@ final class PlanView {
         "  %s (%s, sequence %d%s%s)"
             .formatted(
                 file.location(),
-                Console.size(file.fileSizeInBytes()),
+                Figures.bytes(file.fileSizeInBytes()),
                 LiveFiles.sequence(file),
                 generations("position", node, deletes.own(), deletes.sharedPositions()),
                 generations(

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sinter.commit.Receipt;
 import io.sinter.plan.Debt;
+import io.sinter.report.Figures;
 import io.sinter.stage.Health;
 import io.sinter.stage.Notes;
 import io.sinter.stage.Planning.Draft;
@@ -84,7 +85,7 @@ final class StatusCommand extends CatalogCommand {
             debt.smallFiles(),
             debt.positionDeleteFiles(),
             debt.equalityDeleteFiles(),
-            Console.size(debt.excessReadBytes()))
+            Figures.bytes(debt.excessReadBytes()))
         .forEach(figure -> cells.add(draft == null ? "-" : figure.toString()));
     cells.add(health.reason());
     return new Row(debt, fields, cells, draft == null ? List.of() : details(draft, debt, fields));
@@ -136,7 +137,7 @@ final class StatusCommand extends CatalogCommand {
           .put("attempts", receipt.attempts());
       notes.add(
           "last commit: %s, %s, wrote %s"
-              .formatted(at, receipt.strategy(), Console.size(receipt.bytesWritten())));
+              .formatted(at, receipt.strategy(), Figures.bytes(receipt.bytesWritten())));
     }
     return notes;
   }

@@ -7,6 +7,7 @@ import io.sinter.stage.Driver.Decision;
 import io.sinter.table.TableName;
 import io.sinter.work.Outcome;
 import io.sinter.work.Task;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.Comparator;
@@ -27,6 +28,9 @@ import org.slf4j.LoggerFactory;
 public final class Scheduler implements AutoCloseable {
   private static final Logger PROGRESS = LoggerFactory.getLogger("io.sinter.progress");
 
+  private static final Logger LOG = LoggerFactory.getLogger(Scheduler.class);
+  private static final Duration SLOW = Duration.ofMinutes(5);
+
   private static final class Entry {
     private final TableName name;
     private final Driver driver;
@@ -36,6 +40,7 @@ public final class Scheduler implements AutoCloseable {
     private @Nullable Outcome unsettled;
     private @Nullable Instant wakeAt;
     private Instant askedAt = Instant.EPOCH;
+    private Instant complainAt = Instant.MAX;
     private boolean changed;
     private boolean kept;
 
@@ -75,6 +80,7 @@ public final class Scheduler implements AutoCloseable {
     Task task = running.remove(slot);
     Entry entry = task == null ? null : entries.get(task.plan().table());
     if (entry != null && !entry.plan.isEmpty()) {
+      entry.complainAt = clock.instant().plus(SLOW);
       PROGRESS.info("{}: {} of {} tasks done", entry.name, ++entry.tasksDone, entry.plan.size());
     }
   }
@@ -95,6 +101,7 @@ public final class Scheduler implements AutoCloseable {
   public List<Assignment> tick() {
     Instant now = clock.instant();
     entries.values().forEach(this::collect);
+    entries.values().forEach(entry -> complainIfStuck(entry, now));
     // Free slots come first, so that a table that changes all the time still gets its plan started.
     List<Assignment> assignments = dispatcher.assign();
     assignments.forEach(each -> running.put(each.slot(), each.task()));
@@ -117,6 +124,16 @@ public final class Scheduler implements AutoCloseable {
       if (!entry.plan.isEmpty()) {
         PROGRESS.info("{}: planned {} tasks", entry.name, entry.plan.size());
       }
+    }
+  }
+
+  /** A call that hangs cannot report on itself. */
+  private static void complainIfStuck(Entry entry, Instant now) {
+    boolean committing = !entry.plan.isEmpty() && entry.tasksDone == entry.plan.size();
+    if ((entry.deciding != null || committing) && now.isAfter(entry.complainAt)) {
+      String doing = committing ? "committing" : "planning";
+      LOG.warn("{}: still {}; is its catalog or store answering?", entry.name, doing);
+      entry.complainAt = now.plus(SLOW);
     }
   }
 
@@ -143,6 +160,7 @@ public final class Scheduler implements AutoCloseable {
     entry.unsettled = null;
     entry.changed = false;
     entry.askedAt = now;
+    entry.complainAt = now.plus(SLOW);
     entry.deciding =
         lanes.start(
             () -> {
