@@ -168,6 +168,23 @@ class KeeperTest {
   }
 
   @Test
+  void anOptimizeRequestZOrdersItsPartitionOnce() {
+    append(2);
+    List<List<Object>> rows = table.head().rows();
+    String request = "OPTIMIZE WHERE region = 'eu' ZORDER BY (id, value);";
+
+    set("request.z", request);
+    work();
+
+    assertThat(lastRequest().path("result").asText()).isEqualTo("done");
+    assertThat(table.head().rows()).isEqualTo(rows);
+    assertThat(table.dataFiles()).hasSize(3);
+    set("request.again", request);
+    work();
+    assertThat(lastRequest().path("result").asText()).isEqualTo("nothing-to-do");
+  }
+
+  @Test
   void everyRequestIsAcknowledgedEvenWithNothingToDoOrAMistake() {
     set("request.a", "compact");
     work();
