@@ -161,7 +161,7 @@ public final class Keeper implements Driver {
   @Override
   public void settle(List<Task> tasks, Outcome outcome) {
     Instant now = services.clock().instant();
-    planning.settle(tasks, outcome, now);
+    planning.settle(tasks, outcome, slots, now);
     requests.settle(tasks.get(0).plan(), outcome);
     vitals.count(outcome);
     Problem problem = setbacks.judge(outcome, now, pollInterval);

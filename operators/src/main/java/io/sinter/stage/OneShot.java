@@ -114,7 +114,7 @@ public final class OneShot implements Driver {
   @Override
   public void settle(List<Task> tasks, Outcome outcome) {
     lastWork = services.clock().instant();
-    planning.settle(tasks, outcome, lastWork);
+    planning.settle(tasks, outcome, slots, lastWork);
     if (run == null || !run.advance(tasks.get(0).plan(), outcome)) {
       finish(null);
     }

@@ -187,8 +187,8 @@ public final class Planning {
     return (long) Math.floor(share * draft.budgetBytes());
   }
 
-  /** Takes note of what a plan cost. */
-  void settle(List<Task> tasks, Outcome outcome, Instant now) {
+  /** Takes note of what a plan cost, in a job with so many workers. */
+  void settle(List<Task> tasks, Outcome outcome, int slots, Instant now) {
     spent = tasks.get(0).plan().spent().at(now).plus(outcome.usage().bytesWritten());
     double all = 0;
     double converted = 0;
@@ -197,8 +197,12 @@ public final class Planning {
       converted += task.kind() == Kind.CONVERT ? task.group().inputBytes() : 0;
     }
     if (converted > 0) {
-      convertFrom =
-          now.plusMillis(Math.round(REST_FACTOR * converted / all * outcome.usage().workMillis()));
+      // The outcome sums the time of tasks that ran side by side.
+      long conversions = tasks.stream().filter(task -> task.kind() == Kind.CONVERT).count();
+      long atOnce =
+          Math.min(conversions, Math.min(slots, tasks.get(0).plan().policy().maxConcurrentTasks()));
+      double millis = converted / all * outcome.usage().workMillis() / (double) atOnce;
+      convertFrom = now.plusMillis(Math.round(REST_FACTOR * millis));
     }
   }
 }

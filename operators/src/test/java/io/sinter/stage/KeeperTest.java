@@ -20,6 +20,7 @@ import io.sinter.testing.TestTable;
 import io.sinter.work.Outcome;
 import io.sinter.work.Task;
 import io.sinter.work.TaskResult;
+import io.sinter.work.Usage;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -290,6 +291,26 @@ class KeeperTest {
     long written = work().usage().bytesWritten();
     assertThat(Receipt.of(table.snapshot()).orElseThrow().spent().bytes())
         .isEqualTo(written + result.usage().bytesWritten());
+  }
+
+  @Test
+  void conversionsRestNineTimesAsLongAsTheyTookSideBySide() {
+    append(1);
+    table.deleteByEquality(0, 1);
+    set("strategy", "rewrite-deletes");
+    set("equality-delete-file-threshold", "1");
+    set("min-commit-interval", "0s");
+    keeper = new Keeper(handle(), Settings.NONE, services, 2, new Vitals());
+    List<Task> tasks = keeper.decide().tasks();
+    assertThat(tasks).hasSize(2);
+    Outcome twoMinutes = Outcome.of(new Usage(0, 0, 120_000, 0));
+    keeper.settle(tasks, InThread.carryOut(handle(), tasks, services).plus(twoMinutes));
+    table.deleteByEquality(2, 3);
+
+    ahead = Duration.ofMinutes(8);
+    assertThat(work().commits()).isZero();
+    ahead = Duration.ofMinutes(12);
+    assertThat(work().commits()).isOne();
   }
 
   @Test
