@@ -64,7 +64,7 @@ public record Finding(
         && List.of(Fault.MISSING, Fault.TRUNCATED, Fault.OVERWRITTEN, Fault.NAMED).contains(fault);
   }
 
-  String describe() {
+  public String describe() {
     return "%s %s file %s (%s%s at risk)%s"
         .formatted(
             fault.label(),

@@ -24,6 +24,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.ZipException;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.io.FileIO;
@@ -37,7 +38,7 @@ final class Tenants {
   private static final JsonFactory JSON = new JsonFactory();
 
   /** A catalog is told of a metadata file within moments of its being written, or never. */
-  private static final Duration COMMIT_TIME = Duration.ofMinutes(10);
+  private static final Duration COMMIT_TIME = Duration.ofMinutes(1);
 
   private final TableView table;
   private final List<FileInfo> listing;
@@ -146,7 +147,10 @@ final class Tenants {
               : PATH_BASED.matcher(name).matches();
       boolean settled =
           name.matches("\\d{5}-.*")
-              && file.createdAtMillis() < now.minus(COMMIT_TIME).toEpochMilli();
+              && file.createdAtMillis() < now.minus(COMMIT_TIME).toEpochMilli()
+              // The loser of a race has the winner's number, and about its time.
+              && (name.substring(0, 5).compareTo(StringUtils.left(current, 5)) > 0
+                  || file.createdAtMillis() - updated > COMMIT_TIME.toMillis());
       if (file.createdAtMillis() > updated
           && (otherKind || settled)
           && isAtHome(file)

@@ -42,7 +42,9 @@ final class Catalog {
   /** Stores the metadata unconditionally. */
   void replace(TableMetadata metadata) {
     json = TableMetadataParser.toJson(metadata).replace(NO_MERGING, "");
-    current = TableMetadataParser.fromJson("v" + ++version + ".metadata.json", json);
+    current =
+        TableMetadataParser.fromJson(
+            metadata.location() + "/metadata/v" + ++version + ".metadata.json", json);
   }
 
   private String withoutMerging() {

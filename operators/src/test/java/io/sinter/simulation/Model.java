@@ -55,6 +55,11 @@ final class Model {
             .allMatch(id -> catalog.current().schema().findField(id) != null);
   }
 
+  /** Rows that no snapshot may ever show, until someone removes a delete file by hand. */
+  void remember(List<Row> rows) {
+    rows.forEach(row -> written.put(row.tag(), row));
+  }
+
   boolean knows(long snapshotId) {
     return snapshots.containsKey(snapshotId);
   }

@@ -62,6 +62,7 @@ final class Neighbours {
   private final TestTable table;
   private final Writers writers;
   private final Admins admins;
+  private Upkeep upkeep;
   private final Map<Action, Integer> weights;
   private final List<Runnable> underWay = new ArrayList<>();
 
@@ -86,6 +87,13 @@ final class Neighbours {
     this.weights = dice.skew(usual);
     weights.merge(dice.pick(List.of(Action.APPEND, Action.UPSERT)), 2, Integer::sum);
     this.sharesPuffinFiles = dice.chance(0.6);
+  }
+
+  /** From now on they expire, roll back and rewrite manifests with Sinter, and do so often. */
+  void useUpkeep() {
+    upkeep = new Upkeep(world);
+    List.of(Action.EXPIRE, Action.EXPIRE, Action.ROLL_BACK, Action.REWRITE_MANIFESTS)
+        .forEach(action -> weights.merge(action, 4, Integer::sum));
   }
 
   /** Gives the table its first rows. */
@@ -160,7 +168,7 @@ final class Neighbours {
       case DROP_FILE -> writers.dropFile();
       case REWRITE -> admins.prepareRewrite().run();
       case START_REWRITE -> underWay.add(admins.prepareRewrite());
-      case ROLL_BACK -> alone(admins::rollBack);
+      case ROLL_BACK -> alone(upkeep == null ? admins::rollBack : upkeep::restore);
       case ERASE_LAST_COMMIT -> alone(admins::erase);
       case LOAD_AND_DROP -> {
         writers.loadAndDrop();
@@ -174,7 +182,7 @@ final class Neighbours {
       case WIDEN_ID -> alone(admins::widenId);
       case CHANGE_SPEC -> admins.changeSpec();
       case UPGRADE -> alone(admins::upgrade);
-      case EXPIRE -> admins.expire(sharesPuffinFiles);
+      case EXPIRE -> expire();
       case REWRITE_MANIFESTS -> rewriteManifests();
       case APPEND_TO_OTHER_BRANCH -> writers.appendTo(table.onBranch("other"));
     }
@@ -182,8 +190,18 @@ final class Neighbours {
     world.note("  head %d @%d", world.head().snapshotId(), world.head().sequenceNumber());
   }
 
+  private void expire() {
+    if (upkeep == null) {
+      admins.expire(sharesPuffinFiles);
+    } else {
+      upkeep.vacuum(underWay.isEmpty());
+    }
+  }
+
   private void rewriteManifests() {
-    if (world.branch().equals(SnapshotRef.MAIN_BRANCH)) {
+    if (upkeep != null) {
+      upkeep.checkpoint();
+    } else if (world.branch().equals(SnapshotRef.MAIN_BRANCH)) {
       admins.rewriteManifests();
     }
   }

@@ -51,6 +51,11 @@ final class Simulation implements Faults.Others {
     this.busy = new boolean[sinters.length];
   }
 
+  Simulation withUpkeep() {
+    neighbours.useUpkeep();
+    return this;
+  }
+
   /** Throws, with the seed and every step so far, if anything is wrong. */
   Simulation run() {
     try {

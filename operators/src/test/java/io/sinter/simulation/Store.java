@@ -7,14 +7,15 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.apache.iceberg.exceptions.AlreadyExistsException;
 import org.apache.iceberg.exceptions.NotFoundException;
 import org.apache.iceberg.inmemory.InMemoryInputFile;
-import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.io.FileInfo;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.io.OutputFile;
 import org.apache.iceberg.io.PositionOutputStream;
 import org.apache.iceberg.io.SeekableInputStream;
+import org.apache.iceberg.io.SupportsPrefixOperations;
 
 /** An object store in memory. A file appears when it is closed, and never changes. */
-final class Store implements FileIO {
+final class Store implements SupportsPrefixOperations {
   private static final long serialVersionUID = 1L;
 
   private final Map<String, byte[]> files = new ConcurrentHashMap<>();
@@ -36,6 +37,21 @@ final class Store implements FileIO {
   @Override
   public void deleteFile(String location) {
     files.remove(location);
+  }
+
+  /** Every file counts as written just now. */
+  @Override
+  public Iterable<FileInfo> listPrefix(String prefix) {
+    long now = System.currentTimeMillis();
+    return files.entrySet().stream()
+        .filter(file -> file.getKey().startsWith(prefix))
+        .map(file -> new FileInfo(file.getKey(), file.getValue().length, now))
+        .toList();
+  }
+
+  @Override
+  public void deletePrefix(String prefix) {
+    files.keySet().removeIf(location -> location.startsWith(prefix));
   }
 
   @Override

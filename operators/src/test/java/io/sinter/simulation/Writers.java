@@ -49,6 +49,7 @@ final class Writers {
     List<Row> rows = newRows(4, world.metadata().spec());
     List<Integer> key = dice.pick(KEYS);
     table.upsert(records(rows), names(key));
+    world.model().remember(rows);
     world
         .model()
         .afterNeighbour(
