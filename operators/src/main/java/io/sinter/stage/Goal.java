@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.expressions.Expressions;
@@ -31,6 +32,7 @@ public record Goal(
     implements Serializable {
   public static final Goal COMPACT = new Goal(Verb.COMPACT, null);
 
+  private static final String CHECKPOINT = "checkpoint";
   private static final Pattern REQUEST =
       Pattern.compile("(?is)(\\S++)(?:\\s++where\\b\\s*+(\\S.*))?");
 
@@ -80,11 +82,18 @@ public record Goal(
     }
   }
 
+  /** Whether the request is the one that needs no plan, and so is no goal. */
+  static boolean isCheckpoint(String request) {
+    return StringUtils.removeEnd(request.strip(), ";").strip().equalsIgnoreCase(CHECKPOINT);
+  }
+
   /**
    * Reads a request, such as {@code purge where region_id = 7} or {@code optimize zorder by (a)}.
    */
   public static Goal parse(String request) {
-    List<String> verbs = Arrays.stream(Verb.values()).map(Verb::label).toList();
+    List<String> verbs =
+        Stream.concat(Arrays.stream(Verb.values()).map(Verb::label), Stream.of(CHECKPOINT))
+            .toList();
     String text = StringUtils.removeEnd(request.strip(), ";").strip();
     Matcher order = LAYOUT.matcher(text);
     Layout layout = null;
@@ -99,7 +108,10 @@ public record Goal(
               .formatted(StringUtils.abbreviate(request, 80), String.join(", ", verbs)));
     }
     String verb = parts.group(1).toLowerCase(Locale.ROOT);
-    if (!verbs.contains(verb)) {
+    if (verb.equals(CHECKPOINT)) {
+      throw SinterException.badInput(
+          "Request 'checkpoint' covers the whole table, and takes no WHERE");
+    } else if (!verbs.contains(verb)) {
       throw SinterException.badInput(
           "Unknown request '%s'. Did you mean '%s'?"
               .formatted(StringUtils.abbreviate(verb, 80), Spelling.nearest(verb, verbs)));

@@ -16,6 +16,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.commons.lang3.ObjectUtils;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -32,6 +33,7 @@ public final class Keeper implements Driver {
   private final Vitals vitals;
   private Planning planning;
   private Requests requests;
+  private Chores chores;
   private Setbacks setbacks = new Setbacks();
   private String uuid = "";
   private Map<String, String> steering = Map.of();
@@ -45,6 +47,7 @@ public final class Keeper implements Driver {
     this.vitals = vitals;
     this.planning = new Planning(services.traffic());
     this.requests = new Requests(table, services);
+    this.chores = new Chores(table, services);
     this.pollInterval = settings.resolve(Map.of()).pollInterval();
   }
 
@@ -72,6 +75,7 @@ public final class Keeper implements Driver {
       uuid = view.uuid();
       planning = new Planning(services.traffic());
       requests = new Requests(table, services);
+      chores = new Chores(table, services);
       setbacks = new Setbacks();
     }
     Map<String, String> now = new HashMap<>(view.properties());
@@ -96,6 +100,15 @@ public final class Keeper implements Driver {
       return Decision.waitUntil(now.isBefore(policy.pauseUntil()) ? policy.pauseUntil() : null);
     }
     table.checkAtomicCommits(view);
+    // A chore that takes longer than its interval must still leave compaction its turn.
+    TableView current = chores.run(view, policy, now) ? table.refresh() : view;
+    Decision decision = compact(current, policy, now);
+    return decision.tasks().isEmpty()
+        ? Decision.waitUntil(ObjectUtils.min(decision.wakeAt(), chores.wakeAt()))
+        : decision;
+  }
+
+  private Decision compact(TableView view, Policy policy, Instant now) {
     Survey survey = Survey.of(view, policy, services.manifests(), now);
     boolean requested = !Notes.requests(view.properties()).isEmpty();
     Planning.Draft draft = requests.next(survey, planning);
@@ -125,7 +138,7 @@ public final class Keeper implements Driver {
             .map(last -> last.code().equals(Code.BAD_INPUT.label()))
             .orElse(true);
     if (setbacks.hasSucceeded() || wasMistake) {
-      report(view, mistakes(draft.warnings()));
+      report(view, draft.warnings().isEmpty() ? chores.problem() : mistakes(draft.warnings()));
     }
     vitals.setFailing(setbacks.problem() != null);
   }

@@ -5,6 +5,7 @@ import io.sinter.stage.Notes.Request;
 import io.sinter.table.Problem;
 import io.sinter.table.SinterException;
 import io.sinter.table.TableHandle;
+import io.sinter.upkeep.Checkpoint;
 import io.sinter.work.Outcome;
 import io.sinter.work.PlanHeader;
 import java.time.Instant;
@@ -46,7 +47,10 @@ final class Requests {
       return null;
     }
     try {
-      if (run == null) {
+      if (Goal.isCheckpoint(request.text())) {
+        checkpoint(request);
+        return null;
+      } else if (run == null) {
         run = new Run(Goal.parse(request.text()), survey.table(), survey.files(), survey.now());
       }
       Planning.Draft draft = ended ? null : planning.next(survey, run);
@@ -61,6 +65,26 @@ final class Requests {
       acknowledge(request, Outcome.NONE, Problem.of(e));
     }
     return null;
+  }
+
+  /** It rewrites no data file, so it needs no plan and no worker. */
+  private void checkpoint(Request request) {
+    Long snapshotId;
+    try {
+      snapshotId = new Checkpoint(services.target(table)).run().snapshotId();
+    } catch (RuntimeException e) {
+      if (++failedPlans < MAX_FAILED_PLANS) {
+        throw e;
+      }
+      acknowledge(request, Outcome.NONE, Problem.of(e));
+      return;
+    }
+    acknowledge(
+        request,
+        snapshotId == null
+            ? Outcome.NONE
+            : Outcome.committed(snapshotId, Outcome.FileCounts.NONE, 0),
+        null);
   }
 
   /** Fails the first request of a table on which nothing can ever run. */

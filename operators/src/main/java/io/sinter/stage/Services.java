@@ -5,6 +5,8 @@ import io.sinter.commit.Backoff;
 import io.sinter.table.Manifests;
 import io.sinter.table.Overlap;
 import io.sinter.table.ReadTraffic;
+import io.sinter.table.TableHandle;
+import io.sinter.upkeep.Target;
 import java.time.InstantSource;
 
 /** The caches and the sources of time that stages use, so that a simulation can bring its own. */
@@ -18,4 +20,8 @@ public record Services(
           new ReadTraffic(),
           InstantSource.system(),
           Backoff.JITTERED);
+
+  Target target(TableHandle table) {
+    return new Target(table, manifests, clock, backoff);
+  }
 }

@@ -30,6 +30,9 @@ final class OptionValues {
           SinterOptions.REWRITE_JOB_ORDER,
           List.of("none", "bytes-asc", "bytes-desc", "files-asc", "files-desc"));
 
+  private static final List<ConfigOption<?>> RETENTIONS =
+      List.of(SinterOptions.VACUUM_RETENTION, SinterOptions.VACUUM_WRITER_RETENTION);
+
   private OptionValues() {}
 
   /**
@@ -85,6 +88,7 @@ final class OptionValues {
     // Flink would take a bare number for milliseconds, which few who type "30" mean.
     require(duration.isZero() || !StringUtils.isNumeric(text));
     require(duration.compareTo(MAX_DURATION) <= 0);
+    require(duration.toDays() >= 1 || !RETENTIONS.contains(option));
     require(duration.toMillis() > 0 || !option.equals(SinterOptions.POLL_INTERVAL));
   }
 
@@ -110,7 +114,9 @@ final class OptionValues {
     } else if (type == MemorySize.class) {
       return "a size such as 768MB";
     } else if (type == Duration.class) {
-      return "a duration such as 30s or 5min";
+      return RETENTIONS.contains(option)
+          ? "a day or more, such as 7d"
+          : "a duration such as 30s or 5min";
     } else if (type == Integer.class) {
       return "a whole number from 1";
     } else if (type == Double.class) {

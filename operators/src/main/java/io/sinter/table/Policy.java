@@ -190,6 +190,32 @@ public final class Policy implements Serializable {
     return find(SinterOptions.READ_TRAFFIC);
   }
 
+  /** Zero for never. */
+  public Duration checkpointInterval() {
+    return get(SinterOptions.CHECKPOINT_INTERVAL);
+  }
+
+  /** Zero for never. */
+  public Duration vacuumInterval() {
+    return get(SinterOptions.VACUUM_INTERVAL);
+  }
+
+  public Duration vacuumRetention() {
+    return get(SinterOptions.VACUUM_RETENTION);
+  }
+
+  public Duration vacuumWriterRetention() {
+    return get(SinterOptions.VACUUM_WRITER_RETENTION);
+  }
+
+  public boolean vacuumOrphans() {
+    return get(SinterOptions.VACUUM_ORPHANS);
+  }
+
+  public int vacuumMaxDeletes() {
+    return get(SinterOptions.VACUUM_MAX_DELETES);
+  }
+
   /** The key memory of one of {@code slots} tasks that share this process's heap. */
   public long keyMemoryBytes(int slots) {
     long share = Runtime.getRuntime().maxMemory() * 2 / 5 / slots;

@@ -9,6 +9,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import org.apache.commons.lang3.StringUtils;
 
 /**
  * The options that come from outside a table, checked. The command beats the table's properties,
@@ -59,6 +60,15 @@ public record Settings(Map<String, String> job, Map<String, String> command)
     }
   }
 
+  /** The job's credentials may delete files that whoever can alter the table may not. */
+  private static void refuseVacuum(String key) {
+    if (key.startsWith("vacuum")) {
+      throw SinterException.badInput(
+          "Table property '%s%s' is ignored: only the job's configuration can schedule a vacuum"
+              .formatted(PREFIX, StringUtils.abbreviate(key, 80)));
+    }
+  }
+
   /** Refuses what makes sense for one run only. */
   public void checkContinuous() {
     refuseRewriteAll(command, "");
@@ -76,6 +86,7 @@ public record Settings(Map<String, String> job, Map<String, String> command)
         String key = name.substring(PREFIX.length());
         try {
           refuseRewriteAll(Map.of(key, property.getValue()), PREFIX);
+          refuseVacuum(key);
           values.put(key, OptionValues.parse(PREFIX, key, property.getValue()));
         } catch (SinterException e) {
           mistakes.add(e.getMessage());

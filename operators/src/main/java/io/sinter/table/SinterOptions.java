@@ -172,6 +172,45 @@ public final class SinterOptions {
           "The heap that one task may fill with equality keys before it works in several passes."
               + " It is never more than 40% of the heap divided by the slots, which is the default.");
 
+  public static final ConfigOption<Duration> CHECKPOINT_INTERVAL =
+      add(
+          Duration.class,
+          key("checkpoint-interval").durationType().defaultValue(Duration.ZERO),
+          "How often the continuous job rewrites the table's manifests. At 0 it never does.");
+
+  public static final ConfigOption<Duration> VACUUM_INTERVAL =
+      add(
+          Duration.class,
+          key("vacuum-interval").durationType().defaultValue(Duration.ZERO),
+          "How often the continuous job vacuums each table. At 0 it never does. Like every"
+              + " `vacuum-` option, it is the job's: a table property cannot set it.");
+
+  public static final ConfigOption<Duration> VACUUM_RETENTION =
+      add(
+          Duration.class,
+          key("vacuum-retention").durationType().defaultValue(Duration.ofDays(7)),
+          "The history that a scheduled vacuum keeps, at least a day. A table's longer"
+              + " `history.expire.max-snapshot-age-ms` is respected.");
+
+  public static final ConfigOption<Duration> VACUUM_WRITER_RETENTION =
+      add(
+          Duration.class,
+          key("vacuum-writer-retention").durationType().defaultValue(Duration.ofDays(30)),
+          "How long a scheduled vacuum keeps what a stopped Flink writer needs to restore,"
+              + " at least a day.");
+
+  public static final ConfigOption<Boolean> VACUUM_ORPHANS =
+      add(
+          Boolean.class,
+          key("vacuum-orphans").booleanType().defaultValue(true),
+          "Whether a scheduled vacuum also lists the table's directory for orphans.");
+
+  public static final ConfigOption<Integer> VACUUM_MAX_DELETES =
+      add(
+          Integer.class,
+          key("vacuum-max-deletes").intType().defaultValue(100_000),
+          "A scheduled vacuum that would delete more files than this is refused.");
+
   private SinterOptions() {}
 
   private static ConfigOptions.OptionBuilder key(String key) {

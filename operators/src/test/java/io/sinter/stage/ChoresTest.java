@@ -1,0 +1,136 @@
+package io.sinter.stage;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.sinter.commit.Backoff;
+import io.sinter.table.CatalogConfig;
+import io.sinter.table.Manifests;
+import io.sinter.table.Overlap;
+import io.sinter.table.ReadTraffic;
+import io.sinter.table.Settings;
+import io.sinter.table.Tables;
+import io.sinter.testing.TestTable;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.apache.iceberg.TableProperties;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Checkpoints and vacuums in the continuous job, with a clock that the test moves. */
+@Timeout(60)
+class ChoresTest {
+  private static final Tables TABLES = new Tables(new CatalogConfig(Map.of()));
+
+  @TempDir Path directory;
+  private Duration ahead = Duration.ZERO;
+  private final Services services =
+      new Services(
+          new Manifests(Overlap.NONE),
+          new ReadTraffic(),
+          () -> Instant.now().plus(ahead),
+          Backoff.NONE);
+  private TestTable table;
+
+  @BeforeEach
+  void create() {
+    table = TestTable.builder().at(directory);
+    append(0);
+    append(5);
+  }
+
+  private void append(long from) {
+    table.append(table.rows(from, from + 5, "v"));
+  }
+
+  private Keeper keeper(Map<String, String> job) {
+    return new Keeper(
+        TABLES.handle(table.name()), new Settings(job, Map.of()), services, 1, new Vitals());
+  }
+
+  private void set(String key, String value) {
+    table.table().updateProperties().set(key, value).commit();
+  }
+
+  private int manifests() {
+    return table.snapshot().allManifests(table.table().io()).size();
+  }
+
+  private String lastError() {
+    return Notes.lastError(table.table().properties()).map(Notes.LastError::message).orElse("");
+  }
+
+  @Test
+  void aCheckpointCanBeRequested() {
+    Keeper keeper = keeper(Map.of());
+    List<String> results = new ArrayList<>();
+    for (String request : List.of("CHECKPOINT;", "checkpoint", "checkpoint where id = 1")) {
+      set("sinter.request.a", request);
+      keeper.decide();
+      results.add(
+          Notes.lastRequest(table.table().properties()).orElseThrow().get("result").asText());
+    }
+
+    assertThat(results).containsExactly("done", "nothing-to-do", "failed");
+    assertThat(manifests()).isOne();
+    assertThat(table.head().ids()).hasSize(10);
+  }
+
+  @Test
+  void theCheckpointIntervalSurvivesARestart() {
+    set("sinter.checkpoint-interval", "1h");
+    keeper(Map.of()).decide();
+    assertThat(manifests()).isOne();
+    Instant due =
+        Instant.ofEpochMilli(table.snapshot().timestampMillis()).plus(Duration.ofHours(1));
+    append(10);
+
+    Keeper restarted = keeper(Map.of());
+    assertThat(restarted.decide().wakeAt()).isEqualTo(due);
+    assertThat(manifests()).isEqualTo(2);
+    ahead = Duration.ofMinutes(61);
+    restarted.decide();
+    assertThat(manifests()).isOne();
+  }
+
+  @Test
+  void onlyTheJobCanTurnVacuumOnOrShortenItsRetention() {
+    set("sinter.vacuum-interval", "1h");
+    set("sinter.vacuum-retention", "1d");
+    set(TableProperties.MAX_SNAPSHOT_AGE_MS, "1");
+    ahead = Duration.ofDays(10);
+    keeper(Map.of()).decide();
+    assertThat(lastError()).contains("only the job's configuration");
+    Keeper keeper = keeper(Map.of("vacuum-interval", "1d", "vacuum-retention", "20d"));
+    keeper.decide();
+    assertThat(table.table().snapshots()).hasSize(2);
+
+    ahead = Duration.ofDays(21);
+    keeper.decide();
+    assertThat(table.table().snapshots()).hasSize(1);
+    assertThatThrownBy(() -> keeper(Map.of("vacuum-retention", "1h")))
+        .hasMessageContaining("a day or more");
+  }
+
+  @Test
+  void aRefusedVacuumIsReportedAndDoesNotStopCompaction() {
+    set("gc.enabled", "false");
+    Keeper keeper = keeper(Map.of("vacuum-interval", "1d"));
+    keeper.decide();
+    assertThat(lastError()).contains("gc.enabled=false");
+
+    set("sinter.min-input-files", "2");
+    assertThat(keeper.decide().tasks()).isNotEmpty();
+
+    table.table().updateProperties().remove("gc.enabled").remove("sinter.min-input-files").commit();
+    ahead = Duration.ofMinutes(16);
+    keeper.decide();
+    assertThat(lastError()).isEmpty();
+  }
+}
