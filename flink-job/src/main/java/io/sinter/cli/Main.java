@@ -32,6 +32,13 @@ import picocli.CommandLine.UnmatchedArgumentException;
       OptimizeCommand.class,
       UpgradeCommand.class,
       ReportCommand.class,
+      CheckpointCommand.class,
+      VacuumCommand.class,
+      RestoreCommand.class,
+      DeleteCommand.class,
+      RegisterCommand.class,
+      DropCommand.class,
+      FsckCommand.class,
       SqlCommand.class,
     })
 public final class Main {

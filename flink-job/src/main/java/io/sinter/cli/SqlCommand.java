@@ -41,7 +41,8 @@ final class SqlCommand extends CatalogCommand {
     JsonResults held = new JsonResults();
     ResultSink sink = console.json() ? held : new TextResults(console.out());
     EmbeddedCatalog.prepare(context.catalog());
-    try (SqlSession session = new SqlSession(context.tables(), cluster, console::warn)) {
+    try (SqlSession session =
+        new SqlSession(context.tables(), context.settings(), cluster, console::warn)) {
       statements.forEach(statement -> session.run(statement, sink));
     } catch (SinterException e) {
       return console.fail(context.catalog().describe(e), fields(held));

@@ -9,7 +9,6 @@ import io.sinter.table.TableName;
 import io.sinter.table.Tables;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.apache.flink.api.common.RuntimeExecutionMode;
@@ -24,7 +23,9 @@ import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.api.TableResult;
 import org.apache.flink.table.api.config.TableConfigOptions;
 import org.apache.flink.table.api.internal.TableEnvironmentInternal;
+import org.apache.flink.table.catalog.CatalogManager;
 import org.apache.flink.table.catalog.ObjectIdentifier;
+import org.apache.flink.table.catalog.UnresolvedIdentifier;
 import org.apache.flink.table.operations.ModifyOperation;
 import org.apache.flink.table.operations.Operation;
 import org.apache.flink.table.operations.SinkModifyOperation;
@@ -34,18 +35,16 @@ import org.apache.flink.table.operations.ddl.AlterTableChangeOperation;
 import org.apache.flink.table.operations.ddl.CreateTableOperation;
 import org.apache.flink.types.Row;
 import org.apache.flink.util.CloseableIterator;
-import org.apache.iceberg.catalog.Catalog;
-import org.apache.iceberg.catalog.Namespace;
-import org.apache.iceberg.flink.CatalogLoader;
-import org.apache.iceberg.flink.FlinkCatalog;
 import org.jspecify.annotations.Nullable;
 
-/** Runs Flink SQL against the configured catalog, through Iceberg's stock Flink catalog. */
+/**
+ * Runs Flink SQL against the configured catalog, with Sinter's procedures and Delta's spellings.
+ */
 @Internal
 public final class SqlSession implements AutoCloseable {
   private final Tables tables;
   private final Consumer<String> warnings;
-  private final FlinkCatalog catalog;
+  private final SinterCatalog catalog;
   private final TableEnvironmentInternal flink;
   private final boolean streaming;
 
@@ -54,7 +53,8 @@ public final class SqlSession implements AutoCloseable {
    *
    * @param cluster Flink's settings, over these defaults: batch mode, and times in UTC
    */
-  public SqlSession(Tables tables, Configuration cluster, Consumer<String> warnings) {
+  public SqlSession(
+      Tables tables, Settings options, Configuration cluster, Consumer<String> warnings) {
     this.tables = tables;
     this.warnings = warnings;
     CatalogConfig config = tables.config();
@@ -65,17 +65,7 @@ public final class SqlSession implements AutoCloseable {
     // We wait for an INSERT ourselves: Flink's wait loses the cause when an embedded job fails.
     settings.set(TableConfigOptions.TABLE_DML_SYNC, false);
     streaming = settings.get(ExecutionOptions.RUNTIME_MODE) == RuntimeExecutionMode.STREAMING;
-    // Iceberg copies the properties given here into every table's options, where SHOW CREATE
-    // TABLE and Flink's errors would print them. So only the loader has them.
-    catalog =
-        new FlinkCatalog(
-            config.name(),
-            config.properties().getOrDefault("default-database", "default"),
-            Namespace.empty(),
-            new Loader(config),
-            Map.of(),
-            false,
-            0);
+    catalog = new SinterCatalog(config.name(), config, options);
     flink =
         (TableEnvironmentInternal)
             TableEnvironment.create(
@@ -106,7 +96,8 @@ public final class SqlSession implements AutoCloseable {
 
   /** Every statement passes here. One that Flink cannot parse must be taken before it tries. */
   private void dispatch(String sql, ResultSink sink) throws Exception {
-    Operation operation = flink.getParser().parse(sql).get(0);
+    NamedArguments.check(sql, catalog.procedures());
+    Operation operation = flink.getParser().parse(withoutDelta(sql)).get(0);
     if (operation instanceof SetOperation set) {
       set(set);
       sink.begin(List.of());
@@ -129,6 +120,25 @@ public final class SqlSession implements AutoCloseable {
       }
     }
     sink.end();
+  }
+
+  /** One of Delta Lake's statements becomes a CALL. Any other stays as it is. */
+  private String withoutDelta(String sql) {
+    DeltaSyntax.Call call = DeltaSyntax.parse(sql).orElse(null);
+    if (call == null || call.table().isEmpty()) {
+      return call == null ? sql : call.toSql(catalog.getName(), null);
+    }
+    CatalogManager catalogs = flink.getCatalogManager();
+    ObjectIdentifier table = catalogs.qualifyIdentifier(UnresolvedIdentifier.of(call.table()));
+    if (!catalogs.isTemporaryTable(table)
+        && catalogs.getCatalog(table.getCatalogName()).orElse(null) instanceof SinterCatalog) {
+      return call.toSql(
+          table.getCatalogName(), table.getDatabaseName() + "." + table.getObjectName());
+    } else if (call.procedure().equals("delete")) {
+      return sql;
+    }
+    throw SinterException.badInput(
+        table.asSummaryString() + " is not in a catalog of type 'sinter'");
   }
 
   private void set(SetOperation set) {
@@ -199,18 +209,5 @@ public final class SqlSession implements AutoCloseable {
   @Override
   public void close() {
     catalog.close();
-  }
-
-  /** Opens the same catalog, with the same Hadoop settings, as every other command. */
-  private record Loader(CatalogConfig config) implements CatalogLoader {
-    @Override
-    public Catalog loadCatalog() {
-      return new Tables(config).catalog();
-    }
-
-    @Override
-    public CatalogLoader clone() {
-      return this;
-    }
   }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.sinter.table.CatalogConfig;
+import io.sinter.table.Settings;
 import io.sinter.table.SinterException;
 import io.sinter.table.SinterException.Code;
 import io.sinter.table.TableName;
@@ -41,7 +42,7 @@ class SqlSessionTest {
         new HashMap<>(new SqliteCatalog(awkward).config().properties());
     properties.put("token", SECRET);
     tables = new Tables(new CatalogConfig(properties));
-    session = new SqlSession(tables, SqlSession.embedded(1), WARNINGS::add);
+    session = new SqlSession(tables, Settings.NONE, SqlSession.embedded(1), WARNINGS::add);
     text("CREATE DATABASE db; CREATE TABLE db.bare (id INT)");
   }
 

@@ -1,0 +1,21 @@
+package io.sinter.cli;
+
+import io.sinter.upkeep.Delete;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(name = "delete", description = "Delete exactly the rows that match a predicate.")
+final class DeleteCommand extends UpkeepCommand {
+  @Option(
+      names = "--where",
+      paramLabel = "PREDICATE",
+      required = true,
+      description = "The rows to delete.")
+  @Nullable String where;
+
+  @Override
+  int run(Context context) {
+    return print(Delete.run(target(context), where, dryRun), context.console());
+  }
+}

@@ -1,0 +1,54 @@
+package io.sinter.cli;
+
+import io.sinter.upkeep.Expiry;
+import io.sinter.upkeep.Vacuum;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "vacuum",
+    description = "Expire old snapshots, and delete the files that nothing needs.")
+final class VacuumCommand extends UpkeepCommand {
+  @Option(
+      names = "--retain-hours",
+      paramLabel = "N",
+      description =
+          "The history to keep. Default: 168, or the table's own maximum snapshot age if longer.")
+  @Nullable Double retainHours;
+
+  @Option(
+      names = "--retain-writer-hours",
+      paramLabel = "N",
+      description = "How long a stopped Flink writer stays restorable. Default: 720.")
+  @Nullable Double writerHours;
+
+  @Option(
+      names = "--no-orphans",
+      description = "Do not look for files that no snapshot ever listed.")
+  boolean noOrphans;
+
+  @Option(
+      names = "--max-deletes",
+      paramLabel = "N",
+      description = "Refuse to delete more files than this. Default: ${DEFAULT-VALUE}.")
+  long maxDeletes = Vacuum.MAX_DELETES;
+
+  @Option(
+      names = "--force",
+      description = "Allow a retention that endangers running readers and writers.")
+  boolean force;
+
+  @Override
+  int run(Context context) {
+    Vacuum.Options limits =
+        new Vacuum.Options(
+            retainHours == null ? null : Vacuum.hours(retainHours),
+            writerHours == null ? Expiry.WRITER_RETENTION : Vacuum.hours(writerHours),
+            !noOrphans,
+            maxDeletes,
+            force,
+            dryRun);
+    return print(Vacuum.run(target(context), limits), context.console());
+  }
+}

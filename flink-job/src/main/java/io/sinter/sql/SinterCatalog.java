@@ -1,0 +1,85 @@
+package io.sinter.sql;
+
+import io.sinter.table.CatalogConfig;
+import io.sinter.table.Settings;
+import io.sinter.table.Tables;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.flink.table.catalog.ObjectPath;
+import org.apache.flink.table.catalog.exceptions.ProcedureNotExistException;
+import org.apache.flink.table.procedures.Procedure;
+import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.flink.CatalogLoader;
+import org.apache.iceberg.flink.FlinkCatalog;
+
+/** Iceberg's Flink catalog, with Sinter's operations as procedures in {@code sys}. */
+final class SinterCatalog extends FlinkCatalog {
+  private static final String SYS = "sys";
+
+  private final Tables tables;
+  private final Map<String, Procedure> procedures;
+
+  /** The settings are for the procedures that rewrite files. */
+  SinterCatalog(String name, CatalogConfig config, Settings settings) {
+    // Iceberg copies the properties given here into every table's options, where SHOW CREATE
+    // TABLE and Flink's errors would print them. So only the loader has them.
+    super(
+        name,
+        config.properties().getOrDefault("default-database", "default"),
+        baseNamespace(config),
+        new Loader(config),
+        Map.of(),
+        false,
+        0);
+    this.tables = new Tables(config);
+    this.procedures = Procedures.all(new Site(tables, baseNamespace(config), settings));
+  }
+
+  private static Namespace baseNamespace(CatalogConfig config) {
+    return Namespace.of(
+        StringUtils.split(config.properties().getOrDefault("base-namespace", ""), '.'));
+  }
+
+  Map<String, Procedure> procedures() {
+    return procedures;
+  }
+
+  @Override
+  public List<String> listProcedures(String database) {
+    return database.equalsIgnoreCase(SYS)
+        ? procedures.keySet().stream().sorted().toList()
+        : List.of();
+  }
+
+  @Override
+  public Procedure getProcedure(ObjectPath path) throws ProcedureNotExistException {
+    Procedure procedure = procedures.get(path.getObjectName().toLowerCase(Locale.ROOT));
+    if (procedure == null || !path.getDatabaseName().equalsIgnoreCase(SYS)) {
+      throw new ProcedureNotExistException(getName(), path);
+    }
+    return procedure;
+  }
+
+  @Override
+  public void close() {
+    try (tables) {
+      super.close();
+    }
+  }
+
+  /** Opens the same catalog, with the same Hadoop settings, as every other command. */
+  private record Loader(CatalogConfig config) implements CatalogLoader {
+    @Override
+    public Catalog loadCatalog() {
+      return new Tables(config).catalog();
+    }
+
+    @Override
+    public CatalogLoader clone() {
+      return this;
+    }
+  }
+}
