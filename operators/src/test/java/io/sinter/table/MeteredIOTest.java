@@ -8,21 +8,25 @@ import java.io.InputStream;
 import java.io.InterruptedIOException;
 import java.io.OutputStream;
 import java.time.Duration;
+import java.util.UUID;
 import org.apache.iceberg.inmemory.InMemoryFileIO;
 import org.junit.jupiter.api.Test;
 
 class MeteredIOTest {
   private final InMemoryFileIO store = new InMemoryFileIO();
 
+  /** All in-memory stores share their files. */
+  private final String file = UUID.randomUUID().toString();
+
   @Test
   void readsAndWritesShareOnePace() throws IOException {
     long start = System.nanoTime();
     Meter meter = new Meter(Meter.UNLIMITED, 100_000);
     MeteredIO io = new MeteredIO(store, meter);
-    try (OutputStream out = io.newOutputFile("a").create()) {
+    try (OutputStream out = io.newOutputFile(file).create()) {
       out.write(new byte[20_000]);
     }
-    try (InputStream in = io.newInputFile("a").newStream()) {
+    try (InputStream in = io.newInputFile(file).newStream()) {
       assertThat(in.readAllBytes()).hasSize(20_000);
     }
 
@@ -34,18 +38,18 @@ class MeteredIOTest {
   @Test
   void noByteGoesPastTheAllowance() throws IOException {
     Meter meter = new Meter(10, Meter.UNLIMITED);
-    OutputStream out = new MeteredIO(store, meter).newOutputFile("a").create();
+    OutputStream out = new MeteredIO(store, meter).newOutputFile(file).create();
     out.write(new byte[10]);
 
     assertThatThrownBy(() -> out.write(1)).hasMessageContaining("daily-budget");
-    assertThat(store.newInputFile("a").getLength()).isEqualTo(meter.bytesWritten()).isEqualTo(10);
+    assertThat(store.newInputFile(file).getLength()).isEqualTo(meter.bytesWritten()).isEqualTo(10);
   }
 
   @Test
   void aCancelledMeterStopsReads() throws IOException {
-    store.addFile("a", new byte[1]);
+    store.addFile(file, new byte[1]);
     Meter meter = Meter.unlimited();
-    try (InputStream in = new MeteredIO(store, meter).newInputFile("a").newStream()) {
+    try (InputStream in = new MeteredIO(store, meter).newInputFile(file).newStream()) {
       meter.cancel();
       assertThatThrownBy(in::read).isInstanceOf(InterruptedIOException.class);
     }
@@ -53,9 +57,9 @@ class MeteredIOTest {
 
   @Test
   void itCannotDeleteAFileThatItDidNotCreate() {
-    store.addFile("theirs", new byte[1]);
-    new MeteredIO(store, Meter.unlimited()).deleteFile("theirs");
+    store.addFile(file, new byte[1]);
+    new MeteredIO(store, Meter.unlimited()).deleteFile(file);
 
-    assertThat(store.fileExists("theirs")).isTrue();
+    assertThat(store.fileExists(file)).isTrue();
   }
 }
