@@ -12,6 +12,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import org.apache.iceberg.ContentFile;
@@ -37,9 +38,15 @@ final class Difference {
   }
 
   private static List<ManifestFile> without(List<ManifestFile> all, List<ManifestFile> others) {
-    Set<String> excluded = new HashSet<>();
-    others.forEach(manifest -> excluded.add(manifest.path()));
-    return all.stream().filter(manifest -> !excluded.contains(manifest.path())).toList();
+    Set<List<Object>> excluded = new HashSet<>();
+    others.forEach(manifest -> excluded.add(identity(manifest)));
+    return all.stream().filter(manifest -> !excluded.contains(identity(manifest))).toList();
+  }
+
+  /** A manifest's path, and what its entries inherit from the manifest list. */
+  static List<Object> identity(ManifestFile manifest) {
+    return List.of(
+        manifest.path(), manifest.sequenceNumber(), Optional.ofNullable(manifest.firstRowId()));
   }
 
   private static <F extends ContentFile<F>> void compare(

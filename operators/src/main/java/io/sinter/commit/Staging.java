@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ExecutorService;
 import java.util.function.LongConsumer;
+import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.RewriteFiles;
 import org.apache.iceberg.RowDelta;
 import org.apache.iceberg.Snapshot;
@@ -35,6 +36,7 @@ final class Staging {
 
   private final PlanHeader plan;
   private final Manifests manifests;
+  private final Map<String, List<Object>> inherited = new HashMap<>();
   private @Nullable Update last;
 
   Staging(PlanHeader plan, Manifests manifests) {
@@ -50,6 +52,7 @@ final class Staging {
         List.of(change.signature(), metadata.currentSchemaId(), metadata.specsById().keySet()));
     // A rollback may bring back a file that needs a delete which the filtered manifests lack.
     signature.add(oldest); // guard: refilter
+    forgetIfRenumbered(head); // guard: renumbered-manifests
     Update current =
         last != null && last.signature().equals(signature)
             ? last
@@ -68,6 +71,20 @@ final class Staging {
       return snapshot;
     } finally {
       pool.shutdownNow();
+    }
+  }
+
+  /**
+   * An update remembers manifests by path. The first commit after an upgrade gives those same
+   * manifests their row ids, and an update that remembers them without would hand out new ones.
+   */
+  private void forgetIfRenumbered(Head head) {
+    for (ManifestFile manifest : Manifests.list(head.table(), head.snapshot())) {
+      List<Object> now = Difference.identity(manifest);
+      List<Object> before = inherited.put(manifest.path(), now);
+      if (before != null && !before.equals(now)) {
+        last = null;
+      }
     }
   }
 

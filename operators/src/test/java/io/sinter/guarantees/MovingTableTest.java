@@ -175,6 +175,23 @@ class MovingTableTest extends Scenario {
   }
 
   @Test
+  @Needs("renumbered-manifests")
+  void keepsRowIdsThatANeighbourGaveOutBetweenTwoAttempts() {
+    given(avro(2), 3);
+    t.deleteByEquality(1);
+    upgradeTo(3);
+    Compactor sinter = sinter("strategy=rewrite-deletes");
+    Compactor.Work work = sinter.start();
+    sinter.beforeNextCommit(() -> t.append(t.rows(3, 4, "later")));
+
+    assertThat(work.commit().commits()).isOne();
+
+    assertThat(t.head().rowsWithLineage())
+        .hasSize(3)
+        .isEqualTo(t.at(t.snapshot().parentId()).rowsWithLineage());
+  }
+
+  @Test
   @Needs("no-manifest-merge")
   void keepsTheRowIdsOfOtherFilesWhenManifestsAreDueForMerging() {
     given(avro(3).partitioned(spec -> spec.identity("region")), 4);

@@ -310,7 +310,7 @@ class KeeperTest {
     ahead = Duration.ofMinutes(8);
     assertThat(work().commits()).isZero();
     ahead = Duration.ofMinutes(12);
-    assertThat(work().commits()).isOne();
+    assertThat(work().commits()).as("one for each partition").isEqualTo(2);
   }
 
   @Test
