@@ -26,7 +26,7 @@ public final class Guards {
 
   private Guards() {}
 
-  /** Takes the source directory, a scratch directory, the most seeds, and any guards' names. */
+  /** Takes the source directory, a scratch directory, the most duels, and any guards' names. */
   public static void main(String[] arguments) throws Exception {
     long seeds = Long.parseLong(arguments[2]);
     List<String> wanted = List.of(arguments).subList(3, arguments.length);
@@ -52,7 +52,7 @@ public final class Guards {
         System.out.printf(
             "%s%n  %.160s%n  %s%n",
             guard.name(),
-            seed == null ? "NOT NOTICED in " + seeds + " seeds" : seed,
+            seed == null ? "NOT NOTICED in " + seeds + " duels" : seed,
             test == null ? "NOT NOTICED by a scenario" : "Scenario failed: " + test);
         allNoticed &= seed != null && test != null;
       }

@@ -96,6 +96,11 @@ final class Neighbours {
         .forEach(action -> weights.merge(action, 4, Integer::sum));
   }
 
+  void keepTo(List<Action> actions) {
+    weights.clear();
+    actions.forEach(action -> weights.put(action, 1));
+  }
+
   /** Gives the table its first rows. */
   void begin() {
     perform(Action.APPEND);

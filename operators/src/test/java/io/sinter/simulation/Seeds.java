@@ -1,22 +1,35 @@
 package io.sinter.simulation;
 
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.PrimitiveIterator;
+import java.util.Queue;
 import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.stream.LongStream;
 
 /** Runs a range of seeds, and prints the steps of each that fails. */
 public final class Seeds {
+  private static final int ORDINARY = 40;
+
   private Seeds() {}
 
-  /** The first line of the first failure among the seeds from 1, or null. */
-  public static String firstFailure(long last) {
+  /** The first line of the first failure among seeds 1 to 40 and then so many duels, or null. */
+  public static String firstFailure(long duels) {
+    LongStream seeds =
+        LongStream.concat(
+            LongStream.rangeClosed(1, ORDINARY), LongStream.rangeClosed(1, duels).map(n -> -n));
+    Runs runs = new Runs(seeds);
     try {
-      LongStream.rangeClosed(1, last).forEach(seed -> new Simulation(seed).run());
+      LongStream.range(0, ORDINARY + duels).forEach(n -> runs.next());
       return null;
     } catch (AssertionError failure) {
       return failure.getMessage().lines().findFirst().orElseThrow();
+    } finally {
+      runs.awaitRest();
     }
   }
 
@@ -27,9 +40,10 @@ public final class Seeds {
     long start = System.nanoTime();
     Map<String, Long> counts = new TreeMap<>();
     List<Long> failed = new ArrayList<>();
+    Runs runs = new Runs(LongStream.rangeClosed(first, last));
     for (long seed = first; seed <= last; seed++) {
       try {
-        Simulation passed = new Simulation(seed).run();
+        Simulation passed = runs.next();
         passed.counts().forEach((event, count) -> counts.merge(event, count, Long::sum));
         if (first == last) {
           passed.log().forEach(System.out::println);
@@ -51,6 +65,36 @@ public final class Seeds {
         failed.isEmpty() ? "all passed" : failed + " failed");
     if (!failed.isEmpty()) {
       throw new AssertionError(failed.size() + " seeds failed");
+    }
+  }
+
+  /** Yields seeds in order, while running a few ahead: Iceberg's commits spend much time asleep. */
+  private static final class Runs {
+    private static final int AHEAD = 3 * Runtime.getRuntime().availableProcessors();
+
+    private final Queue<CompletableFuture<Simulation>> running = new ArrayDeque<>();
+    private final PrimitiveIterator.OfLong unstarted;
+
+    Runs(LongStream seeds) {
+      this.unstarted = seeds.iterator();
+    }
+
+    void awaitRest() {
+      running.forEach(run -> run.exceptionally(failure -> null).join());
+    }
+
+    Simulation next() {
+      while (running.size() < AHEAD && unstarted.hasNext()) {
+        long seed = unstarted.nextLong();
+        running.add(
+            CompletableFuture.supplyAsync(
+                () -> new Simulation(seed).run(), task -> new Thread(task).start()));
+      }
+      try {
+        return running.remove().join();
+      } catch (CompletionException e) {
+        throw e.getCause() instanceof AssertionError failure ? failure : new AssertionError(e);
+      }
     }
   }
 }

@@ -30,6 +30,7 @@ final class Simulation implements Faults.Others {
   private final long seed;
   private final World world;
   private final Dice dice;
+  private final Duel duel;
   private final Faults.Weather weather;
   private final Neighbours neighbours;
   private final SinterProcess[] sinters;
@@ -45,8 +46,14 @@ final class Simulation implements Faults.Others {
     this.seed = seed;
     this.world = World.from(seed);
     this.dice = world.dice();
-    this.weather = Faults.Weather.from(dice);
+    Faults.Weather usual = Faults.Weather.from(dice);
+    this.duel = seed < 0 ? Duel.of(seed) : null;
+    this.weather =
+        duel == null ? usual : new Faults.Weather(0, duel.lies(), duel.races(), usual.kinds());
     this.neighbours = new Neighbours(world);
+    if (duel != null) {
+      neighbours.keepTo(duel.actions());
+    }
     this.sinters = new SinterProcess[dice.between(1, 2)];
     this.busy = new boolean[sinters.length];
   }
@@ -101,7 +108,9 @@ final class Simulation implements Faults.Others {
     world.note("Sinter %d:", which);
     if (sinters[which] == null || sinters[which].hasEnded()) {
       Faults faults = new Faults(world, weather, this);
-      sinters[which] = new SinterProcess(world, faults, () -> now, !stormy || dice.chance(0.5));
+      Map<String, String> fixed = duel == null ? Map.of() : duel.options();
+      sinters[which] =
+          new SinterProcess(world, faults, () -> now, !stormy || dice.chance(0.5), fixed);
     }
     busy[which] = true;
     sinters[which].step();

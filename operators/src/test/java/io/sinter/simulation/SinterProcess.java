@@ -44,7 +44,12 @@ final class SinterProcess {
   private long expiriesAtPlan;
 
   /** Either the continuous job or a single command, with options of its own. */
-  SinterProcess(World world, Faults faults, InstantSource clock, boolean continuous) {
+  SinterProcess(
+      World world,
+      Faults faults,
+      InstantSource clock,
+      boolean continuous,
+      Map<String, String> fixed) {
     this.world = world;
     this.dice = world.dice();
     this.faults = faults;
@@ -60,6 +65,7 @@ final class SinterProcess {
     if (!continuous && dice.chance(0.6)) {
       options.put("rewrite-all", "true");
     }
+    options.putAll(fixed);
     world.note("starts %s with %s", continuous ? "run" : goal.verb().label(), options);
     Settings settings = new Settings(Map.of(), options);
     this.driver =
