@@ -5,6 +5,7 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.StructLike;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +18,10 @@ public record Partition(int specId, List<@Nullable Object> values) {
     @Nullable Object[] values = new Object[tuple.size()];
     for (int i = 0; i < values.length; i++) {
       values[i] = widen(tuple.get(i, Object.class));
+    }
+    // Under a spec of void fields, a manifest has a null for each and a new file no tuple at all.
+    if (Arrays.stream(values).allMatch(Objects::isNull)) {
+      return new Partition(file.specId(), List.of());
     }
     return new Partition(file.specId(), Collections.unmodifiableList(Arrays.asList(values)));
   }

@@ -4,6 +4,7 @@ import static io.sinter.testing.TestTable.idIn;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.sinter.table.LiveFiles;
 import io.sinter.testing.Compactor;
 import io.sinter.testing.SqliteCatalog;
 import io.sinter.testing.TestTable;
@@ -191,11 +192,29 @@ class MovingTableTest extends Scenario {
         .isEqualTo(t.at(t.snapshot().parentId()).rowsWithLineage());
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"rewrite-all=true", "strategy=rewrite-deletes"})
+  void worksUnderTheVoidSpecThatVersionOneLeavesOfADroppedField(String option) {
+    given(avro(1).partitioned(spec -> spec.identity("region")), 1);
+    t.table().updateSpec().removeField("region").commit();
+    t.append(t.rows(1, 4, "void"));
+    upgradeTo(2);
+    t.table();
+    t.deleteByEquality(2);
+
+    assertThat(sinter(option).start().commit().commits()).isOne();
+
+    assertIds(0, 1, 3);
+    assertThat(t.deleteFiles()).noneMatch(LiveFiles::isEquality);
+  }
+
   @Test
   @Needs("no-manifest-merge")
   void keepsTheRowIdsOfOtherFilesWhenManifestsAreDueForMerging() {
     given(avro(3).partitioned(spec -> spec.identity("region")), 4);
-    Compactor.Work work = sinter(REWRITE_ALL).start();
+    // Only one file of the manifest is rewritten, and it is the other that a merge would renumber.
+    t.deleteByPosition(row -> row.getField("id").equals(0L));
+    Compactor.Work work = sinter().start();
     t.append(t.rows(4, 6, "later"));
     t.append(t.rows(6, 8, "later"));
     t.table().updateProperties().set("commit.manifest.min-count-to-merge", "2").commit();
