@@ -9,6 +9,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.exceptions.ValidationException;
@@ -150,9 +151,11 @@ final class Neighbours {
       world.note("a neighbour fails validation");
     } catch (IllegalArgumentException expired) {
       assertThat(expired).hasMessageContaining("is not an ancestor");
-    } catch (NullPointerException droppedKey) {
-      // Iceberg's validation fails on an equality delete whose column is gone.
-      assertThat(droppedKey).hasStackTraceContaining("DeleteFileIndex");
+    } catch (NullPointerException inIceberg) {
+      // Its commit fails on an equality delete whose column is gone, and on a spec newer than
+      // itself.
+      assertThat(ExceptionUtils.getStackTrace(inIceberg))
+          .containsAnyOf("DeleteFileIndex", "ManifestFileUtil.summaries");
     }
     world.model().afterNeighbour(rows -> rows);
   }
