@@ -1,6 +1,7 @@
 package io.sinter.table;
 
 import io.sinter.Internal;
+import java.time.Instant;
 import java.util.Collection;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -24,6 +25,11 @@ public final class TableHandle {
   private final Supplier<TableOperations> loader;
   private @Nullable TableOperations operations;
   private @Nullable FileIO lastIo;
+  private Instant staleAt = Instant.MAX;
+
+  /** A catalog closes a table's own FileIO once nobody holds its operations, but a view may. */
+  @SuppressWarnings("unused")
+  private @Nullable TableOperations replaced;
 
   public TableHandle(TableName name, Supplier<TableOperations> loader) {
     this(name, loader, null);
@@ -54,12 +60,15 @@ public final class TableHandle {
   /** The table as it is now, for one catalog call. */
   public TableView refresh() {
     TableOperations ops = operations;
-    TableMetadata metadata = ops == null ? null : tryRefresh(ops);
+    boolean stale = source != null && source.now().isAfter(staleAt);
+    TableMetadata metadata = ops == null || stale ? null : tryRefresh(ops);
     if (ops == null || metadata == null) {
+      replaced = ops == null ? replaced : ops;
       operations = null;
       ops = loader.get();
       metadata = ops.current();
       operations = ops;
+      staleAt = source == null ? Instant.MAX : source.staleAt(name);
     }
     lastIo = ops.io();
     return new TableView(name, metadata, ops.io(), ops.locationProvider());

@@ -4,7 +4,9 @@ import io.sinter.Internal;
 import io.sinter.table.SinterException.Code;
 import java.io.Closeable;
 import java.io.IOException;
-import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -13,14 +15,15 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.SupportsNamespaces;
 import org.apache.iceberg.exceptions.NoSuchNamespaceException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
+import org.apache.iceberg.exceptions.RESTException;
+import org.apache.iceberg.exceptions.ServiceUnavailableException;
 import org.apache.iceberg.hadoop.HadoopTables;
-import org.jspecify.annotations.Nullable;
+import org.apache.iceberg.rest.RESTCatalog;
 
 /** Finds and loads tables. It connects to the catalog on first use. Thread-safe. */
 @Internal
@@ -29,50 +32,65 @@ public final class Tables implements Closeable {
 
   private final CatalogConfig config;
   private final Configuration hadoop;
-  private @Nullable Catalog catalog;
+  private final InstantSource clock;
+  private final Connection connection = new Connection(this::open);
 
   public Tables(CatalogConfig config) {
+    this(config, InstantSource.system());
+  }
+
+  Tables(CatalogConfig config, InstantSource clock) {
     this.config = config;
     this.hadoop = config.hadoop();
+    this.clock = clock;
   }
 
   public CatalogConfig config() {
     return config;
   }
 
-  public synchronized Catalog catalog() {
-    if (catalog == null) {
-      try {
-        catalog = config.open(hadoop);
-      } catch (SinterException e) {
-        throw e;
-      } catch (RuntimeException | LinkageError e) {
-        throw unreachable(e);
-      }
+  public Catalog catalog() {
+    return connection.catalog();
+  }
+
+  private Catalog open() {
+    try {
+      return config.open(hadoop);
+    } catch (SinterException e) {
+      throw e;
+    } catch (RuntimeException | LinkageError e) {
+      throw unreachable(e);
     }
-    return catalog;
   }
 
   /** The table, freshly loaded, with operations that nobody else holds. */
   public BaseTable load(TableName name) {
-    Catalog source = name.isPath() ? null : catalog();
     Table table;
     try {
       table =
-          source == null
+          name.isPath()
               ? new HadoopTables(hadoop).load(name.text())
-              : source.loadTable(name.identifier());
+              : connection.read(catalog -> catalog.loadTable(name.identifier()));
     } catch (NoSuchTableException | NoSuchNamespaceException e) {
       refuseDelta(name);
       String where = name.isPath() ? "no Iceberg metadata is there" : "it is not in " + config;
       throw new SinterException(Code.TABLE_NOT_FOUND, "Cannot find table " + name + ": " + where);
+    } catch (SinterException e) {
+      throw e;
     } catch (RuntimeException e) {
-      throw failure(Code.FAILED, "Cannot load table " + name, e);
+      throw failure(codeOf(e), "Cannot load table " + name, e);
     }
     if (table instanceof BaseTable base) {
       return base;
     }
     throw SinterException.badInput("Cannot maintain " + name + ": it is a metadata table");
+  }
+
+  private static Code codeOf(RuntimeException failure) {
+    boolean unreachable =
+        failure instanceof ServiceUnavailableException
+            || (failure instanceof RESTException && failure.getCause() instanceof IOException);
+    return unreachable ? Code.CATALOG_UNREACHABLE : Code.FAILED;
   }
 
   /** Refuses the directory of a Delta Lake table by name, rather than as an empty one. */
@@ -95,11 +113,21 @@ public final class Tables implements Closeable {
 
   /** A handle for one thread at a time. */
   public TableHandle handle(TableName name) {
-    return new TableHandle(name, () -> operations(name), this);
+    return new TableHandle(name, () -> load(name).operations(), this);
   }
 
-  private TableOperations operations(TableName name) {
-    return load(name).operations();
+  /**
+   * When a table that was loaded just now must be loaded again. A REST catalog may give out storage
+   * credentials with a table, which last 15 minutes or more, and which a refresh does not replace.
+   */
+  Instant staleAt(TableName name) {
+    return !name.isPath() && catalog() instanceof RESTCatalog
+        ? now().plus(Duration.ofMinutes(5))
+        : Instant.MAX;
+  }
+
+  Instant now() {
+    return clock.instant();
   }
 
   /** The tables that a name or pattern stands for. A plain name costs no catalog call. */
@@ -107,19 +135,27 @@ public final class Tables implements Closeable {
     if (!pattern.isPattern()) {
       return List.of(pattern);
     }
-    Catalog source = catalog();
     Namespace namespace = pattern.identifier().namespace();
-    List<TableName> found = new ArrayList<>();
     try {
-      if (namespace.isEmpty() || namespace.toString().contains("*")) {
-        listBelow(source, Namespace.empty(), found);
-      } else {
-        list(source, namespace, found);
-      }
+      return connection.read(catalog -> candidates(catalog, namespace)).stream()
+          .filter(pattern::matches)
+          .distinct()
+          .toList();
+    } catch (SinterException e) {
+      throw e;
     } catch (RuntimeException e) {
       throw unreachable(e);
     }
-    return found.stream().filter(pattern::matches).distinct().toList();
+  }
+
+  private static List<TableName> candidates(Catalog source, Namespace namespace) {
+    List<TableName> found = new ArrayList<>();
+    if (namespace.isEmpty() || namespace.toString().contains("*")) {
+      listBelow(source, Namespace.empty(), found);
+    } else {
+      list(source, namespace, found);
+    }
+    return found;
   }
 
   private static void listBelow(Catalog source, Namespace parent, List<TableName> found) {
@@ -178,13 +214,7 @@ public final class Tables implements Closeable {
   }
 
   @Override
-  public synchronized void close() {
-    if (catalog instanceof Closeable closeable) {
-      try {
-        closeable.close();
-      } catch (IOException e) {
-        throw new UncheckedIOException(e);
-      }
-    }
+  public void close() {
+    connection.close();
   }
 }
