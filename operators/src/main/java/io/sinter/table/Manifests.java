@@ -5,6 +5,9 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import io.sinter.Internal;
 import io.sinter.table.SinterException.Code;
 import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -30,6 +33,9 @@ public final class Manifests {
   /** An entry takes about 1 KB, so the cache takes about a fifth of the heap at most. */
   private static final long MAX_ENTRIES = Runtime.getRuntime().maxMemory() / 5 / 1024;
 
+  /** A streaming table replaces manifests all the time. Tasks in flight may still read old ones. */
+  private static final Duration KEPT_UNUSED = Duration.ofMinutes(5);
+
   /** Equal bounds on this column are what makes a position delete file belong to one data file. */
   private static final Set<Integer> PATH_COLUMN =
       Set.of(MetadataColumns.DELETE_FILE_PATH.fieldId());
@@ -43,21 +49,42 @@ public final class Manifests {
 
   /** Entries inherit these from the manifest list and the schema, so the path is not enough. */
   private record Key(
-      String path, long sequenceNumber, @Nullable Long firstRowId, Types.StructType partition) {}
+      String table,
+      String path,
+      long sequenceNumber,
+      @Nullable Long firstRowId,
+      Types.StructType partition) {}
 
   /** The files that some manifests list as live. */
   public record Entries(List<DataFile> data, List<DeleteFile> deletes) {}
 
-  private final Cache<Key, Entries> cache =
+  private static final class Cached {
+    private final Entries entries;
+    private volatile Instant usedAt;
+
+    Cached(Entries entries, Instant usedAt) {
+      this.entries = entries;
+      this.usedAt = usedAt;
+    }
+  }
+
+  private final Cache<Key, Cached> cache =
       Caffeine.newBuilder()
           .executor(Runnable::run)
           .maximumWeight(MAX_ENTRIES)
-          .weigher((Key key, Entries entries) -> 1 + entries.data.size() + entries.deletes.size())
+          .weigher(
+              (Key key, Cached held) -> 1 + held.entries.data.size() + held.entries.deletes.size())
           .build();
   private final Overlap overlap;
+  private final InstantSource clock;
 
   public Manifests(Overlap overlap) {
+    this(overlap, InstantSource.system());
+  }
+
+  Manifests(Overlap overlap, InstantSource clock) {
     this.overlap = overlap;
+    this.clock = clock;
   }
 
   public Overlap overlap() {
@@ -77,7 +104,17 @@ public final class Manifests {
   }
 
   public Entries read(TableView table, @Nullable Snapshot snapshot) {
-    return read(table, list(table, snapshot));
+    Instant cutoff = clock.instant().minus(KEPT_UNUSED);
+    Entries entries = read(table, list(table, snapshot));
+    // Only a read forgets, so an idle table keeps its manifests for its next commit.
+    cache
+        .asMap()
+        .entrySet()
+        .removeIf(
+            each ->
+                each.getKey().table().equals(table.uuid())
+                    && each.getValue().usedAt.isBefore(cutoff));
+    return entries;
   }
 
   public Entries read(TableView table, List<ManifestFile> manifests) {
@@ -86,10 +123,12 @@ public final class Manifests {
     for (ManifestFile manifest : manifests) {
       if (manifest.hasAddedFiles() || manifest.hasExistingFiles()) {
         Key key = key(table, manifest);
-        Entries cached = cache.getIfPresent(key);
-        parts.add(cached);
+        Cached cached = cache.getIfPresent(key);
+        parts.add(cached == null ? null : cached.entries);
         if (cached == null) {
           missing.add(() -> load(table, manifest, key));
+        } else {
+          cached.usedAt = clock.instant();
         }
       }
     }
@@ -105,6 +144,7 @@ public final class Manifests {
 
   private static Key key(TableView table, ManifestFile manifest) {
     return new Key(
+        table.uuid(),
         manifest.path(),
         manifest.sequenceNumber(),
         manifest.firstRowId(),
@@ -126,7 +166,7 @@ public final class Manifests {
       throw unreadable(manifest.path(), e);
     }
     checkComplete(manifest, entries.data.size() + entries.deletes.size());
-    cache.put(key, entries);
+    cache.put(key, new Cached(entries, clock.instant()));
     return entries;
   }
 
