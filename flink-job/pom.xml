@@ -79,6 +79,19 @@
               <outputFile>${project.build.directory}/classpath</outputFile>
             </configuration>
           </execution>
+          <execution>
+            <!-- Of those jars, the ones that a remote cluster lacks. -->
+            <id>remote-jars</id>
+            <phase>package</phase>
+            <goals>
+              <goal>build-classpath</goal>
+            </goals>
+            <configuration>
+              <includeScope>runtime</includeScope>
+              <excludeArtifactIds>sqlite-jdbc</excludeArtifactIds>
+              <outputFile>${project.build.directory}/remote-jars</outputFile>
+            </configuration>
+          </execution>
         </executions>
       </plugin>
     </plugins>

@@ -44,6 +44,12 @@ abstract class CatalogCommand implements Callable<Integer> {
       description = "The number of rewrite subtasks.")
   @Nullable Integer parallelism;
 
+  @Option(
+      names = "--remote",
+      paramLabel = "HOST:PORT",
+      description = "Run the Flink job on the cluster with this REST endpoint.")
+  @Nullable String remote;
+
   @Option(names = "--json", description = "Print one JSON object.")
   boolean json;
 
@@ -64,8 +70,12 @@ abstract class CatalogCommand implements Callable<Integer> {
       known = EmbeddedCatalog.complete(properties);
       Settings settings = new Settings(file.options(), pairs("--set", options));
       Integer subtasks = parallelism == null ? file.parallelism() : parallelism;
+      Map<String, String> flink = new HashMap<>(file.flink());
+      if (remote != null) {
+        flink.putAll(RemoteCluster.parse(remote).reach());
+      }
       try (Tables tables = new Tables(known)) {
-        return run(new Context(tables, settings, file.tables(), subtasks, file.flink(), console));
+        return run(new Context(tables, settings, file.tables(), subtasks, flink, console));
       }
     } catch (Exception | LinkageError | OutOfMemoryError e) {
       LOG.debug("Failed at {}", (Object) e.getStackTrace());

@@ -62,7 +62,7 @@ record Context(
   }
 
   JobSpec job(List<TableName> names, @Nullable Goal goal) {
-    int subtasks = parallelism == null ? Environments.defaultParallelism() : parallelism;
+    int subtasks = parallelism == null ? Environments.defaultParallelism(flink) : parallelism;
     return new JobSpec(JobSpec.DEFAULT_UID, catalog(), names, settings, goal, subtasks);
   }
 

@@ -6,6 +6,7 @@ import io.sinter.table.Problem;
 import io.sinter.table.Secrets;
 import io.sinter.table.SinterException.Code;
 import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Map;
@@ -52,17 +53,18 @@ public final class Main {
   private Main() {}
 
   public static void main(String[] args) {
-    int code =
-        run(
-            new PrintWriter(System.out, true, StandardCharsets.UTF_8),
-            new PrintWriter(System.err, true, StandardCharsets.UTF_8),
-            args);
+    PrintWriter out = new PrintWriter(System.out, true, StandardCharsets.UTF_8);
+    PrintWriter err = new PrintWriter(System.err, true, StandardCharsets.UTF_8);
     if (!Environments.isOnCluster()) {
-      System.exit(code);
-    } else if (code != 0) {
-      // The process is Flink's, and must be told in its own way.
-      throw new IllegalStateException("Sinter failed with exit code " + code + "; see stderr");
+      System.exit(run(out, err, args));
     }
+    // The process is Flink's, and an exception is all that its UI and the operator show.
+    StringWriter messages = new StringWriter();
+    int code = run(out, new PrintWriter(messages), args);
+    if (code != 0) {
+      throw new IllegalStateException(messages.toString().strip() + " (exit code " + code + ")");
+    }
+    messages.toString().lines().forEach(err::println);
   }
 
   /** Runs a command, and returns its exit code. */

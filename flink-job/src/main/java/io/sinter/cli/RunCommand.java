@@ -41,13 +41,16 @@ final class RunCommand extends CatalogCommand {
     Topology.attach(env, job);
     JobClient client = env.executeAsync("Sinter");
     LOG.info("Keeping {}", names.isEmpty() ? "the tables that have sinter.enabled=true" : names);
-    if (!Environments.isOnCluster()) {
+    if (!Environments.isOnCluster() && !Environments.isRemote(context.flink())) {
       Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(client)));
       await(client);
     }
+    String id = client.getJobID().toString();
     return context
         .console()
-        .result(Console.object().put("job_id", client.getJobID().toString()), List.of());
+        .result(
+            Console.object().put("job_id", id),
+            Environments.isRemote(context.flink()) ? List.of("Submitted job " + id) : List.of());
   }
 
   /** Refuses to start when there is nothing that could be kept. Otherwise the job reports. */

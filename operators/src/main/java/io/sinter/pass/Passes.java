@@ -43,7 +43,7 @@ public record Passes(
     }
     // Bad input should not have to wait for a cluster to start.
     goal.check(table, Services.SHARED.clock().instant());
-    int subtasks = parallelism == null ? Environments.defaultParallelism() : parallelism;
+    int subtasks = parallelism == null ? Environments.defaultParallelism(flink) : parallelism;
     JobSpec job =
         new JobSpec(
             JobSpec.DEFAULT_UID, tables.config(), List.of(table.name()), settings, goal, subtasks);

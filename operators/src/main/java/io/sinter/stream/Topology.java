@@ -13,6 +13,7 @@ import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.configuration.ExecutionOptions;
+import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
@@ -31,8 +32,10 @@ public final class Topology {
     env.setRuntimeMode(RuntimeExecutionMode.STREAMING);
     attach(env, job, Reporting.TO_CALLER);
     try {
+      // A client that is set to detach would not wait in execute().
+      JobClient client = env.executeAsync("Sinter " + job.tables().get(0));
       List<OneShot.Report> reports =
-          env.execute("Sinter " + job.tables().get(0)).getAccumulatorResult(job.uid());
+          client.getJobExecutionResult().get().getAccumulatorResult(job.uid());
       return reports.get(0);
     } catch (Exception e) {
       throw new SinterException(
