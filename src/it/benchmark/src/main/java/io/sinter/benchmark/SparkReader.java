@@ -13,9 +13,9 @@ final class SparkReader {
       return new Query(snapshotId, hash, "true", 1);
     }
 
-    /** The first pass also warms the JVM, so the time is the best of three. */
+    /** Spark takes several passes to warm up. After the third, they stop at 20 seconds. */
     static Query timed(long snapshotId, String hash) {
-      return new Query(snapshotId, hash, "true", 3);
+      return new Query(snapshotId, hash, "true", 12);
     }
   }
 

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 
@@ -31,7 +32,9 @@ final class Scan {
   private static Map<String, Object> scan(SparkSession spark, String table, JsonNode query) {
     Map<String, Object> rows = Map.of();
     double best = Double.POSITIVE_INFINITY;
-    for (int pass = 0; pass < query.get("passes").asInt(); pass++) {
+    long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(20);
+    int passes = query.get("passes").asInt();
+    for (int pass = 0; pass < passes && (pass < 3 || System.nanoTime() < deadline); pass++) {
       long start = System.nanoTime();
       Row sums =
           spark
