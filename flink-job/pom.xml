@@ -50,6 +50,13 @@
       <version>${flink.version}</version>
       <scope>provided</scope>
     </dependency>
+
+    <dependency>
+      <groupId>org.ow2.asm</groupId>
+      <artifactId>asm-commons</artifactId>
+      <version>9.8</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -117,16 +124,41 @@
       </dependencies>
     </profile>
     <profile>
-      <!-- What a Flink cluster needs: target/dist/sinter.jar, and in target/dist/lib the jars that
-           go beside Flink's own. bin/sinter has no use for them. -->
+      <!-- What a Flink cluster needs, in target/dist: sinter.jar, in lib/ the jars that go beside
+           Flink's own, and in opt/ those that only some stores need. bin/sinter uses none of it. -->
       <id>dist</id>
       <activation>
         <property>
           <name>!maven.test.skip</name>
         </property>
       </activation>
+      <properties>
+        <dist>${project.build.directory}/dist</dist>
+      </properties>
       <build>
         <plugins>
+          <plugin>
+            <!-- Or else a new version of a jar would lie beside the old one. -->
+            <artifactId>maven-clean-plugin</artifactId>
+            <version>3.5.0</version>
+            <executions>
+              <execution>
+                <id>empty-dist</id>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>clean</goal>
+                </goals>
+                <configuration>
+                  <excludeDefaultDirectories>true</excludeDefaultDirectories>
+                  <filesets>
+                    <fileset>
+                      <directory>${dist}</directory>
+                    </fileset>
+                  </filesets>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
           <plugin>
             <artifactId>maven-shade-plugin</artifactId>
             <version>3.6.0</version>
@@ -136,33 +168,99 @@
                   <goal>shade</goal>
                 </goals>
                 <configuration>
-                  <outputFile>${project.build.directory}/dist/sinter.jar</outputFile>
+                  <outputFile>${dist}/sinter.jar</outputFile>
                   <createDependencyReducedPom>false</createDependencyReducedPom>
                   <artifactSet>
                     <excludes>
-                      <!-- Flink has it. -->
-                      <exclude>org.apache.commons:commons-lang3</exclude>
                       <!-- JDBC offers Iceberg only the drivers in its own class loader. -->
                       <exclude>org.xerial:sqlite-jdbc</exclude>
                     </excludes>
                   </artifactSet>
+                  <!-- In Flink's lib/ the jar shares a class loader with every other job. -->
+                  <relocations>
+                    <relocation>
+                      <pattern>com.dynatrace.hash4j</pattern>
+                      <shadedPattern>io.sinter.shaded.com.dynatrace.hash4j</shadedPattern>
+                    </relocation>
+                    <relocation>
+                      <pattern>com.fasterxml.jackson</pattern>
+                      <shadedPattern>io.sinter.shaded.com.fasterxml.jackson</shadedPattern>
+                    </relocation>
+                    <relocation>
+                      <pattern>com.github.benmanes.caffeine</pattern>
+                      <shadedPattern>io.sinter.shaded.com.github.benmanes.caffeine</shadedPattern>
+                    </relocation>
+                    <relocation>
+                      <pattern>com.google.errorprone</pattern>
+                      <shadedPattern>io.sinter.shaded.com.google.errorprone</shadedPattern>
+                    </relocation>
+                    <relocation>
+                      <pattern>j2html</pattern>
+                      <shadedPattern>io.sinter.shaded.j2html</shadedPattern>
+                    </relocation>
+                    <relocation>
+                      <pattern>net.sf.jsqlparser</pattern>
+                      <shadedPattern>io.sinter.shaded.net.sf.jsqlparser</shadedPattern>
+                    </relocation>
+                    <relocation>
+                      <pattern>org.apache.commons.csv</pattern>
+                      <shadedPattern>io.sinter.shaded.org.apache.commons.csv</shadedPattern>
+                    </relocation>
+                    <relocation>
+                      <pattern>org.apache.commons.io</pattern>
+                      <shadedPattern>io.sinter.shaded.org.apache.commons.io</shadedPattern>
+                    </relocation>
+                    <relocation>
+                      <pattern>org.apache.commons.lang3</pattern>
+                      <shadedPattern>io.sinter.shaded.org.apache.commons.lang3</shadedPattern>
+                    </relocation>
+                    <relocation>
+                      <pattern>org.apache.commons.text</pattern>
+                      <shadedPattern>io.sinter.shaded.org.apache.commons.text</shadedPattern>
+                    </relocation>
+                    <relocation>
+                      <pattern>org.jspecify</pattern>
+                      <shadedPattern>io.sinter.shaded.org.jspecify</shadedPattern>
+                    </relocation>
+                    <relocation>
+                      <pattern>org.yaml.snakeyaml</pattern>
+                      <shadedPattern>io.sinter.shaded.org.yaml.snakeyaml</shadedPattern>
+                    </relocation>
+                    <relocation>
+                      <pattern>picocli</pattern>
+                      <shadedPattern>io.sinter.shaded.picocli</shadedPattern>
+                    </relocation>
+                  </relocations>
                   <filters>
                     <filter>
                       <artifact>*:*</artifact>
                       <excludes>
-                        <exclude>**/module-info.class</exclude>
+                        <exclude>module-info.class</exclude>
                         <exclude>META-INF/MANIFEST.MF</exclude>
+                        <!-- Variants for newer JDKs would keep their old paths. -->
+                        <exclude>META-INF/versions/**</exclude>
+                        <!-- Copies of the Apache licence, which is added once below. -->
+                        <exclude>META-INF/LICENSE</exclude>
+                        <exclude>META-INF/LICENSE.txt</exclude>
+                        <!-- Part of JSqlParser's web site. -->
+                        <exclude>rr/**</exclude>
                       </excludes>
                     </filter>
                   </filters>
                   <transformers>
                     <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
-                    <transformer implementation="org.apache.maven.plugins.shade.resource.ApacheNoticeResourceTransformer"/>
+                    <transformer implementation="org.apache.maven.plugins.shade.resource.IncludeResourceTransformer">
+                      <resource>META-INF/LICENSE</resource>
+                      <file>${project.basedir}/../LICENSE</file>
+                    </transformer>
+                    <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                      <resource>META-INF/NOTICE</resource>
+                    </transformer>
+                    <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                      <resource>META-INF/NOTICE.txt</resource>
+                    </transformer>
                     <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
                       <mainClass>io.sinter.cli.Main</mainClass>
-                      <manifestEntries>
-                        <Multi-Release>true</Multi-Release>
-                      </manifestEntries>
                     </transformer>
                   </transformers>
                 </configuration>
@@ -180,7 +278,43 @@
                 </goals>
                 <configuration>
                   <includeArtifactIds>${iceberg.runtime},hadoop-client-api,hadoop-client-runtime,commons-logging,sqlite-jdbc</includeArtifactIds>
-                  <outputDirectory>${project.build.directory}/dist/lib</outputDirectory>
+                  <outputDirectory>${dist}/lib</outputDirectory>
+                </configuration>
+              </execution>
+              <execution>
+                <id>cluster-opt</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>copy</goal>
+                </goals>
+                <configuration>
+                  <artifactItems>
+                    <artifactItem>
+                      <groupId>org.apache.iceberg</groupId>
+                      <artifactId>iceberg-aws-bundle</artifactId>
+                      <version>${iceberg.version}</version>
+                    </artifactItem>
+                  </artifactItems>
+                  <outputDirectory>${dist}/opt</outputDirectory>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <!-- Runs JobJarIT, which looks into the finished jar. -->
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <version>3.5.3</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>integration-test</goal>
+                  <goal>verify</goal>
+                </goals>
+                <configuration>
+                  <argLine>${test.jvm}</argLine>
+                  <systemPropertyVariables>
+                    <sinter.target>${project.build.directory}</sinter.target>
+                  </systemPropertyVariables>
                 </configuration>
               </execution>
             </executions>

@@ -27,6 +27,17 @@
       <artifactId>hash4j</artifactId>
       <version>0.31.0</version>
     </dependency>
+    <!-- Flink has these three too, but not as part of its API: 1.19.0's commons-io is too old. -->
+    <dependency>
+      <groupId>commons-io</groupId>
+      <artifactId>commons-io</artifactId>
+      <version>2.15.1</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-lang3</artifactId>
+      <version>3.12.0</version>
+    </dependency>
     <dependency>
       <groupId>org.apache.commons</groupId>
       <artifactId>commons-text</artifactId>
