@@ -68,7 +68,13 @@ public final class ColumnarWriter implements Closeable {
       summaries.add(new Summary(columns.leaf(i)));
     }
     this.compressor = Compressor.of(settings);
-    this.stream = output.create();
+    try {
+      this.stream = output.create();
+    } catch (RuntimeException e) {
+      // Its memory is native, and nobody can close a writer that was never made.
+      compressor.release();
+      throw e;
+    }
     this.file = new StreamFile(stream);
     this.writer =
         new ParquetFileWriter(
@@ -135,9 +141,9 @@ public final class ColumnarWriter implements Closeable {
     writer.end(all);
     finished = true;
     ParquetMetadata footer = writer.getFooter();
-    Stream<FieldMetrics<?>> floats =
-        summaries.stream().<FieldMetrics<?>>map(Summary::floatMetrics).filter(Objects::nonNull);
-    Metrics metrics = ParquetUtil.footerMetrics(footer, floats, byStoredName(metricsConfig));
+    Stream<FieldMetrics<?>> own =
+        summaries.stream().<FieldMetrics<?>>map(Summary::ownMetrics).filter(Objects::nonNull);
+    Metrics metrics = ParquetUtil.footerMetrics(footer, own, byStoredName(metricsConfig));
     return new Written(file.length(), metrics, ParquetUtil.getSplitOffsets(footer));
   }
 

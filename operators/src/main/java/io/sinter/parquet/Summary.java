@@ -6,6 +6,7 @@ import org.apache.iceberg.shaded.org.apache.parquet.column.statistics.Statistics
 import org.apache.iceberg.shaded.org.apache.parquet.column.values.bloomfilter.BloomFilter;
 import org.apache.iceberg.shaded.org.apache.parquet.io.api.Binary;
 import org.apache.iceberg.shaded.org.apache.parquet.schema.LogicalTypeAnnotation.DecimalLogicalTypeAnnotation;
+import org.apache.iceberg.shaded.org.apache.parquet.schema.LogicalTypeAnnotation.UUIDLogicalTypeAnnotation;
 import org.apache.iceberg.shaded.org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 import org.jspecify.annotations.Nullable;
 
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 final class Summary {
   private final Leaf leaf;
   private final boolean signedBytes;
+  private final boolean isUuid;
 
   private long entries;
   private long nulls;
@@ -20,10 +22,14 @@ final class Summary {
   private double lowest = Double.NaN;
   private double highest = Double.NaN;
 
+  /** Of a UUID column, one bit for each pair of signs that the halves of a value have had. */
+  private int uuidSigns;
+
   Summary(Leaf leaf) {
     this.leaf = leaf;
     this.signedBytes =
         leaf.type().getLogicalTypeAnnotation() instanceof DecimalLogicalTypeAnnotation;
+    this.isUuid = leaf.type().getLogicalTypeAnnotation() instanceof UUIDLogicalTypeAnnotation;
   }
 
   /** The statistics of a page whose values are {@code values[ids[0..count)]}. */
@@ -34,6 +40,9 @@ final class Summary {
     nulls += pageNulls;
     if (count == 0) {
       return statistics;
+    }
+    if (isUuid) {
+      noteSigns(values, ids, count);
     }
     if (leaf.isBytes()) {
       boundBytes(values, ids, count, statistics);
@@ -46,9 +55,16 @@ final class Summary {
   }
 
   /**
-   * Parquet's statistics do not count NaNs, and let them spoil the bounds. Null for other types.
+   * For the manifest, where the footer's statistics will not do; or else null.
+   *
+   * <p>They do not count NaNs, and let them spoil the bounds. And they order UUIDs as bytes, while
+   * Iceberg's Java readers order them as two signed longs: where those orders may differ, bounds
+   * would make a query skip the file, and an equality delete miss it.
    */
-  @Nullable FieldMetrics<?> floatMetrics() {
+  @Nullable FieldMetrics<?> ownMetrics() {
+    if (Integer.bitCount(uuidSigns) > 1) {
+      return new FieldMetrics<>(leaf.fieldId(), entries, nulls);
+    }
     if (!leaf.isFloating()) {
       return null;
     }
@@ -69,6 +85,15 @@ final class Summary {
             case INT64, DOUBLE -> filter.hash(values.numbers[i]);
             default -> filter.hash(binary(values, i));
           });
+    }
+  }
+
+  private void noteSigns(Values values, int[] ids, int count) {
+    for (int i = 0; i < count; i++) {
+      int start = values.starts[ids[i]];
+      int high = values.bytes[start] >>> 31;
+      int low = values.bytes[start + Long.BYTES] >>> 31;
+      uuidSigns |= 1 << (2 * high + low);
     }
   }
 

@@ -5,6 +5,7 @@ import io.sinter.format.Scan;
 import io.sinter.parquet.Batches;
 import io.sinter.parquet.ColumnarWriter;
 import io.sinter.parquet.Columns;
+import io.sinter.parquet.ShreddedBatches;
 import io.sinter.parquet.WriteSettings;
 import io.sinter.table.TableView;
 import java.io.Closeable;
@@ -12,12 +13,14 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.MetricsConfig;
+import org.apache.iceberg.data.Record;
 import org.apache.iceberg.io.OutputFile;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.PeekableIntIterator;
@@ -47,22 +50,39 @@ final class ColumnCopier implements Closeable {
       Outputs outputs, Map<DataFile, RoaringBitmap> inputs, List<Long> rowsPerFile) {
     try (ColumnCopier copier = new ColumnCopier(outputs, rowsPerFile);
         Scan scan = new Scan(outputs.table(), List.copyOf(inputs.keySet()), copier.columns)) {
-      inputs.forEach((file, dead) -> scan.next(batches -> copier.copy(file, dead, batches)));
+      inputs.forEach(
+          (file, dead) ->
+              scan.next(batches -> copier.copy(file, batches, file.recordCount(), dead)));
       return copier.written;
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
   }
 
-  private void copy(DataFile source, RoaringBitmap dead, Batches batches) {
+  /** Writes as many rows as the files are to hold, in the partition of a sibling. */
+  static List<DataFile> copy(
+      Outputs outputs, DataFile sibling, Iterator<Record> rows, List<Long> rowsPerFile) {
+    try (ColumnCopier copier = new ColumnCopier(outputs, rowsPerFile)) {
+      long count = rowsPerFile.stream().mapToLong(Long::longValue).sum();
+      copier.copy(sibling, new ShreddedBatches(rows, copier.columns), count, new RoaringBitmap());
+      return copier.written;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private void copy(DataFile source, Batches batches, long count, RoaringBitmap dead) {
     PeekableIntIterator deadRows = dead.getIntIterator();
-    long liveLeft = source.recordCount() - dead.getLongCardinality();
+    long liveLeft = count - dead.getLongCardinality();
     int position = 0;
     try {
       while (liveLeft > 0) {
         Output current = output == null ? open(source) : output;
         long wanted = rowsPerFile.get(written.size()) - rowsInFile;
         int rows = batches.next(limit(dead, position, current.writer().room(), wanted));
+        if (rows == 0) {
+          throw new IllegalStateException("The rows ended at " + position + " of " + count);
+        }
         int kept = markLive(deadRows, position, rows);
         current.writer().write(batches, rows, live);
         position += rows;

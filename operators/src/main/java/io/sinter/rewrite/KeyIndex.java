@@ -27,8 +27,7 @@ final class KeyIndex {
   private static final int MAX_KEYS = 1 << 29;
 
   // An entry is its sequence number, its key's length and the key. A slot is the key's hash, then
-  // the
-  // entry's page and offset plus one, so that 0 means empty.
+  // the entry's page and offset plus one, so that 0 means empty.
   private final List<ByteBuffer> pages = new ArrayList<>();
   private long[] slots = new long[16];
   private int size;

@@ -8,9 +8,9 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Supplier;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.Schema;
@@ -21,7 +21,7 @@ import org.apache.iceberg.io.DataWriter;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
-/** Copies live rows one at a time, in order, for sorts and for tables that write Avro or ORC. */
+/** Copies live rows one at a time, in order, for tables that write Avro or ORC. */
 final class RowCopier implements Closeable {
   private final Outputs outputs;
   private final TableView table;
@@ -58,10 +58,10 @@ final class RowCopier implements Closeable {
 
   /** Writes as many rows as the files are to hold, in the partition of a sibling. */
   static List<DataFile> copy(
-      Outputs outputs, DataFile sibling, Supplier<Record> rows, List<Long> rowsPerFile) {
+      Outputs outputs, DataFile sibling, Iterator<Record> rows, List<Long> rowsPerFile) {
     try (RowCopier copier = new RowCopier(outputs, rowsPerFile)) {
       while (copier.written.size() < rowsPerFile.size()) {
-        copier.write(sibling, rows.get());
+        copier.write(sibling, rows.next());
       }
       return copier.written;
     }

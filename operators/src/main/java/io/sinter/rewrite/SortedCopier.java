@@ -21,6 +21,7 @@ import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
+import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.SortField;
 import org.apache.iceberg.data.Record;
@@ -71,11 +72,14 @@ final class SortedCopier {
     long wanted = Math.max(SMALL_TASK_BYTES, BYTES_PER_STORED_BYTE * stored);
     try (Sorter sorter = sorters.open(Math.min(memoryBytes, wanted))) {
       readLive(schema, row -> sorter.add(keys.apply(row), encode(encoder, row)));
-      Iterator<byte[]> sorted = sorter.sorted();
+      Iterator<Record> sorted = sorter.sorted().map(row -> decode(decoder, row)).iterator();
       DataFile sibling = inputs.keySet().iterator().next();
       List<Long> rowsPerFile = even(Cuts.rowsPerFile(inputs, sizes));
+      // Iceberg's Parquet writer gives UUIDs and the floats of a null struct wrong metrics.
       List<DataFile> files =
-          RowCopier.copy(outputs, sibling, () -> decode(decoder, sorted.next()), rowsPerFile);
+          outputs.dataFormat() == FileFormat.PARQUET
+              ? ColumnCopier.copy(outputs, sibling, sorted, rowsPerFile)
+              : RowCopier.copy(outputs, sibling, sorted, rowsPerFile);
       return Candidate.ofData(
           table.metadata().currentSchemaId(),
           files.stream().map(this::withSortOrder).toList(),

@@ -1,7 +1,7 @@
 package io.sinter.rewrite;
 
 import io.sinter.Internal;
-import java.util.Iterator;
+import java.util.stream.Stream;
 
 /** Sorts more rows than memory holds, by keys that compare as unsigned bytes. */
 @Internal
@@ -14,7 +14,7 @@ public interface Sorter extends AutoCloseable {
   void add(byte[] key, byte[] row);
 
   /** Ends the input, and returns the rows. */
-  Iterator<byte[]> sorted();
+  Stream<byte[]> sorted();
 
   /** Frees the memory, and deletes whatever was spilled. */
   @Override

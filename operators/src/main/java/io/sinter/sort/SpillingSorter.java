@@ -8,7 +8,6 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.ExecutionException;
@@ -98,13 +97,12 @@ public final class SpillingSorter implements Sorter {
   }
 
   @Override
-  public Iterator<byte[]> sorted() {
+  public Stream<byte[]> sorted() {
     sorter.finishReading();
     MutableObjectIterator<byte[]> entries = await();
     return Stream.generate(() -> next(entries))
         .takeWhile(Objects::nonNull)
-        .map(entry -> Arrays.copyOfRange(entry, KeyComparator.keyEnd(entry), entry.length))
-        .iterator();
+        .map(entry -> Arrays.copyOfRange(entry, KeyComparator.keyEnd(entry), entry.length));
   }
 
   private MutableObjectIterator<byte[]> await() {
@@ -136,7 +134,12 @@ public final class SpillingSorter implements Sorter {
   @Override
   public void close() {
     result.cancel(true);
+    // When interrupted, the sorter swallows the interrupt and leaves its threads writing.
+    boolean interrupted = Thread.interrupted();
     IOUtils.closeAllQuietly(sorter, disk);
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
   }
 
   /** The sorter wants a task to own its memory, and never calls it. */

@@ -41,13 +41,26 @@ class SpillingSorterTest {
         sorter.add(key, key);
         expected.add(HexFormat.of().formatHex(key));
       }
-      sorter.sorted().forEachRemaining(row -> actual.add(HexFormat.of().formatHex(row)));
+      sorter.sorted().forEach(row -> actual.add(HexFormat.of().formatHex(row)));
       try (Stream<Path> files = Files.walk(dir)) {
         assertThat(files.filter(Files::isRegularFile)).hasSizeGreaterThan(3);
       }
     }
     expected.sort(null);
     assertThat(Arrays.mismatch(actual.toArray(), expected.toArray())).isEqualTo(-1);
+    assertThat(dir).isEmptyDirectory();
+  }
+
+  @Test
+  void aCancelledSortCleansUpAndStaysCancelled() {
+    try (Sorter sorter = open()) {
+      for (int i = 0; i < 5_000; i++) {
+        sorter.add(new byte[1], new byte[1000]);
+      }
+      Thread.currentThread().interrupt();
+    }
+
+    assertThat(Thread.interrupted()).isTrue();
     assertThat(dir).isEmptyDirectory();
   }
 
