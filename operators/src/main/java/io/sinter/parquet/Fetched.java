@@ -1,6 +1,7 @@
 package io.sinter.parquet;
 
 import io.sinter.Internal;
+import io.sinter.table.MeteredIO;
 import io.sinter.table.Problem;
 import io.sinter.table.SinterException;
 import java.io.EOFException;
@@ -11,6 +12,7 @@ import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.InputFile;
+import org.apache.iceberg.io.RangeReadable;
 import org.apache.iceberg.io.SeekableInputStream;
 import org.apache.iceberg.shaded.org.apache.parquet.io.ParquetDecodingException;
 import org.apache.iceberg.util.ContentFileUtil;
@@ -57,13 +59,17 @@ public final class Fetched {
   /** The listed size is only a hint: manifests have been seen to understate it. */
   private static Fetched of(InputFile file, long listedSize) throws IOException {
     if (listedSize <= WHOLE_BYTES) {
-      try (InputStream in = file.newStream()) {
-        byte[] whole = new byte[(int) Math.max(listedSize, 0)];
+      byte[] whole = new byte[(int) Math.max(listedSize, 0)];
+      try (InputStream in = MeteredIO.prepaid(file, whole.length).newStream()) {
         if (in.readNBytes(whole, 0, whole.length) == whole.length && in.read() < 0) {
           return new Fetched(file, whole.length, whole);
         }
       }
     }
+    return endOf(file);
+  }
+
+  static Fetched endOf(InputFile file) throws IOException {
     long length = file.getLength();
     int size = (int) Math.min(length, TAIL_BYTES);
     return new Fetched(file, length, request(file, length - size, size));
@@ -112,14 +118,38 @@ public final class Fetched {
     return tail.length == length ? new HeldFile(file.location(), tail) : file;
   }
 
-  private static byte[] request(InputFile file, long offset, int size) throws IOException {
+  /** It holds a connection only while its bytes flow, so any number can queue for the pool. */
+  static byte[] request(InputFile file, long offset, int size) throws IOException {
     byte[] bytes = new byte[size];
-    try (SeekableInputStream in = file.newStream()) {
-      in.seek(offset);
-      if (in.readNBytes(bytes, 0, size) < size) {
-        throw new EOFException("it ends before byte " + (offset + size));
+    try (SeekableInputStream in = MeteredIO.prepaid(file, size).newStream()) {
+      if (size > 0 && !readAsRange(in, offset, bytes)) {
+        in.seek(offset);
+        if (in.readNBytes(bytes, 0, size) < size) {
+          throw new EOFException("it ends before byte " + (offset + size));
+        }
       }
     }
     return bytes;
+  }
+
+  /**
+   * After a seek, an object store sends all the rest of the file, and the connection must be cut to
+   * stop it. A range ends by itself. But only the stream resumes after a broken connection, so it
+   * gets the second try.
+   */
+  private static boolean readAsRange(SeekableInputStream in, long offset, byte[] bytes)
+      throws IOException {
+    if (!(in instanceof RangeReadable ranges)) {
+      return false;
+    }
+    try {
+      ranges.readFully(offset, bytes);
+      return true;
+    } catch (IOException e) {
+      if (Thread.currentThread().isInterrupted()) {
+        throw e;
+      }
+      return false;
+    }
   }
 }

@@ -2,15 +2,12 @@ package io.sinter.parquet;
 
 import io.sinter.Internal;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.MetadataColumns;
-import org.apache.iceberg.shaded.org.apache.parquet.format.ColumnChunk;
 import org.apache.iceberg.shaded.org.apache.parquet.format.ColumnMetaData;
-import org.apache.iceberg.shaded.org.apache.parquet.format.Encoding;
 import org.apache.iceberg.shaded.org.apache.parquet.format.FileMetaData;
 import org.apache.iceberg.shaded.org.apache.parquet.format.RowGroup;
 import org.apache.iceberg.shaded.org.apache.parquet.format.Util;
@@ -21,8 +18,6 @@ import org.jspecify.annotations.Nullable;
 /** Batches decoded straight from a Parquet file's pages. */
 @Internal
 public final class StoredBatches extends Batches {
-  private static final int MAGIC = 0x31524150;
-  private static final int TRAILER = 2 * Integer.BYTES;
   private static final int MIN_SLICE = 256;
 
   /** Keeps a batch of very wide rows from filling the heap. */
@@ -75,7 +70,7 @@ public final class StoredBatches extends Batches {
   public static @Nullable StoredBatches open(
       Fetched file, ReadAhead reads, Columns columns, Map<Integer, ?> constants) {
     try {
-      FileMetaData footer = footer(file, reads);
+      FileMetaData footer = Util.readFileMetaData(ChunkStream.of(file, reads, Footer.of(file)));
       if (footer.isSetEncryption_algorithm()) {
         return null;
       }
@@ -91,18 +86,6 @@ public final class StoredBatches extends Batches {
     return rows;
   }
 
-  @SuppressWarnings("ByteBufferBackingArray") // Fetched's buffers wrap whole arrays.
-  private static FileMetaData footer(Fetched file, ReadAhead reads) throws IOException {
-    ByteBuffer trailer =
-        file.length() < TRAILER ? null : file.read(file.length() - TRAILER, TRAILER);
-    if (trailer == null || LittleEndian.getInt(trailer.array(), trailer.limit() - 4) != MAGIC) {
-      throw new ParquetDecodingException("it does not end as a Parquet file does");
-    }
-    int size = LittleEndian.getInt(trailer.array(), trailer.position());
-    long end = file.length() - TRAILER;
-    return Util.readFileMetaData(ChunkStream.of(file, reads, file.read(end - size, size)));
-  }
-
   private boolean canCarry(FileMetaData footer) {
     for (int i = 0; i < columns.size(); i++) {
       NestedField root = columns.root(i);
@@ -112,31 +95,13 @@ public final class StoredBatches extends Batches {
       if (isConstant(id)) {
         possible = root.fieldId() == id && (root.isOptional() || constants.get(id) != null);
       } else if (source instanceof Binding.Stored stored) {
-        possible = hasReadableChunks(footer, stored);
+        possible = Footer.canDecode(footer, stored);
       } else if (source == Binding.Lacking.ABSENT) {
         possible = root.initialDefault() == null ? root.isOptional() : root.fieldId() == id;
       } else {
         possible = false;
       }
       if (!possible) {
-        return false;
-      }
-    }
-    return true;
-  }
-
-  private static boolean hasReadableChunks(FileMetaData footer, Binding.Stored stored) {
-    for (RowGroup group : footer.row_groups) {
-      ColumnChunk chunk = group.columns.get(stored.column());
-      if (chunk.isSetFile_path() || !chunk.isSetMeta_data()) {
-        return false;
-      }
-      // A flat column lists this encoding for the repetition levels that it does not have.
-      List<Encoding> encodings = chunk.meta_data.encodings;
-      boolean oldLevels =
-          encodings.contains(Encoding.BIT_PACKED)
-              && (stored.leaf().maxRep() > 0 || !encodings.contains(Encoding.RLE));
-      if (oldLevels && stored.leaf().maxDef() > 0) {
         return false;
       }
     }

@@ -1,24 +1,21 @@
 package io.sinter.parquet;
 
 import io.sinter.Internal;
-import java.io.ByteArrayInputStream;
-import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.HashSet;
 import java.util.Set;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.avro.AvroSchemaUtil;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.InputFile;
-import org.apache.iceberg.io.SeekableInputStream;
 import org.apache.iceberg.shaded.org.apache.avro.Schema;
 import org.apache.iceberg.shaded.org.apache.avro.file.DataFileStream;
 import org.apache.iceberg.shaded.org.apache.avro.generic.GenericDatumReader;
 import org.apache.iceberg.shaded.org.apache.orc.OrcProto;
 import org.apache.iceberg.shaded.org.apache.orc.impl.ReaderImpl;
+import org.apache.iceberg.shaded.org.apache.parquet.bytes.ByteBufferInputStream;
 import org.apache.iceberg.shaded.org.apache.parquet.format.SchemaElement;
 import org.apache.iceberg.shaded.org.apache.parquet.format.Util;
 import org.apache.iceberg.types.TypeUtil;
@@ -29,9 +26,6 @@ import org.apache.iceberg.types.TypeUtil;
  */
 @Internal
 public final class StoredFields {
-  /** Parquet ends with the length of its footer, and four bytes of magic. */
-  private static final int PARQUET_END_BYTES = 8;
-
   /** Room for the footer of an ORC file with thousands of columns. */
   private static final int ORC_TAIL_BYTES = 1 << 20;
 
@@ -53,13 +47,9 @@ public final class StoredFields {
   }
 
   private static Set<Integer> parquet(InputFile input) throws IOException {
-    long end = input.getLength();
-    byte[] last = before(input, end, PARQUET_END_BYTES);
-    int length = ByteBuffer.wrap(last).order(ByteOrder.LITTLE_ENDIAN).getInt();
-    byte[] footer = before(input, end - PARQUET_END_BYTES, length);
+    InputStream footer = ByteBufferInputStream.wrap(Footer.of(Fetched.endOf(input)).slice());
     Set<Integer> ids = new HashSet<>();
-    for (SchemaElement field :
-        Util.readFileMetaData(new ByteArrayInputStream(footer), true).getSchema()) {
+    for (SchemaElement field : Util.readFileMetaData(footer, true).getSchema()) {
       if (field.isSetField_id()) {
         ids.add(field.getField_id());
       }
@@ -80,7 +70,8 @@ public final class StoredFields {
   @SuppressWarnings("deprecation") // ORC's other ways to a footer need a Hadoop file system.
   private static Set<Integer> orc(InputFile input) throws IOException {
     long end = input.getLength();
-    byte[] tail = before(input, end, (int) Math.min(end, ORC_TAIL_BYTES));
+    int size = (int) Math.min(end, ORC_TAIL_BYTES);
+    byte[] tail = Fetched.request(input, end - size, size);
     Set<Integer> ids = new HashSet<>();
     for (OrcProto.Type type : ReaderImpl.extractFileTail(ByteBuffer.wrap(tail)).getTypes()) {
       type.getAttributesList().stream()
@@ -88,15 +79,5 @@ public final class StoredFields {
           .forEach(attribute -> ids.add(Integer.parseInt(attribute.getValue())));
     }
     return ids;
-  }
-
-  private static byte[] before(InputFile input, long end, int size) throws IOException {
-    if (size < 0 || size > end) {
-      throw new EOFException("it has no footer");
-    }
-    try (SeekableInputStream in = input.newStream()) {
-      in.seek(end - size);
-      return in.readNBytes(size);
-    }
   }
 }

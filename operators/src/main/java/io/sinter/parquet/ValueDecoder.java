@@ -5,7 +5,6 @@ import java.nio.ByteBuffer;
 import org.apache.iceberg.shaded.org.apache.parquet.bytes.ByteBufferInputStream;
 import org.apache.iceberg.shaded.org.apache.parquet.column.Encoding;
 import org.apache.iceberg.shaded.org.apache.parquet.column.ValuesType;
-import org.apache.iceberg.shaded.org.apache.parquet.column.values.RequiresPreviousReader;
 import org.apache.iceberg.shaded.org.apache.parquet.column.values.ValuesReader;
 import org.apache.iceberg.shaded.org.apache.parquet.io.ParquetDecodingException;
 import org.apache.iceberg.shaded.org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
@@ -46,7 +45,6 @@ final class ValueDecoder {
     at = start;
     end = limit;
     ids = null;
-    ValuesReader previous = library;
     library = null;
     if (start == limit) {
       return;
@@ -59,11 +57,6 @@ final class ValueDecoder {
       library.initFromPage(
           entries,
           ByteBufferInputStream.wrap(ByteBuffer.wrap(bytes, start, limit - start).slice()));
-      // Before Parquet 1.8, a page's first string could share a prefix with the page before.
-      if (library instanceof RequiresPreviousReader reader
-          && previous instanceof RequiresPreviousReader) {
-        reader.setPreviousReader(previous);
-      }
     }
   }
 

@@ -62,6 +62,19 @@ public final class MeteredIO implements FileIO {
     }
   }
 
+  /**
+   * Pays for a read of known size before it begins, and returns the file to read from at full
+   * speed. A stream that waited for its pace would keep one of the store's few connections from
+   * every other table meanwhile.
+   */
+  public static InputFile prepaid(InputFile file, long bytes) throws IOException {
+    if (file instanceof Input metered) {
+      metered.meter().afterRead(bytes);
+      return metered.file();
+    }
+    return file;
+  }
+
   @Override
   public InputFile newInputFile(String path) {
     return new Input(io.newInputFile(path), meter);

@@ -31,9 +31,12 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.data.Record;
+import org.apache.iceberg.shaded.org.apache.parquet.column.ParquetProperties.WriterVersion;
+import org.apache.iceberg.shaded.org.apache.parquet.column.values.bloomfilter.BloomFilter;
 import org.apache.iceberg.shaded.org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.iceberg.shaded.org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.iceberg.shaded.org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
+import org.apache.iceberg.shaded.org.apache.parquet.io.api.Binary;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.NestedField;
 import org.junit.jupiter.api.AutoClose;
@@ -115,6 +118,28 @@ class ColumnarFilesTest {
     }
   }
 
+  @Test
+  void aBloomFilterHasTheValuesFromBeforeAndAfterItsDictionaryFilled() throws IOException {
+    List<Record> rows = people(1000, i -> "name " + i / 5);
+    Map<String, String> layout =
+        Map.of(
+            "write.parquet.bloom-filter-enabled.column.name", "true",
+            "write.parquet.dict-size-bytes", "500",
+            "write.parquet.page-row-limit", "100");
+
+    DataFile copy =
+        store.copy(List.of(store.write(PEOPLE, rows, RAW)), PEOPLE, Map.of(), new BitSet(), layout);
+
+    try (ParquetFileReader reader = open(copy)) {
+      ColumnChunkMetaData names = reader.getRowGroups().get(0).getColumns().get(1);
+      BloomFilter filter = reader.readBloomFilter(names);
+      assertThat(names.getEncodingStats().hasDictionaryEncodedPages()).isTrue();
+      assertThat(names.getEncodingStats().hasNonDictionaryEncodedPages()).isTrue();
+      assertThat(rows)
+          .allMatch(row -> filter.findHash(filter.hash(Binary.fromString((String) row.get(1)))));
+    }
+  }
+
   private ParquetFileReader open(DataFile file) throws IOException {
     return ParquetFileReader.open(store.onDisk(file, directory.resolve(file.location())));
   }
@@ -191,6 +216,20 @@ class ColumnarFilesTest {
                 new Schema(required(9, "missing", Types.LongType.get()))))
         .allMatch(wanted -> store.open(file, new Columns(wanted), Map.of(), Objects::isNull));
     assertThat(store.<Boolean>open(file, new Columns(schema), Map.of(), Objects::isNull)).isFalse();
+  }
+
+  @Test
+  void declinesDeltaStringsFromAWriterThatLinkedItsPages() throws IOException {
+    DataFile file = store.write(PEOPLE, people(9, i -> "n" + i), RAW, WriterVersion.PARQUET_2_0);
+    Columns columns = new Columns(PEOPLE);
+    assertThat(store.<Boolean>open(file, columns, Map.of(), Objects::isNull)).isFalse();
+
+    String older =
+        new String(store.bytes(file), StandardCharsets.ISO_8859_1)
+            .replaceFirst("parquet-mr version 1\\.\\d\\d\\.", "parquet-mr version 1.7.1");
+    store.io.addFile(file.location(), older.getBytes(StandardCharsets.ISO_8859_1));
+
+    assertThat(store.<Boolean>open(file, columns, Map.of(), Objects::isNull)).isTrue();
   }
 
   @Test
