@@ -7,10 +7,8 @@ import io.sinter.table.Partition;
 import io.sinter.work.Group;
 import io.sinter.work.Kind;
 import io.sinter.work.Ordering;
-import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import org.apache.iceberg.DataFile;
 import org.jspecify.annotations.Nullable;
 
@@ -32,8 +30,7 @@ final class Admission {
   void offer(Kind kind, List<DataFile> files, String reason, int pick, @Nullable Ordering order) {
     LiveFiles live = situation.files();
     DataFile first = files.get(0);
-    String path =
-        Objects.requireNonNull(live.specs().get(first.specId())).partitionToPath(first.partition());
+    String path = situation.partitionPath(first);
     long bytes =
         FileDebt.of(live, files, tableRows).stream()
             .mapToLong(file -> kind == Kind.REWRITE ? Grouping.cost(file) : file.bitmapBytes())
@@ -66,6 +63,6 @@ final class Admission {
         situation.policy().partialProgress() ? groups : List.of(),
         List.of(),
         deferred,
-        situation.now().truncatedTo(ChronoUnit.DAYS).plus(1, ChronoUnit.DAYS));
+        situation.budgetRenewal());
   }
 }

@@ -22,13 +22,5 @@ public record Aim(
     boolean purge,
     boolean packsAll) {
   /** Whatever the thresholds call for. */
-  public static final Aim UPKEEP = new Aim(file -> true, file -> true, file -> false, false);
-
-  public Aim(
-      Predicate<ContentFile<?>> selected,
-      Predicate<DataFile> movable,
-      Predicate<DataFile> forced,
-      boolean purge) {
-    this(selected, movable, forced, purge, false);
-  }
+  public static final Aim UPKEEP = new Aim(file -> true, file -> true, file -> false, false, false);
 }

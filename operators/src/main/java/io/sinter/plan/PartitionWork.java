@@ -12,7 +12,6 @@ import java.time.Instant;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.iceberg.ContentFile;
@@ -137,9 +136,7 @@ final class PartitionWork {
   }
 
   String path() {
-    DataFile sample = files.get(0).file();
-    return Objects.requireNonNull(situation.files().specs().get(sample.specId()))
-        .partitionToPath(sample.partition());
+    return situation.partitionPath(files.get(0).file());
   }
 
   /** Oldest first. */

@@ -22,7 +22,10 @@ public record Plan(
     @Nullable Instant nextChange) {
   public static final Plan EMPTY = new Plan(List.of(), List.of(), List.of(), null);
 
-  /** A partition's score and what lies behind it. Costs are in {@link ReadCost} bytes. */
+  /**
+   * A partition's score and what lies behind it. Costs are in bytes, as {@code ReadCost} counts
+   * them.
+   */
   public record Choice(
       int specId,
       String partition,

@@ -7,7 +7,6 @@ import io.sinter.table.LiveFiles;
 import io.sinter.work.Group;
 import io.sinter.work.Kind;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -52,7 +51,7 @@ public final class Planner {
       retirement().ifPresent(groups::add);
     }
     if (grouping.deferred().stream().anyMatch(each -> each.cause() == Cause.BUDGET)) {
-      changesAt(situation.now().truncatedTo(ChronoUnit.DAYS).plus(1, ChronoUnit.DAYS));
+      changesAt(situation.budgetRenewal());
     }
     return new Plan(groups, chosen, grouping.deferred(), nextChange);
   }

@@ -1,6 +1,5 @@
 package io.sinter.plan;
 
-import io.sinter.Internal;
 import io.sinter.plan.Plan.Estimate;
 import io.sinter.work.FileSizes;
 import java.util.List;
@@ -11,8 +10,7 @@ import org.apache.iceberg.TableProperties;
  * What one scan of a partition costs, in bytes: every data file, and for each of those every delete
  * file that applies to it, counts as its size plus a charge for opening it.
  */
-@Internal
-public final class ReadCost {
+final class ReadCost {
   /** Iceberg's own charge for opening a file when it plans splits. */
   static final long OPEN_BYTES = TableProperties.SPLIT_OPEN_FILE_COST_DEFAULT;
 

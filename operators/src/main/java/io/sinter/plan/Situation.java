@@ -5,7 +5,9 @@ import io.sinter.table.LiveFiles;
 import io.sinter.table.Partition;
 import io.sinter.table.Policy;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.ToDoubleFunction;
 import org.apache.iceberg.DataFile;
 
@@ -28,4 +30,15 @@ public record Situation(
     long budgetBytes,
     Instant convertFrom,
     Map<Partition, Instant> waitingSince,
-    Instant now) {}
+    Instant now) {
+
+  /** The next midnight in UTC. */
+  Instant budgetRenewal() {
+    return now.truncatedTo(ChronoUnit.DAYS).plus(1, ChronoUnit.DAYS);
+  }
+
+  String partitionPath(DataFile file) {
+    return Objects.requireNonNull(files.specs().get(file.specId()))
+        .partitionToPath(file.partition());
+  }
+}

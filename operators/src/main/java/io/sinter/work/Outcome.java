@@ -58,52 +58,32 @@ public record Outcome(
     landed = List.copyOf(landed);
   }
 
-  public Outcome(
-      List<Long> snapshots,
-      FileCounts files,
-      Usage usage,
-      int conflicts,
-      long rebasedRows,
-      int gateRejections,
-      int replans,
-      @Nullable String lastReplan,
-      @Nullable Problem problem) {
-    this(
-        snapshots,
-        files,
-        usage,
-        conflicts,
-        rebasedRows,
-        gateRejections,
-        replans,
-        lastReplan,
-        problem,
-        List.of());
-  }
-
   public static Outcome landed(List<Landed> tasks) {
     return new Outcome(List.of(), FileCounts.NONE, Usage.NONE, 0, 0, 0, 0, null, null, tasks);
   }
 
   public static Outcome of(Usage usage) {
-    return new Outcome(List.of(), FileCounts.NONE, usage, 0, 0, 0, 0, null, null);
+    return new Outcome(List.of(), FileCounts.NONE, usage, 0, 0, 0, 0, null, null, List.of());
   }
 
   public static Outcome committed(long snapshotId, FileCounts files, long rebasedRows) {
-    return new Outcome(List.of(snapshotId), files, Usage.NONE, 0, rebasedRows, 0, 0, null, null);
+    return new Outcome(
+        List.of(snapshotId), files, Usage.NONE, 0, rebasedRows, 0, 0, null, null, List.of());
   }
 
   public static Outcome lostRaces(int count) {
-    return new Outcome(List.of(), FileCounts.NONE, Usage.NONE, count, 0, 0, 0, null, null);
+    return new Outcome(
+        List.of(), FileCounts.NONE, Usage.NONE, count, 0, 0, 0, null, null, List.of());
   }
 
   public static Outcome replan(String why) {
-    return new Outcome(List.of(), FileCounts.NONE, Usage.NONE, 0, 0, 0, 1, why, null);
+    return new Outcome(List.of(), FileCounts.NONE, Usage.NONE, 0, 0, 0, 1, why, null, List.of());
   }
 
   public static Outcome failed(Problem problem) {
     int rejections = problem.code() == Code.GATE_REJECTED ? 1 : 0;
-    return new Outcome(List.of(), FileCounts.NONE, Usage.NONE, 0, 0, rejections, 0, null, problem);
+    return new Outcome(
+        List.of(), FileCounts.NONE, Usage.NONE, 0, 0, rejections, 0, null, problem, List.of());
   }
 
   public Outcome plus(Outcome other) {
