@@ -13,18 +13,14 @@ import java.util.stream.LongStream;
 
 /** Runs a range of seeds, and prints the steps of each that fails. */
 public final class Seeds {
-  private static final int ORDINARY = 40;
 
   private Seeds() {}
 
-  /** The first line of the first failure among seeds 1 to 40 and then so many duels, or null. */
-  public static String firstFailure(long duels) {
-    LongStream seeds =
-        LongStream.concat(
-            LongStream.rangeClosed(1, ORDINARY), LongStream.rangeClosed(1, duels).map(n -> -n));
-    Runs runs = new Runs(seeds);
+  /** The first line of the first failure among the seeds, or null. */
+  public static String firstFailure(long[] seeds) {
+    Runs runs = new Runs(LongStream.of(seeds));
     try {
-      LongStream.range(0, ORDINARY + duels).forEach(n -> runs.next());
+      LongStream.of(seeds).forEach(seed -> runs.next());
       return null;
     } catch (AssertionError failure) {
       return failure.getMessage().lines().findFirst().orElseThrow();
