@@ -181,7 +181,7 @@ class MovingTableTest extends Scenario {
     given(avro(2), 3);
     t.deleteByEquality(1);
     upgradeTo(3);
-    Compactor sinter = sinter("strategy=rewrite-deletes");
+    Compactor sinter = sinter(DELETES_ONLY);
     Compactor.Work work = sinter.start();
     sinter.beforeNextCommit(() -> t.append(t.rows(3, 4, "later")));
 
@@ -193,7 +193,7 @@ class MovingTableTest extends Scenario {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"rewrite-all=true", "strategy=rewrite-deletes"})
+  @ValueSource(strings = {REWRITE_ALL, DELETES_ONLY})
   void worksUnderTheVoidSpecThatVersionOneLeavesOfADroppedField(String option) {
     given(avro(1).partitioned(spec -> spec.identity("region")), 1);
     t.table().updateSpec().removeField("region").commit();

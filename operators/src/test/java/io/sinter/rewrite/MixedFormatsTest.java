@@ -7,24 +7,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.sinter.table.LiveFiles;
 import io.sinter.table.Manifests;
 import io.sinter.table.Overlap;
-import io.sinter.table.Settings;
-import io.sinter.table.TableHandle;
 import io.sinter.table.TableView;
+import io.sinter.testing.Tasks;
 import io.sinter.testing.TestTable;
 import io.sinter.verify.Gate;
 import io.sinter.work.Candidate;
-import io.sinter.work.Group;
 import io.sinter.work.Kind;
-import io.sinter.work.PlanHeader;
-import io.sinter.work.Spending;
 import io.sinter.work.Task;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.iceberg.DataFile;
-import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.RewriteFiles;
 import org.apache.iceberg.RowDelta;
 import org.apache.iceberg.Schema;
@@ -92,7 +86,11 @@ class MixedFormatsTest {
   }
 
   private TestTable mixedTable(String output) {
-    TestTable table = TestTable.builder().schema(SCHEMA).at(directory);
+    TestTable table =
+        TestTable.builder()
+            .schema(SCHEMA)
+            .property("sinter.target-file-size-bytes", "2000")
+            .at(directory);
     int first = 0;
     for (String format : List.of("parquet", "avro", "orc", "parquet")) {
       writeAs(table, format);
@@ -123,33 +121,10 @@ class MixedFormatsTest {
   }
 
   private static Candidate run(TestTable table, Kind kind) {
-    TableView view =
-        new TableHandle(table.name(), ((HasTableOperations) table.table())::operations).refresh();
+    TableView view = table.view();
     Snapshot head = table.snapshot();
     Manifests manifests = new Manifests(Overlap.NONE);
-    PlanHeader plan =
-        new PlanHeader(
-            "plan",
-            table.name(),
-            view.uuid(),
-            2,
-            head.snapshotId(),
-            head.sequenceNumber(),
-            1,
-            Settings.NONE.resolve(Map.of("sinter.target-file-size-bytes", "2000")),
-            Spending.NONE,
-            false,
-            Map.of());
-    List<String> files = table.dataFiles().stream().map(DataFile::location).toList();
-    Task task =
-        new Task(
-            plan,
-            0,
-            new Group(kind, 0, "", files, 0, 0, 0, ""),
-            0,
-            1,
-            Long.MAX_VALUE,
-            Long.MAX_VALUE);
+    Task task = Tasks.forAllFiles(table, kind, null);
     // Too little memory for the keys, so that both sides work in passes.
     Candidate candidate = Rewriter.run(view, LiveFiles.at(view, head, manifests), task, 16_000);
     return Gate.check(view, manifests.read(view, head), task, candidate, 16_000).candidate();

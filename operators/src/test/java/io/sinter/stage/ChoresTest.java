@@ -3,15 +3,7 @@ package io.sinter.stage;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.sinter.commit.Backoff;
-import io.sinter.table.CatalogConfig;
-import io.sinter.table.Manifests;
-import io.sinter.table.Overlap;
-import io.sinter.table.ReadTraffic;
-import io.sinter.table.Settings;
-import io.sinter.table.Tables;
 import io.sinter.testing.TestTable;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -21,23 +13,10 @@ import org.apache.iceberg.TableProperties;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
-import org.junit.jupiter.api.io.TempDir;
 
-/** Checkpoints and vacuums in the continuous job, with a clock that the test moves. */
+/** Checkpoints and vacuums in the continuous job. */
 @Timeout(60)
-class ChoresTest {
-  private static final Tables TABLES = new Tables(new CatalogConfig(Map.of()));
-
-  @TempDir Path directory;
-  private Duration ahead = Duration.ZERO;
-  private final Services services =
-      new Services(
-          new Manifests(Overlap.NONE),
-          new ReadTraffic(),
-          () -> Instant.now().plus(ahead),
-          Backoff.NONE);
-  private TestTable table;
-
+class ChoresTest extends KeptTable {
   @BeforeEach
   void create() {
     table = TestTable.builder().at(directory);
@@ -47,11 +26,6 @@ class ChoresTest {
 
   private void append(long from) {
     table.append(table.rows(from, from + 5, "v"));
-  }
-
-  private Keeper keeper(Map<String, String> job) {
-    return new Keeper(
-        TABLES.handle(table.name()), new Settings(job, Map.of()), services, 1, new Vitals());
   }
 
   private void set(String key, String value) {

@@ -3,18 +3,11 @@ package io.sinter.stage;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.sinter.commit.Backoff;
 import io.sinter.commit.Receipt;
 import io.sinter.stage.Driver.Decision;
 import io.sinter.stage.Health.State;
-import io.sinter.table.CatalogConfig;
-import io.sinter.table.Manifests;
-import io.sinter.table.Overlap;
-import io.sinter.table.ReadTraffic;
 import io.sinter.table.Settings;
 import io.sinter.table.SinterException.Code;
-import io.sinter.table.TableHandle;
-import io.sinter.table.Tables;
 import io.sinter.testing.InThread;
 import io.sinter.testing.TestTable;
 import io.sinter.work.Outcome;
@@ -33,21 +26,9 @@ import java.util.Set;
 import org.apache.iceberg.DataFile;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
-/** The continuous job's decisions about one table, with a clock that the test moves. */
-class KeeperTest {
-  private static final Tables TABLES = new Tables(new CatalogConfig(Map.of()));
-
-  @TempDir Path directory;
-  private Duration ahead = Duration.ZERO;
-  private final Services services =
-      new Services(
-          new Manifests(Overlap.NONE),
-          new ReadTraffic(),
-          () -> Instant.now().plus(ahead),
-          Backoff.NONE);
-  private TestTable table;
+/** The continuous job's decisions about one table. */
+class KeeperTest extends KeptTable {
   private Keeper keeper;
   private long nextId;
 
@@ -59,11 +40,7 @@ class KeeperTest {
   }
 
   private void restart() {
-    keeper = new Keeper(handle(), Settings.NONE, services, 1, new Vitals());
-  }
-
-  private TableHandle handle() {
-    return TABLES.handle(table.name());
+    keeper = keeper(Map.of());
   }
 
   private void append(int commits) {

@@ -10,7 +10,6 @@ import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.Snapshot;
 import org.junit.jupiter.api.Test;
@@ -66,8 +65,7 @@ class ManifestCacheTest {
   private static Set<String> manifestsReadFor(
       TestTable table, Snapshot snapshot, Manifests manifests) {
     Set<String> read = new HashSet<>();
-    TableView view =
-        new TableHandle(table.name(), ((HasTableOperations) table.table())::operations).refresh();
+    TableView view = table.view();
     TableView watched =
         view.with(new HookedIO(view.io(), (access, location) -> read.add(location)));
 

@@ -3,7 +3,9 @@ package io.sinter.testing;
 import static org.apache.iceberg.types.Types.NestedField.optional;
 import static org.apache.iceberg.types.Types.NestedField.required;
 
+import io.sinter.table.TableHandle;
 import io.sinter.table.TableName;
+import io.sinter.table.TableView;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -30,6 +32,7 @@ import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileContent;
 import org.apache.iceberg.FileMetadata;
 import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.ManifestFiles;
 import org.apache.iceberg.RewriteFiles;
 import org.apache.iceberg.RowDelta;
@@ -95,6 +98,11 @@ public final class TestTable {
   public Table table() {
     table.refresh();
     return table;
+  }
+
+  /** The table as Sinter sees it now. */
+  public TableView view() {
+    return new TableHandle(name, ((HasTableOperations) table)::operations).refresh();
   }
 
   public TestFiles files() {

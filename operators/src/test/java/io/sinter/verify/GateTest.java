@@ -10,30 +10,26 @@ import io.sinter.rewrite.Rewriter;
 import io.sinter.table.LiveFiles;
 import io.sinter.table.Manifests;
 import io.sinter.table.Overlap;
-import io.sinter.table.Settings;
 import io.sinter.table.SinterException;
-import io.sinter.table.TableHandle;
-import io.sinter.table.TableView;
+import io.sinter.testing.Tasks;
 import io.sinter.testing.TestTable;
 import io.sinter.work.Bitmaps;
 import io.sinter.work.Candidate;
-import io.sinter.work.Group;
 import io.sinter.work.Kind;
 import io.sinter.work.Ordering;
-import io.sinter.work.PlanHeader;
-import io.sinter.work.Spending;
 import io.sinter.work.Task;
 import io.sinter.work.Verified;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
-import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.FileMetadata;
 import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.SortOrder;
 import org.apache.iceberg.data.GenericRecord;
@@ -184,16 +180,53 @@ class GateTest {
     assertRejected(() -> checkRebase(rewrite, 2, 6, 9), "runs past its file");
   }
 
+  @Test
+  void rejectsAUnionThatOmitsEitherSideOrAddsARow() {
+    t = TestTable.builder().version(3).format(FileFormat.AVRO).at(dir);
+    DataFile file = t.append(t.rows(0, 5, "a")).get(0);
+    t.deleteByPosition(idIn(1));
+    Consumer<RoaringBitmap> check =
+        union ->
+            new RebaseGate(t.view())
+                .checkUnion(
+                    entries(),
+                    file.location(),
+                    List.of(writer().write(file, RoaringBitmap.bitmapOf(2))),
+                    writer().write(file, union));
+
+    check.accept(RoaringBitmap.bitmapOf(1, 2));
+    assertRejected(() -> check.accept(RoaringBitmap.bitmapOf(1)), "1 deleted rows");
+    assertRejected(() -> check.accept(RoaringBitmap.bitmapOf(2)), "1 deleted rows");
+    assertRejected(() -> check.accept(RoaringBitmap.bitmapOf(1, 2, 3)), "1 live rows");
+  }
+
+  @Test
+  void rejectsACopyWithOtherBytesOrKeys() {
+    t = TestTable.builder().format(FileFormat.AVRO).at(dir);
+    DeleteFile original = t.deleteByEquality(1).get(0);
+    DeleteFile otherBytes = t.deleteByEquality(2).get(0);
+    DeleteFile copy = writer().copy(original);
+    DeleteFile otherKeys =
+        FileMetadata.deleteFileBuilder(t.table().spec()).copy(copy).ofEqualityDeletes(2).build();
+    RebaseGate gate = new RebaseGate(t.view());
+
+    gate.checkCopy(original, copy);
+    assertRejected(() -> gate.checkCopy(original, otherBytes), "is not a copy");
+    assertRejected(() -> gate.checkCopy(original, otherKeys), "is not a copy");
+  }
+
+  private DeleteWriter writer() {
+    return new DeleteWriter(new Outputs(t.view(), "plan"));
+  }
+
   private void checkRebase(Candidate rewrite, int... positions) {
     List<DeleteFile> remapped =
         positions.length == 0
             ? List.of()
-            : List.of(
-                new DeleteWriter(new Outputs(view(), "plan"))
-                    .write(rewrite.data().get(0), RoaringBitmap.bitmapOf(positions)));
-    new RebaseGate(view())
+            : List.of(writer().write(rewrite.data().get(0), RoaringBitmap.bitmapOf(positions)));
+    new RebaseGate(t.view())
         .checkRemapped(
-            entries(), inputs(), rewrite.dropped().read(view().io()), rewrite.data(), remapped);
+            entries(), inputs(), rewrite.dropped().read(t.view().io()), rewrite.data(), remapped);
   }
 
   private Record withLineage(Long rowId, Long lastUpdated) {
@@ -216,9 +249,8 @@ class GateTest {
   /** As if the task had been asked to sort. */
   private Verified checkSorted(Record... rows) {
     Ordering order = new Ordering(SortOrder.builderFor(TestTable.SCHEMA).desc("id").build(), false);
-    Group group = new Group(Kind.REWRITE, 0, "", inputs(), 0, 0, 0, "test", 0, order);
-    Task task = new Task(task(Kind.REWRITE).plan(), 0, group, 0, 1, Long.MAX_VALUE, Long.MAX_VALUE);
-    return Gate.check(view(), entries(), task, holding(rows), MEMORY);
+    Task task = Tasks.forAllFiles(t, Kind.REWRITE, order);
+    return Gate.check(t.view(), entries(), task, holding(rows), MEMORY);
   }
 
   /** Claims that these rows are the table's one data file, rewritten. */
@@ -230,40 +262,22 @@ class GateTest {
   /** What the rewriter makes of the table when it is shown only these deletes. */
   private Candidate candidate(Kind kind, List<DeleteFile> deletes) {
     LiveFiles files = new LiveFiles(t.table().specs(), entries().data(), deletes);
-    return Rewriter.run(view(), files, task(kind), MEMORY);
+    return Rewriter.run(t.view(), files, task(kind), MEMORY);
   }
 
   private Verified check(Kind kind, Candidate candidate) {
-    return Gate.check(view(), entries(), task(kind), candidate, MEMORY);
+    return Gate.check(t.view(), entries(), task(kind), candidate, MEMORY);
   }
 
   private Task task(Kind kind) {
-    PlanHeader plan =
-        new PlanHeader(
-            "plan",
-            t.name(),
-            view().uuid(),
-            view().metadata().formatVersion(),
-            t.snapshot().snapshotId(),
-            t.snapshot().sequenceNumber(),
-            1,
-            Settings.NONE.resolve(Map.of()),
-            Spending.NONE,
-            false,
-            Map.of());
-    Group group = new Group(kind, 0, "", inputs(), 0, 0, 0, "test");
-    return new Task(plan, 0, group, 0, 1, Long.MAX_VALUE, Long.MAX_VALUE);
+    return Tasks.forAllFiles(t, kind, null);
   }
 
   private List<String> inputs() {
     return t.dataFiles().stream().map(DataFile::location).toList();
   }
 
-  private TableView view() {
-    return new TableHandle(t.name(), ((BaseTable) t.table())::operations).refresh();
-  }
-
   private Manifests.Entries entries() {
-    return new Manifests(Overlap.NONE).read(view(), t.snapshot());
+    return new Manifests(Overlap.NONE).read(t.view(), t.snapshot());
   }
 }
