@@ -1,10 +1,13 @@
 package io.sinter.commit;
 
+import io.sinter.Internal;
 import io.sinter.table.Deletes;
 import io.sinter.table.LiveFiles;
 import io.sinter.table.Manifests;
+import io.sinter.table.Partition;
 import io.sinter.table.SinterException;
 import io.sinter.table.SinterException.Code;
+import io.sinter.table.TableView;
 import io.sinter.work.Outcome.FileCounts;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -15,24 +18,33 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.util.ContentFileUtil;
+import org.jspecify.annotations.Nullable;
 
 /** What a staged snapshot really does, read back from the manifests in which it differs. */
-final class Difference {
+@Internal
+public final class Difference {
   private final List<DataFile> removedData = new ArrayList<>();
   private final List<DataFile> addedData = new ArrayList<>();
   private final List<DeleteFile> removedDeletes = new ArrayList<>();
   private final List<DeleteFile> addedDeletes = new ArrayList<>();
 
   Difference(Head head, Snapshot staged, Manifests manifests) {
-    List<ManifestFile> before = Manifests.list(head.table(), head.snapshot());
-    List<ManifestFile> after = Manifests.list(head.table(), staged);
-    Manifests.Entries old = manifests.read(head.table(), without(before, after));
-    Manifests.Entries fresh = manifests.read(head.table(), without(after, before));
+    this(head.table(), head.snapshot(), staged, manifests);
+  }
+
+  /** Throws if a file that stays is not listed as it was. */
+  public Difference(TableView table, Snapshot parent, Snapshot staged, Manifests manifests) {
+    List<ManifestFile> before = Manifests.list(table, parent);
+    List<ManifestFile> after = Manifests.list(table, staged);
+    Manifests.Entries old = manifests.read(table, without(before, after));
+    Manifests.Entries fresh = manifests.read(table, without(after, before));
     compare(old.data(), fresh.data(), DataFile::location, removedData, addedData);
     compare(old.deletes(), fresh.deletes(), Deletes::id, removedDeletes, addedDeletes);
   }
@@ -44,48 +56,85 @@ final class Difference {
   }
 
   /** A manifest's path, and what its entries inherit from the manifest list. */
-  static List<Object> identity(ManifestFile manifest) {
+  public static List<Object> identity(ManifestFile manifest) {
     return List.of(
         manifest.path(), manifest.sequenceNumber(), Optional.ofNullable(manifest.firstRowId()));
   }
 
   private static <F extends ContentFile<F>> void compare(
       List<F> old, List<F> fresh, Function<F, String> id, List<F> removed, List<F> added) {
-    Map<String, F> unmatched = new HashMap<>();
-    old.forEach(file -> unmatched.put(id.apply(file), file));
+    // A damaged table may list a file more than once.
+    Map<String, List<F>> unmatched = new HashMap<>();
+    old.forEach(
+        file -> unmatched.computeIfAbsent(id.apply(file), key -> new ArrayList<>(1)).add(file));
     for (F file : fresh) {
-      F was = unmatched.remove(id.apply(file));
-      if (was == null) {
+      List<F> entries = unmatched.get(id.apply(file));
+      if (entries == null || entries.isEmpty()) {
         added.add(file);
-      } else {
-        require(
-            LiveFiles.sequence(was) == LiveFiles.sequence(file)
-                && (was.firstRowId() == null
-                    || Objects.equals(was.firstRowId(), file.firstRowId())),
-            "renumber " + file.location());
+      } else if (!removeMatch(entries, file)) {
+        throw refusal("renumber or alter " + file.location());
       }
     }
-    removed.addAll(unmatched.values());
+    unmatched.values().forEach(removed::addAll);
   }
 
-  /** Throws unless it does what was asked. Returns the deletes that it drops beyond that. */
+  private static <F extends ContentFile<F>> boolean removeMatch(List<F> entries, F file) {
+    for (int i = 0; i < entries.size(); i++) {
+      if (isUnchanged(entries.get(i), file)) {
+        entries.remove(i);
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Files from before an upgrade to version 3 get their row ids from the next commit. */
+  private static boolean isUnchanged(ContentFile<?> was, ContentFile<?> now) {
+    return LiveFiles.sequence(was) == LiveFiles.sequence(now)
+        && Objects.equals(was.fileSequenceNumber(), now.fileSequenceNumber())
+        && (was.firstRowId() == null || was.firstRowId().equals(now.firstRowId()))
+        && was.content() == now.content()
+        && was.recordCount() == now.recordCount()
+        && Objects.equals(was.equalityFieldIds(), now.equalityFieldIds())
+        && Objects.equals(target(was), target(now))
+        && Partition.of(was).equals(Partition.of(now));
+  }
+
+  private static @Nullable String target(ContentFile<?> file) {
+    return file instanceof DeleteFile delete
+        ? ContentFileUtil.referencedDataFileLocation(delete)
+        : null;
+  }
+
   List<DeleteFile> check(Change change) {
-    require(
-        Change.locations(removedData).equals(Change.locations(change.removedData))
-            && Change.locations(addedData).equals(Change.locations(change.addedData))
-            && addedData.size() == change.addedData.size(),
-        "change other data files than were asked for");
-    List<DeleteFile> unasked =
-        removedDeletes.stream()
-            .filter(file -> !change.removedDeletes.containsKey(Deletes.id(file)))
-            .toList();
-    Set<String> asked = change.addedDeleteIds();
-    require(
-        removedDeletes.size() - unasked.size() == change.removedDeletes.size()
-            && addedDeletes.size() == asked.size()
-            && addedDeletes.stream().map(Deletes::id).allMatch(asked::contains),
-        "change other delete files than were asked for");
-    return unasked;
+    checkData(change.removedData, change.addedData);
+    return checkDeletes(change.removedDeletes.keySet(), change.addedDeleteIds());
+  }
+
+  /** Throws unless it removes and adds exactly these data files. */
+  public void checkData(List<DataFile> toRemove, List<DataFile> toAdd) {
+    if (!Change.locations(removedData).equals(Change.locations(toRemove))
+        || !Change.locations(addedData).equals(Change.locations(toAdd))
+        || addedData.size() != toAdd.size()) {
+      throw refusal("change other data files than were asked for");
+    }
+  }
+
+  /**
+   * Throws unless it removes and adds the delete files with these ids. Returns those that it drops
+   * beyond that.
+   */
+  public List<DeleteFile> checkDeletes(Set<String> toRemove, Set<String> toAdd) {
+    if (!ids(removedDeletes).containsAll(toRemove)
+        || !ids(addedDeletes).equals(toAdd)
+        || addedDeletes.size() != toAdd.size()) {
+      throw refusal("change other delete files than were asked for");
+    }
+    return removedDeletes.stream().filter(file -> !toRemove.contains(Deletes.id(file))).toList();
+  }
+
+  private static Set<String> ids(List<DeleteFile> files) {
+    return files.stream().map(Deletes::id).collect(Collectors.toSet());
   }
 
   FileCounts counts() {
@@ -93,10 +142,8 @@ final class Difference {
         removedData.size(), addedData.size(), removedDeletes.size(), addedDeletes.size());
   }
 
-  private static void require(boolean holds, String otherwise) {
-    if (!holds) {
-      throw new SinterException(
-          Code.COMMIT_REJECTED, "Refused to commit a snapshot that would " + otherwise);
-    }
+  private static SinterException refusal(String effect) {
+    return new SinterException(
+        Code.COMMIT_REJECTED, "Refused to commit a snapshot that would " + effect);
   }
 }

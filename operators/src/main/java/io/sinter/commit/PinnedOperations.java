@@ -1,11 +1,18 @@
 package io.sinter.commit;
 
 import io.sinter.Internal;
+import io.sinter.table.Overlap;
 import io.sinter.table.TableView;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.ExecutorService;
 import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotUpdate;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
+import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.LocationProvider;
 
@@ -20,10 +27,31 @@ public final class PinnedOperations implements TableOperations {
 
   public PinnedOperations(TableOperations real, TableView base) {
     this.real = real;
-    this.base = base;
+    this.base = forNewUpdates(base);
   }
 
-  public void pin(TableView newBase) {
+  /** An update reads these settings as it is made. They are never stored. */
+  private static TableView forNewUpdates(TableView table) {
+    Map<String, String> overrides = new HashMap<>();
+    // Merging manifests renumbers the row ids of the files that it moves.
+    overrides.put(TableProperties.MANIFEST_MERGE_ENABLED, "false"); // guard: no-manifest-merge
+    // Or on version 1, a manifest that is added whole would be copied.
+    overrides.put(TableProperties.SNAPSHOT_ID_INHERITANCE_ENABLED, "true");
+    return table.with(TableMetadata.buildFrom(table.metadata()).setProperties(overrides).build());
+  }
+
+  /** Writes the manifests of an update that was made on {@link #table}, and commits nothing. */
+  public static Snapshot apply(SnapshotUpdate<?> update, Overlap overlap) {
+    ExecutorService pool = overlap.newPool();
+    try {
+      update.scanManifestsWith(pool);
+      return update.apply();
+    } finally {
+      pool.shutdownNow();
+    }
+  }
+
+  void pin(TableView newBase) {
     this.base = newBase;
   }
 

@@ -4,14 +4,12 @@ import io.sinter.table.Deletes;
 import io.sinter.table.LiveFiles;
 import io.sinter.table.Manifests;
 import io.sinter.table.Overlap;
-import io.sinter.table.TableView;
 import io.sinter.work.PlanHeader;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.ExecutorService;
 import java.util.function.LongConsumer;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.RewriteFiles;
@@ -20,7 +18,6 @@ import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotUpdate;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
-import org.apache.iceberg.TableProperties;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -62,16 +59,10 @@ final class Staging {
     // Everything up to the head has been validated here, so Iceberg's own check is empty.
     current.validateFrom().accept(head.snapshot().snapshotId());
     summary.forEach(current.update()::set);
-    ExecutorService pool =
-        (mayDropUnasked(head, change, oldest) ? Overlap.NONE : manifests.overlap()).newPool();
-    try {
-      current.update().scanManifestsWith(pool);
-      Snapshot snapshot = current.update().apply();
-      last = current;
-      return snapshot;
-    } finally {
-      pool.shutdownNow();
-    }
+    Overlap overlap = mayDropUnasked(head, change, oldest) ? Overlap.NONE : manifests.overlap();
+    Snapshot snapshot = PinnedOperations.apply(current.update(), overlap);
+    last = current;
+    return snapshot;
   }
 
   /**
@@ -106,7 +97,7 @@ final class Staging {
   }
 
   private Update build(TableOperations real, Head head, Change change, List<Object> signature) {
-    PinnedOperations pinned = new PinnedOperations(real, withoutMerging(head.table()));
+    PinnedOperations pinned = new PinnedOperations(real, head.table());
     String branch = plan.policy().branch();
     if (change.visible) {
       RowDelta delta = pinned.table().newRowDelta().toBranch(branch).validateDeletedFiles();
@@ -124,12 +115,5 @@ final class Staging {
     change.copies.forEach(copy -> rewrite.addFile(copy.file(), copy.sequenceNumber()));
     return new Update(
         signature, pinned, rewrite.deleteWith(path -> {}), rewrite::validateFromSnapshot);
-  }
-
-  /** Merging manifests renumbers the row ids of files it moves. The setting is never stored. */
-  private static TableView withoutMerging(TableView table) {
-    Map<String, String> overrides = new HashMap<>();
-    overrides.put(TableProperties.MANIFEST_MERGE_ENABLED, "false"); // guard: no-manifest-merge
-    return table.with(TableMetadata.buildFrom(table.metadata()).setProperties(overrides).build());
   }
 }

@@ -3,18 +3,13 @@ package io.sinter.upkeep;
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import io.sinter.Internal;
-import io.sinter.table.Deletes;
-import io.sinter.table.Manifests;
-import io.sinter.table.Partition;
+import io.sinter.commit.Difference;
 import io.sinter.table.SinterException;
-import io.sinter.table.SinterException.Code;
 import io.sinter.table.TableView;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -23,16 +18,13 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
+import java.util.stream.Collectors;
 import org.apache.commons.lang3.StringUtils;
-import org.apache.iceberg.ContentFile;
-import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.RewriteManifests;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.util.ContentFileUtil;
 import org.jspecify.annotations.Nullable;
 
 /** Rewrites the main branch's data and delete manifests, clustered by partition. For one run. */
@@ -154,8 +146,9 @@ public final class Checkpoint {
 
   private void write(Publication.Draft draft) {
     TableView table = draft.view();
-    // Appends leave the inputs alone, so after a lost race the new manifests are still good.
-    if (inputs.isEmpty() || !new HashSet<>(manifests(table)).containsAll(inputs)) {
+    // Appends leave the inputs alone, so after a lost race the new manifests are still good. The
+    // exception is the first commit after an upgrade, which gives the same manifests row ids.
+    if (inputs.isEmpty() || !identities(manifests(table)).containsAll(identities(inputs))) {
       List<List<ManifestFile>> groups = due(table);
       ManifestSorter sorter =
           new ManifestSorter(table, target.overlap(), sortFields, this::newLocation);
@@ -165,17 +158,20 @@ public final class Checkpoint {
       outputs = written;
     }
     if (!inputs.isEmpty()) {
-      Snapshot staged =
-          draft.stage(
-              pinned -> {
-                RewriteManifests rewrite = pinned.rewriteManifests();
-                inputs.forEach(rewrite::deleteManifest);
-                outputs.forEach(rewrite::addManifest);
-                summary.forEach(rewrite::set);
-                return rewrite;
-              });
-      check(table, staged);
+      draft.stage(
+          new Amendment(),
+          pinned -> {
+            RewriteManifests rewrite = pinned.rewriteManifests();
+            inputs.forEach(rewrite::deleteManifest);
+            outputs.forEach(rewrite::addManifest);
+            summary.forEach(rewrite::set);
+            return rewrite;
+          });
     }
+  }
+
+  private static Set<List<Object>> identities(List<ManifestFile> manifests) {
+    return manifests.stream().map(Difference::identity).collect(Collectors.toSet());
   }
 
   private String newLocation() {
@@ -240,46 +236,5 @@ public final class Checkpoint {
             && group.stream().noneMatch(ManifestFile::hasAddedFiles)
             && group.stream().map(ManifestFile::snapshotId).distinct().count() == 1
             && group.stream().filter(manifest -> manifest.length() < targetBytes).count() <= 1);
-  }
-
-  /** Reads the new manifests back, as the staged snapshot lists them. */
-  private void check(TableView table, Snapshot staged) {
-    Set<ManifestFile> written = new HashSet<>(outputs);
-    List<ManifestFile> added =
-        Manifests.list(table, staged).stream().filter(written::contains).toList();
-    // Files from before an upgrade to version 3 get their row ids from this very commit.
-    Set<String> unnumbered = new HashSet<>();
-    target.manifests().read(table, inputs).data().stream()
-        .filter(file -> file.firstRowId() == null)
-        .forEach(file -> unnumbered.add(file.location()));
-    if (!identities(table, inputs, unnumbered).equals(identities(table, added, unnumbered))) {
-      throw new SinterException(
-          Code.GATE_REJECTED, "The new manifests of " + table + " do not list the same files");
-    }
-  }
-
-  private Map<List<@Nullable Object>, Long> identities(
-      TableView table, List<ManifestFile> manifests, Set<String> unnumbered) {
-    Manifests.Entries entries = target.manifests().read(table, manifests);
-    Map<List<@Nullable Object>, Long> counts = new HashMap<>();
-    Stream.<ContentFile<?>>concat(entries.data().stream(), entries.deletes().stream())
-        .forEach(
-            file ->
-                counts.merge(
-                    Arrays.asList(
-                        file instanceof DeleteFile delete ? Deletes.id(delete) : file.location(),
-                        file instanceof DeleteFile delete
-                            ? ContentFileUtil.referencedDataFileLocation(delete)
-                            : null,
-                        file.content(),
-                        file.equalityFieldIds(),
-                        Partition.of(file),
-                        file.recordCount(),
-                        file.dataSequenceNumber(),
-                        file.fileSequenceNumber(),
-                        unnumbered.contains(file.location()) ? null : file.firstRowId()),
-                    1L,
-                    Long::sum));
-    return counts;
   }
 }

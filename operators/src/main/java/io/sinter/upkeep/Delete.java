@@ -19,8 +19,6 @@ import java.util.Set;
 import java.util.function.Function;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
-import org.apache.iceberg.DeleteFiles;
-import org.apache.iceberg.RowDelta;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.jspecify.annotations.Nullable;
@@ -66,7 +64,7 @@ public final class Delete {
     }
   }
 
-  private record Resolved(List<String> positionDeletes, DeadRows rows) {}
+  private record Resolved(long sequenceNumber, List<String> positionDeletes, DeadRows rows) {}
 
   private final Target target;
   private final int schemaId;
@@ -153,7 +151,8 @@ public final class Delete {
 
   /**
    * A new equality delete only kills more rows, so under constant upserts an earlier answer still
-   * deletes the right ones. Any other change to a file's deletes has it resolved again.
+   * deletes the right ones. Any other change to a file's deletes, or to its sequence number, has it
+   * resolved again.
    */
   private void resolve(TableView table, LiveFiles files, Set<DataFile> hits) {
     if (!equalities.stream().allMatch(files::contains)) {
@@ -165,7 +164,9 @@ public final class Delete {
     List<DataFile> stale = new ArrayList<>();
     for (DataFile file : hits) {
       Resolved known = resolved.get(file.location());
-      if (known == null || !known.positionDeletes().equals(positions.apply(file))) {
+      if (known == null
+          || known.sequenceNumber() != LiveFiles.sequence(file)
+          || !known.positionDeletes().equals(positions.apply(file))) {
         stale.add(file);
       }
     }
@@ -173,7 +174,10 @@ public final class Delete {
     for (DataFile file : stale) {
       resolved.put(
           file.location(),
-          new Resolved(positions.apply(file), Objects.requireNonNull(dead.get(file.location()))));
+          new Resolved(
+              LiveFiles.sequence(file),
+              positions.apply(file),
+              Objects.requireNonNull(dead.get(file.location()))));
     }
   }
 
@@ -182,25 +186,19 @@ public final class Delete {
     if (rows == 0) {
       return;
     }
-    long head = draft.view().metadata().currentSnapshot().snapshotId();
-    draft.stage(
-        table -> {
-          if (partial.isEmpty()) {
-            DeleteFiles removal = table.newDelete().validateFilesExist();
-            whole.forEach(removal::deleteFile);
-            return removal;
+    Amendment amendment = new Amendment();
+    whole.forEach(amendment::removeRows);
+    // Removing their deletes in the same snapshot would make it an overwrite, unless it adds some.
+    if (!partial.isEmpty()) {
+      whole.forEach(file -> files.deletesNaming(file.location()).forEach(amendment::removeDeletes));
+    }
+    partial.forEach(
+        (file, positions) -> {
+          if (draft.view().isV3()) {
+            files.deletesNaming(file.location()).forEach(amendment::removeDeletes);
           }
-          RowDelta delta = table.newRowDelta().validateFromSnapshot(head).validateDeletedFiles();
-          whole.forEach(delta::removeRows);
-          whole.forEach(file -> files.deletesNaming(file.location()).forEach(delta::removeDeletes));
-          partial.forEach(
-              (file, positions) -> {
-                if (draft.view().isV3()) {
-                  files.deletesNaming(file.location()).forEach(delta::removeDeletes);
-                }
-                delta.addDeletes(deletes.write(draft, file, positions));
-              });
-          return delta;
+          amendment.addDeletes(deletes.write(draft, file, positions));
         });
+    draft.stage(amendment, amendment::asDelta);
   }
 }

@@ -12,12 +12,9 @@ import io.sinter.table.SinterException;
 import io.sinter.table.SinterException.Code;
 import io.sinter.table.TableView;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.ExecutorService;
 import java.util.function.Function;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotRef;
@@ -68,25 +65,14 @@ final class Publication {
       files.add(location);
     }
 
-    Snapshot stage(Function<Table, SnapshotUpdate<?>> change) {
-      // Merging manifests renumbers row ids, and copying one serves nothing. Neither is stored.
-      Map<String, String> overrides = new HashMap<>();
-      overrides.put(TableProperties.MANIFEST_MERGE_ENABLED, "false");
-      overrides.put(TableProperties.SNAPSHOT_ID_INHERITANCE_ENABLED, "true");
-      TableView pinned =
-          view.with(TableMetadata.buildFrom(view.metadata()).setProperties(overrides).build());
+    /** Stages an update, which must come to exactly the amendment. */
+    void stage(Amendment amendment, Function<Table, SnapshotUpdate<?>> change) {
       SnapshotUpdate<?> update =
-          change.apply(new PinnedOperations(target.table().operations(), pinned).table());
+          change.apply(new PinnedOperations(target.table().operations(), view).table());
+      update.set(OPERATION, operation);
       // Iceberg's filtering threads share a set without a lock.
-      ExecutorService pool = Overlap.NONE.newPool();
-      Snapshot snapshot;
-      try {
-        update.set(OPERATION, operation);
-        update.scanManifestsWith(pool);
-        snapshot = update.apply();
-      } finally {
-        pool.shutdownNow();
-      }
+      Snapshot snapshot = PinnedOperations.apply(update, Overlap.NONE);
+      amendment.check(view, snapshot, target.manifests());
       snapshots.add(snapshot);
       files.add(snapshot.manifestListLocation());
       Manifests.list(view, snapshot).forEach(manifest -> files.add(manifest.path()));
@@ -95,7 +81,6 @@ final class Publication {
               TableMetadata.buildFrom(view.metadata())
                   .setBranchSnapshot(snapshot, SnapshotRef.MAIN_BRANCH)
                   .build());
-      return snapshot;
     }
   }
 

@@ -25,8 +25,6 @@ import java.util.stream.Collectors;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.DeleteFile;
-import org.apache.iceberg.RewriteFiles;
-import org.apache.iceberg.RowDelta;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.OutputFile;
 import org.apache.iceberg.util.ContentFileUtil;
@@ -124,33 +122,25 @@ final class Repair {
             sound.stream().filter(file -> !ContentFileUtil.isDV(file)), DeleteFile::location);
     // Version 3 takes no new position delete file, not even a copy.
     twice.values().removeIf(same -> draft.view().isV3() && !LiveFiles.isEquality(same.get(0)));
-    if (vectors.isEmpty() && twice.isEmpty()) {
+    Amendment amendment = new Amendment();
+    vectors.forEach(
+        (target, all) -> {
+          all.forEach(amendment::removeDeletes);
+          DataFile file = Objects.requireNonNull(targets.get(target));
+          amendment.addDeletes(written.write(draft, file, union(draft.view(), all)));
+        });
+    for (List<DeleteFile> same : twice.values()) {
+      // The newest entry applies to every data file that an older one does.
+      DeleteFile newest = Collections.max(same, Comparator.comparingLong(LiveFiles::sequence));
+      DeleteFile copy = new DeleteWriter(written.outputs(draft.view())).copy(newest);
+      draft.owns(copy.location());
+      same.forEach(amendment::removeDeletes);
+      amendment.addDeletes(copy, LiveFiles.sequence(newest));
+    }
+    if (amendment.isEmpty()) {
       return false;
     }
-    draft.stage(
-        table -> {
-          RewriteFiles rewrite =
-              table.newRewrite().validateFromSnapshot(table.currentSnapshot().snapshotId());
-          vectors.forEach(
-              (target, all) -> {
-                all.forEach(rewrite::deleteFile);
-                rewrite.addFile(
-                    written.write(
-                        draft,
-                        Objects.requireNonNull(targets.get(target)),
-                        union(draft.view(), all)));
-              });
-          for (List<DeleteFile> same : twice.values()) {
-            // The newest entry applies to every data file that an older one does.
-            DeleteFile newest =
-                Collections.max(same, Comparator.comparingLong(LiveFiles::sequence));
-            DeleteFile copy = new DeleteWriter(written.outputs(draft.view())).copy(newest);
-            draft.owns(copy.location());
-            same.forEach(rewrite::deleteFile);
-            rewrite.addFile(copy, LiveFiles.sequence(newest));
-          }
-          return rewrite;
-        });
+    draft.stage(amendment, amendment::asRewrite);
     return true;
   }
 
@@ -170,30 +160,23 @@ final class Repair {
             .filter(file -> dropped.contains(file.location()) || twice.containsKey(file.location()))
             .toList();
     Set<String> targets = goneData.stream().map(DataFile::location).collect(Collectors.toSet());
-    List<DeleteFile> goneDeletes =
-        head.deletes().stream()
-            .filter(
-                file ->
-                    dropped.contains(file.location())
-                        || targets.contains(ContentFileUtil.referencedDataFileLocation(file)))
-            .toList();
-    if (goneData.isEmpty() && goneDeletes.isEmpty()) {
-      return;
+    Amendment amendment = new Amendment();
+    goneData.forEach(amendment::removeRows);
+    head.deletes().stream()
+        .filter(
+            file ->
+                dropped.contains(file.location())
+                    || targets.contains(ContentFileUtil.referencedDataFileLocation(file)))
+        .forEach(amendment::removeDeletes);
+    twice.values().forEach(same -> keepOne(draft, head, same, amendment));
+    if (!amendment.isEmpty()) {
+      draft.stage(amendment, amendment::asDelta);
     }
-    draft.stage(
-        table -> {
-          RowDelta delta =
-              table.newRowDelta().validateFromSnapshot(table.currentSnapshot().snapshotId());
-          goneData.forEach(delta::removeRows);
-          goneDeletes.forEach(delta::removeDeletes);
-          twice.values().forEach(same -> keepOne(draft, head, same, delta));
-          return delta;
-        });
   }
 
   /** The copy is newer than every delete, so the rows that were deleted are deleted in it anew. */
   private void keepOne(
-      Publication.Draft draft, Inspection head, List<DataFile> same, RowDelta delta) {
+      Publication.Draft draft, Inspection head, List<DataFile> same, Amendment amendment) {
     TableView table = draft.view();
     // A row that any entry shows, the newest shows too.
     DataFile newest = Collections.max(same, Comparator.comparingLong(LiveFiles::sequence));
@@ -205,9 +188,9 @@ final class Repair {
             .all();
     DataFile copy = copies.computeIfAbsent(newest.location(), location -> copyOf(table, newest));
     draft.owns(copy.location());
-    delta.addRows(copy);
+    amendment.addRows(copy);
     if (!dead.isEmpty()) {
-      delta.addDeletes(written.write(draft, copy, dead));
+      amendment.addDeletes(written.write(draft, copy, dead));
     }
   }
 

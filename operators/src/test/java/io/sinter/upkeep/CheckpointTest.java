@@ -7,6 +7,7 @@ import io.sinter.testing.TestTable;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
@@ -126,6 +127,23 @@ class CheckpointTest {
     assertThat(manifests(table)).noneMatch(ManifestFile::hasDeletedFiles);
     assertThat(new Orphans(Fixtures.after(Duration.ofDays(9), table)).plan())
         .noneMatch(file -> file.endsWith(".avro"));
+  }
+
+  @Test
+  void keepsTheRowIdsThatANeighbourGivesOutJustAfterAnUpgrade() {
+    TestTable table = fragmented(2);
+    table.table().updateProperties().set(TableProperties.FORMAT_VERSION, "3").commit();
+    List<List<Object>> numbered = new ArrayList<>();
+    Runnable neighbour =
+        () -> {
+          table.append(table.rows(50, 51, "late"));
+          numbered.addAll(table.head().rowsWithLineage());
+        };
+
+    new Checkpoint(Fixtures.racing(Duration.ZERO, table, neighbour)).run();
+
+    assertThat(table.snapshot().operation()).isEqualTo("replace");
+    assertThat(table.head().rowsWithLineage()).isEqualTo(numbered);
   }
 
   @Test

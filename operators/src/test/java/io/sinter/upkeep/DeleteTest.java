@@ -11,6 +11,7 @@ import java.time.LocalDateTime;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.LongStream;
+import org.apache.iceberg.DataFile;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.data.Record;
@@ -100,6 +101,23 @@ class DeleteTest {
 
     assertThat(table.head().ids())
         .isEqualTo(LongStream.range(5, 30).filter(id -> id != 10).boxed().toList());
+  }
+
+  @Test
+  void keepsRowsThatComeBackWhenTheirFileIsAddedAgainDuringItsCommit() {
+    TestTable table = TestTable.builder().at(directory);
+    table.append(table.rows(10, 11, "older"));
+    DataFile file = table.append(table.rows(0, 2, "v")).get(0);
+    table.deleteByEquality(1);
+    Runnable neighbour =
+        () -> {
+          table.table().newDelete().deleteFile(file).commit();
+          table.table().newAppend().appendFile(file).commit();
+        };
+
+    Delete.run(Fixtures.racing(Duration.ZERO, table, neighbour), "id = 0", false);
+
+    assertThat(table.head().ids()).containsExactly(1L, 10L);
   }
 
   @Test
