@@ -4,15 +4,13 @@ import io.sinter.Internal;
 import io.sinter.stage.Goal;
 import io.sinter.stage.Services;
 import io.sinter.stage.Survey;
-import io.sinter.table.LiveFiles;
-import io.sinter.table.Manifests;
 import io.sinter.table.PartitionFilter;
 import io.sinter.table.Problem;
-import io.sinter.table.SinterException;
 import io.sinter.table.TableHandle;
 import io.sinter.table.TableName;
 import io.sinter.table.TableView;
 import io.sinter.upkeep.Checkpoint;
+import io.sinter.upkeep.Remnants;
 import io.sinter.upkeep.Target;
 import io.sinter.work.Outcome;
 import java.util.ArrayList;
@@ -21,14 +19,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Predicate;
-import java.util.function.Supplier;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.apache.iceberg.ContentFile;
-import org.apache.iceberg.ManifestFile;
-import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.expressions.Expression;
 import org.jspecify.annotations.Nullable;
@@ -56,7 +48,8 @@ public final class Purge {
                 .skip(Math.max(0, count - MAX_IDS_SHOWN))
                 .map(String::valueOf)
                 .collect(Collectors.joining(", ", count > MAX_IDS_SHOWN ? "..., " : "", ""));
-        notes.add("%d snapshots hold the old bytes until a vacuum: %s".formatted(count, ids));
+        String holders = count == 1 ? "1 snapshot holds" : count + " snapshots hold";
+        notes.add(holders + " the old bytes until a vacuum: " + ids);
       }
       if (!holdingRefs.isEmpty()) {
         notes.add("A vacuum keeps those of tags and branches: " + String.join(", ", holdingRefs));
@@ -65,14 +58,7 @@ public final class Purge {
     }
   }
 
-  private final TableView table;
-  private final Predicate<ContentFile<?>> isOld;
-  private final Map<String, Boolean> byManifest = new ConcurrentHashMap<>();
-
-  private Purge(TableView table, Predicate<ContentFile<?>> isOld) {
-    this.table = table;
-    this.isOld = isOld;
-  }
+  private Purge() {}
 
   /** Purges the partitions that a predicate selects. */
   public static Result run(Passes passes, TableName name, @Nullable String where, boolean dryRun) {
@@ -98,9 +84,12 @@ public final class Purge {
     Expression rows = goal.filter(after.table(), after.now());
     // A filter keeps state, so threads take turns with it.
     PartitionFilter selected = new PartitionFilter(rows, after.files().specs());
-    Purge purge =
-        new Purge(after.table(), file -> !kept.contains(file.location()) && test(selected, file));
-    List<Long> holding = purge.holdingSnapshots();
+    List<Long> holding =
+        new Remnants(
+                after.table(),
+                Services.SHARED.manifests(),
+                file -> !kept.contains(file.location()) && test(selected, file))
+            .snapshots();
     Map<String, SnapshotRef> refs = new TreeMap<>(after.table().metadata().refs());
     refs.remove(after.policy().branch());
     refs.values().removeIf(ref -> !holding.contains(ref.snapshotId()));
@@ -122,41 +111,5 @@ public final class Purge {
     synchronized (filter) {
       return filter.test(file);
     }
-  }
-
-  private List<Long> holdingSnapshots() {
-    List<Supplier<List<Long>>> looks = new ArrayList<>();
-    for (Snapshot snapshot : table.metadata().snapshots()) {
-      looks.add(() -> holds(snapshot) ? List.of(snapshot.snapshotId()) : List.of());
-    }
-    return Services.SHARED.manifests().overlap().all(looks).stream().flatMap(List::stream).toList();
-  }
-
-  private boolean holds(Snapshot snapshot) {
-    try {
-      return Manifests.list(table, snapshot).stream().anyMatch(this::holds);
-    } catch (SinterException unreadable) {
-      // Nothing shows that it is free of them.
-      return true;
-    }
-  }
-
-  /**
-   * Equality deletes hold the keys of deleted rows, and removed entries their least and greatest
-   * values.
-   */
-  private boolean holds(ManifestFile manifest) {
-    Boolean holds = byManifest.get(manifest.path());
-    if (holds == null) {
-      Manifests.Entries entries = Services.SHARED.manifests().read(table, List.of(manifest));
-      holds =
-          manifest.hasDeletedFiles()
-              || Stream.<ContentFile<?>>concat(
-                      entries.data().stream(),
-                      entries.deletes().stream().filter(LiveFiles::isEquality))
-                  .anyMatch(isOld);
-      byManifest.put(manifest.path(), holds);
-    }
-    return holds;
   }
 }

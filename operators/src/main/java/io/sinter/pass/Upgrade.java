@@ -4,16 +4,16 @@ import io.sinter.Internal;
 import io.sinter.plan.Plan;
 import io.sinter.stage.Goal;
 import io.sinter.stage.Planning;
-import io.sinter.stage.Services;
 import io.sinter.stage.Survey;
 import io.sinter.table.LiveFiles;
 import io.sinter.table.Meter;
 import io.sinter.table.SinterException;
-import io.sinter.table.SinterException.Code;
 import io.sinter.table.SinterOptions;
 import io.sinter.table.TableHandle;
 import io.sinter.table.TableName;
 import io.sinter.table.TableView;
+import io.sinter.upkeep.MetadataCommit;
+import io.sinter.upkeep.Target;
 import io.sinter.work.Spending;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,15 +22,13 @@ import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
-import org.apache.iceberg.exceptions.CommitFailedException;
-import org.apache.iceberg.exceptions.CommitStateUnknownException;
 import org.apache.iceberg.util.ContentFileUtil;
+import org.jspecify.annotations.Nullable;
 
 /** Raises a table's format version, and on version 3 turns position deletes into vectors. */
 @Internal
 public final class Upgrade {
   private static final int V3 = 3;
-  private static final int MAX_ATTEMPTS = 20;
   private static final String SINK =
       "the upsert sink of Flink 1.19 cannot write format version 3, and fails once a key repeats"
           + " within a checkpoint";
@@ -94,7 +92,8 @@ public final class Upgrade {
     vectors.survey(after);
     if (!dryRun && version > from) {
       table.checkAtomicCommits(before).ifPresent(warnings::add);
-      after = commit(table, before.uuid(), version);
+      MetadataCommit.run(Target.of(table), before, base -> upgraded(base.metadata(), version));
+      after = table.refresh();
     }
     return new Result(from, version, toVectors(vectors, after, dryRun).warning(warnings));
   }
@@ -126,27 +125,8 @@ public final class Upgrade {
                         && summary.containsKey(SnapshotSummary.ADDED_DELETE_FILES_PROP));
   }
 
-  /** Looking again settles a commit whose reply was lost, since a version never goes back. */
-  private static TableView commit(TableHandle table, String uuid, int version) {
-    for (int attempt = 1; ; attempt++) {
-      TableView view = table.refresh();
-      if (!uuid.isEmpty() && !view.uuid().equals(uuid)) {
-        throw new SinterException(
-            Code.COMMIT_REJECTED, "Cannot upgrade " + view + ": it was replaced meanwhile");
-      }
-      TableMetadata base = view.metadata();
-      if (base.formatVersion() >= version) {
-        return view;
-      }
-      try {
-        table.operations().commit(base, base.upgradeToFormatVersion(version).withUUID());
-      } catch (CommitFailedException | CommitStateUnknownException e) {
-        if (attempt >= MAX_ATTEMPTS || !Services.SHARED.backoff().tryPause(attempt)) {
-          throw e;
-        }
-        continue;
-      }
-      return table.refresh();
-    }
+  /** A version never goes back, so this also recognises a commit whose reply was lost. */
+  private static @Nullable TableMetadata upgraded(TableMetadata base, int version) {
+    return base.formatVersion() >= version ? null : base.upgradeToFormatVersion(version).withUUID();
   }
 }

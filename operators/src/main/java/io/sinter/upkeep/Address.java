@@ -74,7 +74,13 @@ record Address(String scheme, String authority, String path) {
 
   /** Whether this lies below the directory: {@code /t2/x} is not inside {@code /t}. */
   boolean isInside(Address directory) {
-    return mayShareStoreWith(directory) && path.startsWith(directory.path + "/");
+    return mayShareStoreWith(directory)
+        && (directory.isRoot() ? !isRoot() : path.startsWith(directory.path + "/"));
+  }
+
+  /** Whether this is a whole bucket or file system. */
+  boolean isRoot() {
+    return path.equals("/");
   }
 
   boolean isSame(Address other) {

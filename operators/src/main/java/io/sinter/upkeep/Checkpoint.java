@@ -99,7 +99,7 @@ public final class Checkpoint {
   /** When the newest snapshot that a checkpoint made was committed, if it is still there. */
   public static Optional<Instant> lastTime(TableMetadata table) {
     return table.snapshots().stream()
-        .filter(each -> OPERATION.equals(Retention.summary(each).get(Publication.OPERATION)))
+        .filter(each -> OPERATION.equals(Snapshots.summary(each).get(Publication.OPERATION)))
         .map(each -> Instant.ofEpochMilli(each.timestampMillis()))
         .max(Comparator.naturalOrder());
   }

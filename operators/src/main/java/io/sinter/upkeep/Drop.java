@@ -71,6 +71,7 @@ public final class Drop {
     Target target = Target.of(tables.handle(name));
     TableView first = target.table().refresh();
     Territory territory = new Territory(first);
+    territory.checkHasDirectory();
     List<FileInfo> listing = Listing.of(first.io(), first.metadata().location());
     TableView table = target.refresh(first);
     Tenants tenants = new Tenants(table, listing);
@@ -79,7 +80,7 @@ public final class Drop {
     reach.addAll(table);
 
     List<String> warnings = new ArrayList<>();
-    List<String> known = new ArrayList<>(Tenants.metadataFiles(table.metadata()));
+    List<String> known = new ArrayList<>(MetadataFiles.of(table.metadata()));
     known.removeIf(file -> !table.io().newInputFile(file).exists());
     known.addAll(reach.files().keySet());
     if (known.removeIf(file -> !territory.contains(file))) {
@@ -100,7 +101,7 @@ public final class Drop {
     Map<String, String> files = new LinkedHashMap<>();
     known.stream()
         // A path-based table ends with its metadata, and must not outlive its data.
-        .sorted(Comparator.comparing(file -> !Tenants.isMetadata(file)))
+        .sorted(Comparator.comparing(file -> !MetadataFiles.isMetadata(file)))
         .forEach(file -> files.putIfAbsent(Address.of(file).path(), file));
 
     if (!dryRun) {

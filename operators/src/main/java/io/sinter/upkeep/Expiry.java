@@ -45,7 +45,7 @@ public final class Expiry {
       return files.getOrDefault(kind, List.of()).size();
     }
 
-    public List<String> locations() {
+    List<String> locations() {
       return files.values().stream().flatMap(List::stream).toList();
     }
   }
@@ -79,7 +79,7 @@ public final class Expiry {
   }
 
   /** Also keeps the snapshot that was current at that time, on which a plan may be running. */
-  public Expiry keepHeadAtCutoff() {
+  Expiry keepHeadAtCutoff() {
     this.keepsHeadAtCutoff = true;
     return this;
   }
@@ -99,7 +99,7 @@ public final class Expiry {
     return this;
   }
 
-  public Expiry retainWriters(Duration retention) {
+  Expiry retainWriters(Duration retention) {
     this.writerRetention = retention;
     return this;
   }
@@ -116,7 +116,7 @@ public final class Expiry {
   }
 
   /** What {@link #run} would do. It changes nothing. */
-  public Result plan() {
+  Result plan() {
     TableView table = target.table().refresh();
     Territory territory = new Territory(table);
     Retention.Verdict verdict = survey(table);

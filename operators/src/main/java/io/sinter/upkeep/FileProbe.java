@@ -1,6 +1,7 @@
 package io.sinter.upkeep;
 
 import io.sinter.format.PositionReader;
+import io.sinter.format.RowReader;
 import io.sinter.table.Problem;
 import io.sinter.table.TableView;
 import io.sinter.upkeep.Finding.Fault;
@@ -16,6 +17,7 @@ import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.Metrics;
 import org.apache.iceberg.MetricsConfig;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.io.SeekableInputStream;
@@ -27,8 +29,8 @@ import org.apache.iceberg.util.ContentFileUtil;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Compares a stored file with its manifest entry, reading only its ends. A file is called damaged
- * only on the store's definite answer: any other failure makes it unreadable, which is not
+ * Compares a stored file with its manifest entry, as a rule reading only its ends. A file is called
+ * damaged only on the store's definite answer: any other failure makes it unreadable, which is not
  * repaired.
  */
 final class FileProbe {
@@ -52,12 +54,8 @@ final class FileProbe {
       if (!input.exists()) {
         return Optional.of(Finding.of(table, file, Fault.MISSING, ""));
       }
-      long length = input.getLength();
-      if (length != file.fileSizeInBytes()) {
-        Fault fault = length < file.fileSizeInBytes() ? Fault.TRUNCATED : Fault.OVERWRITTEN;
-        return Optional.of(
-            Finding.of(
-                table, file, fault, "%d bytes, not %d".formatted(length, file.fileSizeInBytes())));
+      if (input.getLength() != file.fileSizeInBytes()) {
+        return Optional.of(ofAnotherLength(table, file, input));
       }
       return Optional.ofNullable(difference(table, file, input))
           .map(detail -> Finding.of(table, file, Fault.OVERWRITTEN, detail));
@@ -67,6 +65,30 @@ final class FileProbe {
               ? Fault.OVERWRITTEN
               : Fault.UNREADABLE;
       return Optional.of(Finding.of(table, file, fault, Problem.of(e).message()));
+    }
+  }
+
+  /** Some writers have recorded wrong sizes, and a repair must not drop their sound files. */
+  private static Finding ofAnotherLength(TableView table, ContentFile<?> file, InputFile input) {
+    String sizes = "%d bytes, not %d".formatted(input.getLength(), file.fileSizeInBytes());
+    if (hasItsRows(table, file, input)) {
+      return Finding.of(table, file, Fault.INCONSISTENT, sizes + ", but with the rows listed");
+    }
+    boolean shorter = input.getLength() < file.fileSizeInBytes();
+    return Finding.of(table, file, shorter ? Fault.TRUNCATED : Fault.OVERWRITTEN, sizes);
+  }
+
+  private static boolean hasItsRows(TableView table, ContentFile<?> file, InputFile input) {
+    try {
+      if (file.keyMetadata() != null || difference(table, file, input) != null) {
+        return false;
+      }
+      if (file.format() == FileFormat.AVRO || file.format() == FileFormat.ORC) {
+        new RowReader(table).read(file, new Schema(), (position, row) -> {});
+      }
+      return true;
+    } catch (IOException | RuntimeException damaged) {
+      return false;
     }
   }
 

@@ -75,8 +75,7 @@ public final class Fsck {
 
   public static Result run(Target target, Options options) {
     TableView table = target.table().refresh();
-    Inspection.Inspector inspector =
-        new Inspection.Inspector(target.overlap(), named(target, table, options.files()));
+    Inspector inspector = new Inspector(target.overlap(), named(target, table, options.files()));
     Inspection before = inspector.inspect(table);
     List<Finding> remaining = before.findings();
     Long snapshotId = null;
@@ -160,6 +159,10 @@ public final class Fsck {
       } else if (finding.fault() == Finding.Fault.UNREADABLE) {
         advice.add(
             "An unreadable file may be sound, so a repair removes it only if --file names it");
+      } else if (finding.fault() == Finding.Fault.INCONSISTENT) {
+        advice.add(
+            "A file of another size that has its rows may be sound, so a repair removes it only if"
+                + " --file names it");
       } else if (finding.isLoss()
           && finding.holds().equals(Finding.DELETES)
           && !options.dropDeletes()) {

@@ -1,5 +1,6 @@
 package io.sinter.upkeep;
 
+import io.sinter.Internal;
 import io.sinter.table.Problem;
 import io.sinter.table.SinterException;
 import io.sinter.table.SinterException.Code;
@@ -10,19 +11,20 @@ import org.apache.iceberg.exceptions.CommitFailedException;
 import org.jspecify.annotations.Nullable;
 
 /** Commits a change that adds no snapshot, deciding afresh against each base. */
-final class MetadataCommit {
+@Internal
+public final class MetadataCommit {
   private static final int MAX_ATTEMPTS = 30;
   private static final int MAX_ERRORS = 3;
 
   /** An attempt that was reported as failed may have landed, so an edit must recognise its work. */
-  interface Edit {
+  public interface Edit {
     /** Null if there is nothing left to do on this base. */
     @Nullable TableMetadata apply(TableView base);
   }
 
   private MetadataCommit() {}
 
-  static void run(Target target, TableView first, Edit edit) {
+  public static void run(Target target, TableView first, Edit edit) {
     int errors = 0;
     for (int attempt = 1; ; attempt++) {
       TableView base = target.refresh(first);

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 @Internal
 public final class Orphans {
   /** Younger files may belong to a write that is still under way. */
-  public static final Duration SAFE_AGE = Duration.ofDays(3);
+  static final Duration SAFE_AGE = Duration.ofDays(3);
 
   /** However short the age asked for, a compaction that is running keeps its output this long. */
   private static final Duration PLAN_TIME = Duration.ofDays(1);
@@ -72,7 +72,7 @@ public final class Orphans {
     return this;
   }
 
-  public Orphans retainWriters(Duration retention) {
+  Orphans retainWriters(Duration retention) {
     this.writerRetention = retention;
     return this;
   }
@@ -107,7 +107,7 @@ public final class Orphans {
   }
 
   /** The files that {@link #run} would delete. It changes nothing. */
-  public List<String> plan() {
+  List<String> plan() {
     return plan(Set.of());
   }
 
@@ -123,7 +123,7 @@ public final class Orphans {
     reach.addStatistics(table.metadata(), id -> true);
     leaving.add(table, expires.getOrDefault(true, List.of()));
     Set<String> metadata = new HashSet<>();
-    Tenants.metadataFiles(table.metadata()).forEach(file -> metadata.add(Address.of(file).name()));
+    MetadataFiles.of(table.metadata()).forEach(file -> metadata.add(Address.of(file).name()));
     return listed.files().stream()
         .filter(file -> isCandidate(file, listed.root()))
         .map(FileInfo::location)
@@ -148,9 +148,9 @@ public final class Orphans {
       TableView table = target.table().refresh();
       String home = table.metadata().location();
       Address root = Address.of(location == null ? home : location);
+      new Territory(table).checkHasDirectory();
       // A data path outside the table's directory is often shared by several tables.
-      if (!new Territory(table).contains(home + "/metadata")
-          || !(root.isSame(Address.of(home)) || root.isInside(Address.of(home)))) {
+      if (!root.isSame(Address.of(home)) && !root.isInside(Address.of(home))) {
         throw Territory.refuse(
             table, "orphans are looked for only in the table's own directory, which is " + home);
       }

@@ -72,7 +72,7 @@ final class RawManifests {
   }
 
   private static long total(Snapshot snapshot, String key) {
-    return snapshot.summary() == null ? 0 : NumberUtils.toLong(snapshot.summary().get(key));
+    return NumberUtils.toLong(Snapshots.summary(snapshot).get(key));
   }
 
   /** An Avro file's header and each of its blocks end in the same marker. */
@@ -82,20 +82,24 @@ final class RawManifests {
     return text.indexOf(text.substring(end)) == end;
   }
 
-  static long liveCount(ManifestFile manifest) {
+  private static long liveCount(ManifestFile manifest) {
     return Objects.requireNonNullElse(manifest.addedFilesCount(), 0)
         + (long) Objects.requireNonNullElse(manifest.existingFilesCount(), 0);
   }
 
   static List<Entry> entries(FileIO io, ManifestFile manifest) {
     List<Entry> entries = entries(io.newInputFile(manifest.path()));
-    if (entries.size() < liveCount(manifest)) {
+    checkComplete(manifest, entries.size());
+    return entries;
+  }
+
+  private static void checkComplete(ManifestFile manifest, int found) {
+    if (found < liveCount(manifest)) {
       throw new SinterException(
           Code.DAMAGED_TABLE,
           "Manifest %s lists %d live files, but the manifest list says %d"
-              .formatted(manifest.path(), entries.size(), liveCount(manifest)));
+              .formatted(manifest.path(), found, liveCount(manifest)));
     }
-    return entries;
   }
 
   static List<Entry> entries(InputFile manifest) {
@@ -127,12 +131,24 @@ final class RawManifests {
         : FileKind.EQUALITY_DELETES;
   }
 
-  static byte[] bytes(FileIO io, String location) {
+  private static byte[] bytes(FileIO io, String location) {
     try (InputStream in = io.newInputFile(location).newStream()) {
       return in.readAllBytes();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  /** The live files, with their statistics. */
+  static List<ContentFile<?>> files(TableView table, ManifestFile manifest) {
+    List<ContentFile<?>> files = new ArrayList<>();
+    try (var reader = open(table, manifest)) {
+      reader.forEach(files::add);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    checkComplete(manifest, files.size());
+    return files;
   }
 
   /** The entries in full, with their statistics, in the order of {@link #entries}. */

@@ -14,8 +14,6 @@ import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.CatalogProperties;
 import org.apache.iceberg.CatalogUtil;
@@ -27,13 +25,11 @@ import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.FileInfo;
 import org.apache.iceberg.io.ResolvingFileIO;
+import org.apache.iceberg.rest.RESTCatalog;
 
 /** Adds an existing table to the catalog, from its directory or from one of its metadata files. */
 @Internal
 public final class Registration {
-  private static final Pattern VERSIONED =
-      Pattern.compile("(?:v(\\d{1,18})\\.|(\\d{5,18})-(?!\\p{XDigit}{4}-)).*");
-
   /**
    * What was registered.
    *
@@ -63,11 +59,15 @@ public final class Registration {
           "Cannot register " + name + ": give a directory or a metadata file");
     }
     String location = TableName.parse(source.contains("/") ? source : "./" + source).text();
-    Map<String, String> properties = tables.config().properties();
+    // A REST server may be the only one to know the store's endpoint.
+    Map<String, String> properties =
+        tables.catalog() instanceof RESTCatalog rest
+            ? rest.properties()
+            : tables.config().properties();
     String ioClass =
         properties.getOrDefault(CatalogProperties.FILE_IO_IMPL, ResolvingFileIO.class.getName());
     try (FileIO io = CatalogUtil.loadFileIO(ioClass, properties, tables.config().hadoop())) {
-      String file = Tenants.isMetadata(location) ? location : newest(tables, io, location);
+      String file = MetadataFiles.isMetadata(location) ? location : newest(tables, io, location);
       return register(tables.catalog(), name, file, read(io, file), dryRun);
     }
   }
@@ -117,12 +117,10 @@ public final class Registration {
     NavigableMap<Long, List<String>> versions = new TreeMap<>();
     Set<Boolean> pathBased = new HashSet<>();
     for (FileInfo file : Listing.of(io, folder)) {
-      Matcher version = VERSIONED.matcher(Address.of(file.location()).name());
-      if (Tenants.isMetadata(file.location()) && version.matches()) {
-        pathBased.add(version.group(1) != null);
-        long number =
-            Long.parseLong(Objects.requireNonNullElse(version.group(1), version.group(2)));
-        versions.computeIfAbsent(number, key -> new ArrayList<>()).add(file.location());
+      MetadataFiles.Version version = MetadataFiles.version(file.location());
+      if (version != null) {
+        pathBased.add(version.isPathBased());
+        versions.computeIfAbsent(version.number(), key -> new ArrayList<>()).add(file.location());
       }
     }
     if (versions.isEmpty()) {
@@ -136,7 +134,7 @@ public final class Registration {
         versions.values().stream()
             .filter(files -> files.size() > 1 || files.equals(newest) || files.equals(oldest))
             .flatMap(List::stream)
-            .map(file -> Tenants.uuid(io, file))
+            .map(file -> MetadataFiles.uuid(io, file))
             .filter(Objects::nonNull)
             .distinct()
             .count();

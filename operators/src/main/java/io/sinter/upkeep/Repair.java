@@ -5,6 +5,8 @@ import io.sinter.format.PositionReader;
 import io.sinter.rewrite.DeadRows;
 import io.sinter.table.LiveFiles;
 import io.sinter.table.Manifests;
+import io.sinter.table.SinterException;
+import io.sinter.table.SinterException.Code;
 import io.sinter.table.TableView;
 import java.io.IOException;
 import java.io.InputStream;
@@ -25,8 +27,11 @@ import java.util.stream.Collectors;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.OutputFile;
+import org.apache.iceberg.types.Type.TypeID;
+import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.util.ContentFileUtil;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
@@ -36,7 +41,7 @@ import org.roaringbitmap.RoaringBitmap;
  * would delete it: what was listed twice is replaced by one copy under a new name.
  */
 final class Repair {
-  private final Inspection.Inspector inspector;
+  private final Inspector inspector;
   private final boolean dropsDeletes;
   private final String backupDirectory;
   private final CheckedDeletes written = new CheckedDeletes();
@@ -44,7 +49,7 @@ final class Repair {
   private final Set<String> backedUp = new HashSet<>();
   private Set<String> dropped = Set.of();
 
-  Repair(Inspection.Inspector inspector, boolean dropsDeletes, String backupDirectory) {
+  Repair(Inspector inspector, boolean dropsDeletes, String backupDirectory) {
     this.inspector = inspector;
     this.dropsDeletes = dropsDeletes;
     this.backupDirectory = backupDirectory;
@@ -140,6 +145,7 @@ final class Repair {
     if (amendment.isEmpty()) {
       return false;
     }
+    checkPartitionTypes(draft.view());
     draft.stage(amendment, amendment::asRewrite);
     return true;
   }
@@ -170,7 +176,25 @@ final class Repair {
         .forEach(amendment::removeDeletes);
     twice.values().forEach(same -> keepOne(draft, head, same, amendment));
     if (!amendment.isEmpty()) {
+      checkPartitionTypes(draft.view());
       draft.stage(amendment, amendment::asDelta);
+    }
+  }
+
+  /** With wrong bounds on a manifest, filtered scans would skip its sound files. */
+  private static void checkPartitionTypes(TableView table) {
+    for (ManifestFile manifest : Manifests.list(table, table.metadata().currentSnapshot())) {
+      for (NestedField field :
+          table.metadata().spec(manifest.partitionSpecId()).partitionType().fields()) {
+        TypeID type = field.type().typeId();
+        if (type == TypeID.BINARY || type == TypeID.FIXED) {
+          throw new SinterException(
+              Code.UNSUPPORTED_TABLE,
+              ("Cannot repair %s: partition field %s is binary, and Iceberg corrupts such bounds"
+                      + " when it removes files. Put the files back, or restore an earlier snapshot")
+                  .formatted(table, field.name()));
+        }
+      }
     }
   }
 
@@ -200,7 +224,7 @@ final class Repair {
     DataFile withStatistics =
         Manifests.list(table, table.metadata().currentSnapshot()).stream()
             .filter(manifest -> manifest.path().equals(file.manifestLocation()))
-            .flatMap(manifest -> Inspection.entries(table, manifest).stream())
+            .flatMap(manifest -> RawManifests.files(table, manifest).stream())
             .filter(entry -> entry.location().equals(file.location()))
             .map(DataFile.class::cast)
             .findFirst()

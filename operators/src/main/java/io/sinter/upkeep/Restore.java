@@ -19,7 +19,6 @@ import org.apache.iceberg.HistoryEntry;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.util.SnapshotUtil;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -106,20 +105,12 @@ public final class Restore {
 
   /** Moving the head a second time would erase what has been written since the first. */
   private static boolean hasLanded(TableMetadata table, @Nullable Long from, long wanted) {
-    for (Snapshot each : history(table, table.currentSnapshot())) {
+    for (Snapshot each : Snapshots.history(table, table.currentSnapshot())) {
       if (each.snapshotId() == wanted || Objects.equals(from, each.snapshotId())) {
         return each.snapshotId() == wanted;
       }
     }
     return false;
-  }
-
-  private static List<Snapshot> history(TableMetadata table, @Nullable Snapshot head) {
-    List<Snapshot> history = new ArrayList<>();
-    if (head != null) {
-      SnapshotUtil.ancestorsOf(head.snapshotId(), table::snapshot).forEach(history::add);
-    }
-    return history;
   }
 
   private static long atVersion(TableView table, String version) {
@@ -187,13 +178,13 @@ public final class Restore {
   }
 
   private static List<String> warnings(TableMetadata table, long wanted) {
-    Set<Snapshot> undone = new HashSet<>(history(table, table.currentSnapshot()));
-    history(table, table.snapshot(wanted)).forEach(undone::remove);
+    Set<Snapshot> undone = new HashSet<>(Snapshots.history(table, table.currentSnapshot()));
+    Snapshots.history(table, table.snapshot(wanted)).forEach(undone::remove);
     List<String> warnings = new ArrayList<>();
     if (!undone.isEmpty()) {
       List<String> jobs =
           undone.stream()
-              .map(each -> Retention.summary(each).get(Retention.FLINK_JOB))
+              .map(each -> Snapshots.summary(each).get(Snapshots.FLINK_JOB))
               .filter(Objects::nonNull)
               .distinct()
               .sorted()

@@ -16,7 +16,6 @@ import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
-import org.apache.iceberg.util.SnapshotUtil;
 
 /**
  * Decides which snapshots of a table expire. It does no I/O.
@@ -35,7 +34,6 @@ record Retention(
     int last,
     Instant writerCutoff,
     Set<Long> named) {
-  static final String FLINK_JOB = "flink.job-id";
   private static final String FLINK_OPERATOR = "flink.operator-id";
   private static final String FLINK_CHECKPOINT = "flink.max-committed-checkpoint-id";
 
@@ -62,8 +60,7 @@ record Retention(
       }
       required.put(ref.snapshotId(), "it is what '" + each.getKey() + "' points at");
       if (ref.isBranch()) {
-        List<Snapshot> history = new ArrayList<>();
-        SnapshotUtil.ancestorsOf(ref.snapshotId(), table::snapshot).forEach(history::add);
+        List<Snapshot> history = Snapshots.history(table, table.snapshot(ref.snapshotId()));
         history.forEach(snapshot -> onBranches.add(snapshot.snapshotId()));
         int recent = recent(history, ref);
         history.subList(0, recent).forEach(snapshot -> kept.add(snapshot.snapshotId()));
@@ -120,8 +117,8 @@ record Retention(
     Set<String> writers = new HashSet<>();
     int chain = 0;
     for (int i = 0; i < history.size(); i++) {
-      Map<String, String> summary = summary(history.get(i));
-      String job = summary.get(FLINK_JOB);
+      Map<String, String> summary = Snapshots.summary(history.get(i));
+      String job = summary.get(Snapshots.FLINK_JOB);
       if (job != null
           && summary.containsKey(FLINK_CHECKPOINT)
           && writers.add(job + "/" + summary.get(FLINK_OPERATOR))
@@ -155,22 +152,21 @@ record Retention(
     table.snapshotLog().forEach(entry -> published.add(String.valueOf(entry.snapshotId())));
     table
         .snapshots()
-        .forEach(each -> published.add(summary(each).get(SnapshotSummary.SOURCE_SNAPSHOT_ID_PROP)));
+        .forEach(
+            each ->
+                published.add(
+                    Snapshots.summary(each).get(SnapshotSummary.SOURCE_SNAPSHOT_ID_PROP)));
     for (Snapshot snapshot : table.snapshots()) {
       long id = snapshot.snapshotId();
       if (snapshot.timestampMillis() >= cutoff.toEpochMilli()) {
         kept.add(id);
       } else if (!onBranches.contains(id)
           && !named.contains(id)
-          && summary(snapshot).containsKey(SnapshotSummary.STAGED_WAP_ID_PROP)
+          && Snapshots.summary(snapshot).containsKey(SnapshotSummary.STAGED_WAP_ID_PROP)
           && !published.contains(String.valueOf(id))) {
         kept.add(id);
         held.add("Kept snapshot " + id + ", which is staged and not yet published");
       }
     }
-  }
-
-  static Map<String, String> summary(Snapshot snapshot) {
-    return Objects.requireNonNullElse(snapshot.summary(), Map.of());
   }
 }

@@ -17,11 +17,13 @@ final class Territory {
           "write.object-storage.path",
           "write.folder-storage.path");
 
+  private final TableView table;
   private final List<Address> roots = new ArrayList<>();
 
   /** Refuses a table whose files may be another's too. */
   Territory(TableView table) {
     checkCollectable(table);
+    this.table = table;
     roots.add(Address.of(table.metadata().location()));
     PROPERTIES.stream()
         .map(table.properties()::get)
@@ -40,6 +42,16 @@ final class Territory {
   static void checkCollectable(TableView table) {
     if (!Boolean.parseBoolean(table.metadata().property(TableProperties.GC_ENABLED, "true"))) {
       throw refuse(table, "it has gc.enabled=false, so other tables may use them");
+    }
+  }
+
+  /** For those who take every file under the table's location to be its own. */
+  void checkHasDirectory() {
+    if (roots.get(0).isRoot()) {
+      throw refuse(
+          table,
+          "its location is a whole bucket, which may hold anything. Vacuum it without orphans, or"
+              + " drop it without a purge");
     }
   }
 

@@ -15,10 +15,10 @@ import org.jspecify.annotations.Nullable;
 /** Expires old snapshots, and deletes the files that nothing needs any more, orphans included. */
 @Internal
 public final class Vacuum {
-  public static final Duration RETENTION = Duration.ofDays(7);
-  public static final Duration SAFE_RETENTION = Duration.ofDays(1);
+  static final Duration RETENTION = Duration.ofDays(7);
   public static final int MAX_DELETES = 100_000;
 
+  private static final Duration SAFE_RETENTION = Duration.ofDays(1);
   private static final int MAX_HOURS = 876_000;
 
   /**

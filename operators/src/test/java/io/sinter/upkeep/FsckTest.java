@@ -4,12 +4,15 @@ import static io.sinter.testing.TestTable.idIn;
 import static io.sinter.upkeep.Fixtures.path;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.assertj.core.api.Assertions.tuple;
 
 import io.sinter.testing.Position;
 import io.sinter.testing.TestTable;
 import io.sinter.upkeep.Finding.Fault;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -17,12 +20,19 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.expressions.Expressions;
+import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 @Timeout(60)
@@ -83,6 +93,46 @@ class FsckTest {
     assertThat(table.filesOnDisk()).filteredOn(file -> file.startsWith(result.backup())).hasSize(4);
     assertThatThrownBy(() -> check(table, "/no/such.parquet"))
         .hasMessageContaining("Cannot find /no/such.parquet");
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"PARQUET", "AVRO", "ORC"})
+  void keepsASoundFileWhoseEntryHasTheWrongSize(FileFormat format) throws IOException {
+    TestTable table = TestTable.builder().format(format).at(directory);
+    DataFile file = table.files().data(table.rows(0, 5, "v")).get(0);
+    DataFile understated =
+        DataFiles.builder(table.table().spec())
+            .copy(file)
+            .withFileSizeInBytes(file.fileSizeInBytes() - 10)
+            .build();
+    table.table().newAppend().appendFile(understated).commit();
+    Path cut = path(append(table, 9).location());
+    Files.delete(cut.resolveSibling("." + cut.getFileName() + ".crc"));
+    Files.write(cut, Arrays.copyOf(Files.readAllBytes(cut), (int) Files.size(cut) - 10));
+
+    Fsck.Result result = repair(table, false);
+
+    assertThat(table.dataFiles()).extracting(DataFile::location).containsExactly(file.location());
+    assertThat(result.remaining()).extracting(Finding::fault).containsExactly(Fault.INCONSISTENT);
+    assertThat(result.warnings()).singleElement().asString().contains("--file");
+  }
+
+  @Test
+  void refusesARepairThatWouldHideSoundFilesOfABinaryPartition() throws IOException {
+    Schema schema = new Schema(Types.NestedField.required(1, "code", Types.BinaryType.get()));
+    TestTable table =
+        TestTable.builder().schema(schema).partitioned(spec -> spec.identity("code")).at(directory);
+    List<ByteBuffer> codes =
+        Stream.of("a", "b", "c", "d").map(code -> StandardCharsets.UTF_8.encode(code)).toList();
+    Files.delete(path(table.append(codes.stream().map(table::row).toList()).get(3).location()));
+
+    Throwable refusal = catchThrowable(() -> repair(table, false));
+
+    for (ByteBuffer code : codes.subList(0, 3)) {
+      assertThat(table.table().newScan().filter(Expressions.equal("code", code)).planFiles())
+          .hasSize(1);
+    }
+    assertThat(refusal).hasMessageContaining("partition field code is binary");
   }
 
   @Test

@@ -19,6 +19,7 @@ import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.StaticTableOperations;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
+import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.actions.DeleteOrphanFiles.PrefixMismatchMode;
 import org.apache.iceberg.hadoop.HadoopFileIO;
 import org.apache.iceberg.io.FileInfo;
@@ -106,11 +107,15 @@ class OrphansTest {
   }
 
   private Orphans orphans(String listedAs) {
+    return new Orphans(target(listedAs));
+  }
+
+  private Target target(String listedAs) {
     TableHandle handle =
         new TableHandle(
             new TableName("db.t"),
             () -> new StaticTableOperations(metadata, new Bucket(listedAs), null));
-    return new Orphans(Fixtures.target(Duration.ofDays(4), handle));
+    return Fixtures.target(Duration.ofDays(4), handle);
   }
 
   @Test
@@ -133,6 +138,21 @@ class OrphansTest {
         .isEqualTo(onlyStray);
     assertThat(orphans("s3://alias").prefixMismatchMode(PrefixMismatchMode.DELETE).plan())
         .hasSize(2);
+  }
+
+  @Test
+  void aWholeBucketMayHoldATablesFilesButIsNeverSearched() {
+    metadata =
+        TableMetadata.buildFrom(metadata)
+            .setProperties(Map.of(TableProperties.WRITE_DATA_LOCATION, "s3://data"))
+            .setLocation("s3://bucket")
+            .build();
+    Territory territory = new Territory(target("s3://bucket").table().refresh());
+
+    assertThat(List.of("s3://data/0101/a.parquet", "s3://bucket/metadata/a.avro"))
+        .allMatch(territory::contains);
+    assertThat(territory.contains("s3://other/a.parquet")).isFalse();
+    assertThatThrownBy(() -> orphans("s3://bucket").run()).hasMessageContaining("a whole bucket");
   }
 
   @Test

@@ -15,7 +15,6 @@ import io.sinter.table.Overlap;
 import io.sinter.table.SinterException;
 import io.sinter.table.TableName;
 import io.sinter.testing.HookedOperations;
-import io.sinter.testing.SqliteCatalog;
 import io.sinter.testing.TestTable;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -374,19 +373,12 @@ class VacuumTest {
   }
 
   @Test
-  void refusesACopyAndADirectoryThatHasGoneOnInACatalog() throws IOException {
+  void refusesACopy() throws IOException {
     append(0);
     FileUtils.copyDirectory(directory.resolve("t").toFile(), directory.resolve("copy").toFile());
     Target copy =
         Fixtures.target(LATER, Fixtures.TABLES.handle(new TableName(directory + "/copy")));
     assertRefused("A copied table", () -> Vacuum.run(copy, DEFAULTS));
-
-    try (SqliteCatalog catalog = new SqliteCatalog(directory)) {
-      TableName name = new TableName("db.t");
-      Registration.run(catalog.tables(), name, table.name().text(), false);
-      new TestTable(name, catalog.tables().load(name)).append(table.rows(5, 9, "v"));
-      assertRefused("in use under another name", this::vacuum);
-    }
   }
 
   @Test

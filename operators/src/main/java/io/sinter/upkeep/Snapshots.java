@@ -1,0 +1,32 @@
+package io.sinter.upkeep;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.util.SnapshotUtil;
+import org.jspecify.annotations.Nullable;
+
+/** What a table's metadata says of its snapshots. */
+final class Snapshots {
+  /** The key in a summary under which Flink's sink names its job. */
+  static final String FLINK_JOB = "flink.job-id";
+
+  private Snapshots() {}
+
+  /** Early version 1 snapshots have none. */
+  static Map<String, String> summary(Snapshot snapshot) {
+    return Objects.requireNonNullElse(snapshot.summary(), Map.of());
+  }
+
+  /** The head and its ancestors, newest first, as far as the first gap. */
+  static List<Snapshot> history(TableMetadata table, @Nullable Snapshot head) {
+    List<Snapshot> history = new ArrayList<>();
+    if (head != null) {
+      SnapshotUtil.ancestorsOf(head.snapshotId(), table::snapshot).forEach(history::add);
+    }
+    return history;
+  }
+}
