@@ -3,22 +3,17 @@ package io.sinter.actions;
 import io.sinter.pass.Passes;
 import io.sinter.table.TableView;
 import io.sinter.upkeep.Orphans;
-import io.sinter.upkeep.Sweeper;
 import java.time.Instant;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.ExecutorService;
-import java.util.function.Consumer;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.actions.DeleteOrphanFiles;
 import org.apache.iceberg.actions.ImmutableDeleteOrphanFiles;
 
 /** The second half of a vacuum. */
 final class DeleteOrphanFilesAction
-    extends UpkeepAction<DeleteOrphanFiles, DeleteOrphanFiles.Result, Orphans>
+    extends SweepAction<DeleteOrphanFiles, DeleteOrphanFiles.Result, Orphans>
     implements DeleteOrphanFiles {
-
-  private Sweeper sweeper = Sweeper.STORE;
 
   DeleteOrphanFilesAction(Site site, Table table) {
     super(site, table);
@@ -55,21 +50,9 @@ final class DeleteOrphanFilesAction
   }
 
   @Override
-  public DeleteOrphanFiles deleteWith(Consumer<String> deleter) {
-    sweeper = new Sweeper(deleter, sweeper.executor());
-    return this;
-  }
-
-  @Override
-  public DeleteOrphanFiles executeDeleteWith(ExecutorService executor) {
-    sweeper = new Sweeper(sweeper.deleter(), executor);
-    return this;
-  }
-
-  @Override
   Result run(Passes passes, TableView table) {
     checkedOptions(Set.of());
-    Orphans orphans = configured(new Orphans(target(passes, table))).deleteWith(sweeper);
+    Orphans orphans = configured(new Orphans(target(passes, table))).deleteWith(sweeper());
     return ImmutableDeleteOrphanFiles.Result.builder().orphanFileLocations(orphans.run()).build();
   }
 }

@@ -4,11 +4,8 @@ import io.sinter.pass.Passes;
 import io.sinter.table.TableView;
 import io.sinter.upkeep.Expiry;
 import io.sinter.upkeep.FileKind;
-import io.sinter.upkeep.Sweeper;
 import java.time.Instant;
 import java.util.Set;
-import java.util.concurrent.ExecutorService;
-import java.util.function.Consumer;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.actions.ExpireSnapshots;
 import org.apache.iceberg.actions.ImmutableExpireSnapshots;
@@ -17,11 +14,9 @@ import org.slf4j.LoggerFactory;
 
 /** The first half of a vacuum, with the table's own retention by default. */
 final class ExpireSnapshotsAction
-    extends UpkeepAction<ExpireSnapshots, ExpireSnapshots.Result, Expiry>
+    extends SweepAction<ExpireSnapshots, ExpireSnapshots.Result, Expiry>
     implements ExpireSnapshots {
   private static final Logger LOG = LoggerFactory.getLogger(ExpireSnapshotsAction.class);
-
-  private Sweeper sweeper = Sweeper.STORE;
 
   ExpireSnapshotsAction(Site site, Table table) {
     super(site, table);
@@ -53,22 +48,11 @@ final class ExpireSnapshotsAction
   }
 
   @Override
-  public ExpireSnapshots deleteWith(Consumer<String> deleter) {
-    sweeper = new Sweeper(deleter, sweeper.executor());
-    return this;
-  }
-
-  @Override
-  public ExpireSnapshots executeDeleteWith(ExecutorService executor) {
-    sweeper = new Sweeper(sweeper.deleter(), executor);
-    return this;
-  }
-
-  @Override
   Result run(Passes passes, TableView table) {
     // Spark's one option only tunes Spark, so it is taken and has no effect.
     checkedOptions(Set.of("stream-results"));
-    Expiry.Result result = configured(new Expiry(target(passes, table))).deleteWith(sweeper).run();
+    Expiry.Result result =
+        configured(new Expiry(target(passes, table))).deleteWith(sweeper()).run();
     result.warnings().forEach(warning -> LOG.warn("{}: {}", table, warning));
     return ImmutableExpireSnapshots.Result.builder()
         .deletedDataFilesCount(result.count(FileKind.DATA))

@@ -98,8 +98,10 @@ final class RewriteDataFilesAction extends PassAction<RewriteDataFiles, RewriteD
       List<Pick> picks = groups.stream().map(RewriteDataFilesAction::pick).toList();
       PassResult pass = pass(passes, table, picks, layout);
       outcome = pass.report().outcome();
-      int failedCommits = Math.min(groups.size(), policy.maxCommits()) - outcome.commits();
-      checkFailure(pass, policy.partialProgress() && failedCommits <= failuresAllowed);
+      checkFailure(
+          pass,
+          policy.partialProgress()
+              && failedCommits(groups.size(), outcome, policy.maxCommits()) <= failuresAllowed);
     }
     int removedDeletes = outcome.files().deletesRemoved();
     if (PropertyUtil.propertyAsBoolean(options, REMOVE_DANGLING_DELETES, false)) {
@@ -153,6 +155,15 @@ final class RewriteDataFilesAction extends PassAction<RewriteDataFiles, RewriteD
   private static Pick pick(RewriteFileGroup group) {
     List<String> files = group.fileScanTasks().stream().map(t -> t.file().location()).toList();
     return new Pick(group.info().globalIndex(), Kind.REWRITE, files);
+  }
+
+  /**
+   * Spark shares the groups evenly among its commits. Here whatever is ready shares one, so the
+   * commits that were made say nothing of how many failed.
+   */
+  private static int failedCommits(int groups, Outcome outcome, int maxCommits) {
+    long failed = groups - outcome.landed().stream().map(Landed::pick).distinct().count();
+    return (int) Math.ceil(failed / Math.ceil((double) groups / maxCommits));
   }
 
   /** A result can list failed groups, but cannot say that a commit may or may not have landed. */

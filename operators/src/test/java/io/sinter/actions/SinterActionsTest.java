@@ -186,6 +186,51 @@ class SinterActionsTest {
   }
 
   @Test
+  void toleratesAsManyFailedCommitsAsItIsToldTo() throws IOException {
+    t = avro().partitioned(spec -> spec.identity("id")).at(dir);
+    Files.delete(Path.of(t.append(t.rows(0, 4, "v")).get(0).location()));
+    var action =
+        actions
+            .rewriteDataFiles(t.table())
+            .option("rewrite-all", "true")
+            .option(PARTIAL, "true")
+            // The three sound groups then share fewer than three commits.
+            .option("min-commit-interval", "1h");
+
+    var result = action.option("partial-progress.max-failed-commits", "1").execute();
+
+    assertThat(result.rewrittenDataFilesCount()).isEqualTo(3);
+    assertThat(result.failedDataFilesCount()).isOne();
+    assertThatThrownBy(action.option("partial-progress.max-failed-commits", "0")::execute)
+        .hasMessageContaining("Cannot read");
+  }
+
+  @Test
+  void rewritesABranchAndThenRemovesTheDeletesThatDangleThere() {
+    givenRegions(2);
+    t.deleteByPosition(TestTable.idIn(1));
+    t.foreignRewrite(in("us")).commit();
+    TestTable main = t;
+    long head = main.snapshot().snapshotId();
+    main.table().manageSnapshots().createBranch("audit").commit();
+    t = main.onBranch("audit");
+    t.append(t.rows(20, 22, "audit"));
+    var action = actions.rewriteDataFiles(t.table()).option("branch", "audit");
+
+    assertThat(execute(action).removedDeleteFilesCount()).isZero();
+    var swept = execute(action.option("remove-dangling-deletes", "true"));
+
+    assertThat(swept.rewriteResults()).isEmpty();
+    assertThat(swept.removedDeleteFilesCount()).isOne();
+    assertThat(t.deleteFiles()).isEmpty();
+    assertThat(execute(action.option("min-input-files", "2")).rewrittenDataFilesCount())
+        .isEqualTo(5);
+    assertThat(t.dataFiles()).hasSize(2);
+    assertThat(main.snapshot().snapshotId()).isEqualTo(head);
+    assertRefused(action.option("branch", "audi"), "no branch named 'audi'");
+  }
+
+  @Test
   void sortsAndZOrdersDataFilesAndKeepsOldSpecsApart() {
     givenRegions(2);
     t.table().updateSpec().removeField("region").commit();
