@@ -9,6 +9,7 @@ import j2html.tags.ContainerTag;
 import j2html.tags.DomContent;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.Function;
 import java.util.function.ToLongFunction;
 import org.apache.commons.lang3.StringUtils;
 
@@ -19,6 +20,7 @@ final class Charts {
   private static final int VALUE_WIDTH = 210;
   private static final int ROW_HEIGHT = 28;
   private static final int LABEL_LENGTH = 34;
+  private static final int MAX_BARS = 10;
   private static final int PLOT_LEFT = 60;
   private static final int PLOT_TOP = 16;
   private static final int PLOT_HEIGHT = 170;
@@ -38,6 +40,11 @@ final class Charts {
   record Part(double value, String style) {}
 
   private Charts() {}
+
+  /** A bar for each of the first few rows. */
+  static <T> List<Bar> top(List<T> rows, Function<T, Bar> bar) {
+    return rows.stream().limit(MAX_BARS).map(bar).toList();
+  }
 
   static DomContent bars(String title, List<Bar> bars) {
     double longest = bars.stream().mapToDouble(Bar::length).max().orElse(0);

@@ -51,9 +51,9 @@ public record Evidence(
       int positionDeleteFiles,
       int equalityDeleteFiles,
       long deleteBytes) {
-    public static final Counts NONE = new Counts(0, 0, 0, 0, 0);
+    static final Counts NONE = new Counts(0, 0, 0, 0, 0);
 
-    public int deleteFiles() {
+    int deleteFiles() {
       return positionDeleteFiles + equalityDeleteFiles;
     }
 

@@ -42,7 +42,7 @@ import org.jspecify.annotations.Nullable;
  */
 @Internal
 public final class Examiner {
-  static final int MAX_COMMITS = 200;
+  private static final int MAX_COMMITS = 200;
   private static final int MAX_POINTS = 1000;
   private static final int MAX_DAYS = 14;
 

@@ -7,7 +7,10 @@ import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.Locale;
 
-/** Writes numbers and times as the page shows them, whatever the machine's locale and zone. */
+/**
+ * Writes numbers and times as the page and the commands show them, whatever the machine's locale
+ * and zone.
+ */
 @Internal
 public final class Figures {
   private static final String[] UNITS = {"B", "KB", "MB", "GB", "TB", "PB", "EB"};
@@ -26,7 +29,7 @@ public final class Figures {
     return String.format(Locale.ROOT, "%,d", count);
   }
 
-  static String count(long count, String noun) {
+  public static String count(long count, String noun) {
     return count(count) + " " + noun + (count == 1 ? "" : "s");
   }
 

@@ -8,6 +8,7 @@ import static j2html.TagCreator.div;
 import static j2html.TagCreator.document;
 import static j2html.TagCreator.each;
 import static j2html.TagCreator.h1;
+import static j2html.TagCreator.h2;
 import static j2html.TagCreator.head;
 import static j2html.TagCreator.header;
 import static j2html.TagCreator.html;
@@ -27,7 +28,9 @@ import io.sinter.report.Evidence.Inventory;
 import io.sinter.stage.Health.State;
 import io.sinter.table.Problem;
 import io.sinter.table.SinterException;
+import j2html.TagCreator;
 import j2html.tags.DomContent;
+import j2html.tags.specialized.SectionTag;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -65,7 +68,6 @@ public final class Page {
   }
 
   private String render() {
-    Sections sections = new Sections(evidence);
     String about =
         "Sinter report, %s UTC · branch %s · format version %s"
             .formatted(
@@ -88,12 +90,12 @@ public final class Page {
                         banner(),
                         tiles(),
                         each(evidence.notes(), note -> p(note).withClass("quiet")),
-                        sections.due(),
-                        sections.files(),
-                        sections.budget(),
-                        sections.commits(),
-                        sections.rows(),
-                        sections.retained())))
+                        DueSection.of(evidence),
+                        FilesSection.of(evidence),
+                        BudgetSection.of(evidence),
+                        CommitsSection.of(evidence),
+                        RowsSection.of(evidence),
+                        RetainedSection.of(evidence))))
             .withLang("en"));
   }
 
@@ -170,6 +172,11 @@ public final class Page {
             name,
             count(files.applyAsInt(before.total())) + " → " + present,
             "before and now");
+  }
+
+  /** Each section opens with its finding in a sentence. */
+  static SectionTag section(String id, String heading, String finding) {
+    return TagCreator.section(h2(heading), p(finding)).withId(id);
   }
 
   private static DomContent tile(String section, String name, String figure, String detail) {

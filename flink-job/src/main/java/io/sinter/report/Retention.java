@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 /** Finds the files that have left a branch's head, and which snapshots still hold them. */
 final class Retention {
   /** Each costs the read of a manifest list, and a streaming table has thousands. */
-  static final int MAX_SNAPSHOTS = 500;
+  private static final int MAX_SNAPSHOTS = 500;
 
   private static final int MAX_LISTED_FILES = 1000;
   private static final Comparator<Snapshot> NEWEST_FIRST =

@@ -1,0 +1,59 @@
+package io.sinter.report;
+
+import static io.sinter.report.Figures.bytes;
+import static io.sinter.report.Figures.decimal;
+import static io.sinter.report.Figures.partition;
+import static j2html.TagCreator.each;
+import static j2html.TagCreator.p;
+
+import io.sinter.report.Charts.Bar;
+import io.sinter.report.Evidence.Score;
+import j2html.tags.DomContent;
+import j2html.tags.specialized.SectionTag;
+import java.util.List;
+
+/** What the next plan would work on, and what it puts off. */
+final class DueSection {
+  private DueSection() {}
+
+  static DomContent of(Evidence evidence) {
+    List<Score> scores = evidence.scores();
+    SectionTag section =
+        Page.section(
+            "due",
+            "Due now",
+            scores.isEmpty()
+                ? "The next plan has no partition in it."
+                : "The score is read cost saved per byte of work, times the partition's reads. The"
+                    + " highest goes first. A read costs the bytes of each file, plus 4 MB for opening it.");
+    if (!scores.isEmpty()) {
+      section.with(
+          Charts.bars(
+              "Score of each partition that is due",
+              Charts.top(
+                  scores,
+                  each ->
+                      new Bar(
+                          partition(each.partition()),
+                          decimal(each.score()),
+                          each.score(),
+                          "data"))),
+          new Grid<Score>()
+              .words("Partition", each -> partition(each.partition()))
+              .figure("Score", each -> decimal(each.score()))
+              .figure("Read weight", each -> decimal(each.reads()))
+              .figure(
+                  "Read cost",
+                  each -> bytes(each.readCostNow()) + " → " + bytes(each.readCostAfter()))
+              .figure("Work", each -> bytes(each.workBytes()))
+              .of(scores));
+    }
+    if (!evidence.deferred().isEmpty()) {
+      section.with(new Grid<String>().words("Put off", why -> why).of(evidence.deferred()));
+    }
+    if (evidence.lastRequest() != null) {
+      section.with(p("Last request: " + evidence.lastRequest()));
+    }
+    return section;
+  }
+}
