@@ -1,6 +1,5 @@
 package io.sinter.cli;
 
-import io.sinter.Internal;
 import io.sinter.table.CatalogConfig;
 import io.sinter.table.SinterException;
 import java.io.IOException;
@@ -15,8 +14,7 @@ import org.apache.iceberg.CatalogProperties;
 import org.apache.iceberg.CatalogUtil;
 
 /** The default catalog: JDBC on a SQLite file inside a local warehouse. */
-@Internal
-public final class EmbeddedCatalog {
+final class EmbeddedCatalog {
   private static final String DEFAULT_WAREHOUSE = "sinter-warehouse";
   private static final String SQLITE = "jdbc:sqlite:";
 
@@ -26,7 +24,7 @@ public final class EmbeddedCatalog {
   private EmbeddedCatalog() {}
 
   /** A catalog in a directory, which is created if need be. */
-  public static CatalogConfig in(Path warehouse) {
+  static CatalogConfig in(Path warehouse) {
     CatalogConfig config =
         complete(Map.of(CatalogProperties.WAREHOUSE_LOCATION, warehouse.toString()));
     prepare(config);
@@ -67,7 +65,7 @@ public final class EmbeddedCatalog {
   }
 
   /** For commands that may create the first table: SQLite makes its file, but no directory. */
-  public static void prepare(CatalogConfig config) {
+  static void prepare(CatalogConfig config) {
     try {
       Optional<Path> directory = missingFile(config).map(Path::getParent);
       if (directory.isPresent()) {

@@ -1,25 +1,11 @@
 package io.sinter.cli;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.sinter.report.Figures;
 import io.sinter.stage.Goal;
-import io.sinter.stage.OneShot;
-import io.sinter.stream.JobSpec;
-import io.sinter.stream.Topology;
-import io.sinter.table.Predicates;
-import io.sinter.table.Problem;
-import io.sinter.table.TableName;
-import io.sinter.work.Outcome;
-import java.time.Instant;
-import java.util.List;
-import java.util.Locale;
-import java.util.stream.Stream;
-import org.apache.iceberg.Table;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** A command that runs the stages once, on one table. */
+/** A command about one pass of compaction over one table. */
 abstract class PassCommand extends CatalogCommand {
   @Parameters(paramLabel = "TABLE", description = "db.table, or the directory of a table.")
   String table;
@@ -30,76 +16,7 @@ abstract class PassCommand extends CatalogCommand {
       description = "Work only on partitions that may hold matching rows.")
   @Nullable String where;
 
-  abstract Goal goal();
-
-  @Override
-  int run(Context context) {
-    TableName name = context.table(table);
-    JobSpec job = context.job(List.of(name), goal());
-    // Bad input should not have to wait for a cluster to start.
-    Table loaded = context.tables().load(name);
-    if (where != null) {
-      Predicates.parse(where, loaded.schema(), Instant.now());
-    }
-    return print(name, Topology.runOnce(context.environment(job), job), context.console());
-  }
-
-  static int print(TableName name, OneShot.Report report, Console console) {
-    return print(name, report, console, Console.object(), List.of());
-  }
-
-  /** Prints the report, and after it some more fields or lines. */
-  static int print(
-      TableName name, OneShot.Report report, Console console, ObjectNode more, List<String> notes) {
-    Outcome outcome = report.outcome();
-    ObjectNode fields = fields(name, report).setAll(more);
-    Problem problem = report.problem();
-    if (problem != null) {
-      String kept =
-          outcome.commits() == 0 ? "" : " (" + outcome.commits() + " earlier commits stand)";
-      return console.fail(new Problem(problem.code(), problem.message() + kept), fields);
-    }
-    report.warnings().forEach(console::warn);
-    String line =
-        outcome.commits() == 0
-            ? name + ": nothing to do"
-            : String.format(
-                Locale.ROOT,
-                "%s: %s, in %d %s and %.1f s; read %s, wrote %s",
-                name,
-                outcome.files().describe(),
-                outcome.commits(),
-                outcome.commits() == 1 ? "commit" : "commits",
-                seconds(report),
-                Figures.bytes(outcome.usage().bytesRead()),
-                Figures.bytes(outcome.usage().bytesWritten()));
-    return console.result(fields, Stream.concat(Stream.of(line), notes.stream()).toList());
-  }
-
-  private static ObjectNode fields(TableName name, OneShot.Report report) {
-    Outcome outcome = report.outcome();
-    ObjectNode fields =
-        Console.object()
-            .put("table", name.text())
-            .put("commits", outcome.commits())
-            .put("seconds", seconds(report))
-            .put("bytes_read", outcome.usage().bytesRead())
-            .put("bytes_written", outcome.usage().bytesWritten())
-            .put("data_files_removed", outcome.files().dataRemoved())
-            .put("data_files_added", outcome.files().dataAdded())
-            .put("delete_files_removed", outcome.files().deletesRemoved())
-            .put("delete_files_added", outcome.files().deletesAdded())
-            .put("conflicts", outcome.conflicts())
-            .put("replans", outcome.replans())
-            .put("rebased_rows", outcome.rebasedRows())
-            .put("task_seconds", outcome.usage().workMillis() / 1000.0)
-            .put("gate_seconds", outcome.usage().gateMillis() / 1000.0);
-    outcome.snapshots().forEach(fields.putArray("snapshots")::add);
-    report.warnings().forEach(fields.putArray("warnings")::add);
-    return fields;
-  }
-
-  private static double seconds(OneShot.Report report) {
-    return report.elapsed().toMillis() / 1000.0;
+  Goal goal() {
+    return new Goal(Goal.Verb.COMPACT, where);
   }
 }

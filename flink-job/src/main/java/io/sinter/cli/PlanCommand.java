@@ -1,6 +1,5 @@
 package io.sinter.cli;
 
-import io.sinter.stage.Goal;
 import io.sinter.stage.Planning;
 import io.sinter.stage.Services;
 import io.sinter.stage.Survey;
@@ -11,22 +10,12 @@ import picocli.CommandLine.Command;
 @Command(name = "plan", description = "Show what compact would do, and why. Read-only.")
 final class PlanCommand extends PassCommand {
   @Override
-  Goal goal() {
-    return new Goal(Goal.Verb.COMPACT, where);
-  }
-
-  @Override
   int run(Context context) {
-    return preview(context, table, goal());
-  }
-
-  /** Prints the first plan of a goal. */
-  static int preview(Context context, String table, Goal goal) {
     Services services = Services.SHARED;
     TableView view = context.tables().handle(context.table(table)).refresh();
     Policy policy = context.settings().resolve(view.properties());
     Survey survey = Survey.of(view, policy, services.manifests(), services.clock().instant());
-    Planning.Draft draft = new Planning(services.traffic()).preview(survey, goal);
+    Planning.Draft draft = new Planning(services.traffic()).preview(survey, goal());
     draft.warnings().forEach(context.console()::warn);
     PlanView plan = new PlanView(draft);
     return context.console().result(plan.fields(), plan.lines());

@@ -89,8 +89,11 @@ final class PlanView {
     lines.add(
         plan.isEmpty()
             ? "Nothing to do" + (plan.deferred().isEmpty() ? "" : " now")
-            : "%d tasks would write up to about %s; %s"
-                .formatted(plan.groups().size(), Figures.bytes(plan.expectedBytes()), budget));
+            : "%s would write up to about %s; %s"
+                .formatted(
+                    Figures.count(plan.groups().size(), "task"),
+                    Figures.bytes(plan.expectedBytes()),
+                    budget));
   }
 
   private void partition(Choice choice, ObjectNode node) {
@@ -138,11 +141,11 @@ final class PlanView {
     lines.add(
         group.files().isEmpty()
             ? "Task %d: %s. Why: %s".formatted(number, group.kind().label(), group.reason())
-            : "Task %d: %s %d files (%s) in %s, writing up to about %s. Why: %s"
+            : "Task %d: %s %s (%s) in %s, writing up to about %s. Why: %s"
                 .formatted(
                     number,
                     group.kind().label(),
-                    group.files().size(),
+                    Figures.count(group.files().size(), "file"),
                     Figures.bytes(group.inputBytes()),
                     label(group.partition()),
                     Figures.bytes(group.expectedBytes()),
@@ -185,8 +188,10 @@ final class PlanView {
       }
     }
     node.put("first_sequence_number", first).put("last_sequence_number", last);
-    return "; %d %s delete files of sequence %s"
-        .formatted(count, kind, first == last ? first : first + " to " + last);
+    return "; %s of sequence %s"
+        .formatted(
+            Figures.count(count, kind + " delete file"),
+            first == last ? first : first + " to " + last);
   }
 
   private static String label(String partition) {

@@ -30,7 +30,7 @@ abstract class RewriteCommand extends CatalogCommand {
     Planning.Draft preview = pass.preview();
     fields.put("dry_run", preview != null);
     if (preview == null) {
-      return PassCommand.print(name, pass.report(), console, fields, notes);
+      return PassView.print(name, pass.report(), console, fields, notes);
     }
     pass.report().warnings().forEach(console::warn);
     PlanView plan = new PlanView(preview);

@@ -68,15 +68,16 @@ final class SqlCommand extends CatalogCommand {
     return statements;
   }
 
-  private static Configuration cluster(Context context) {
-    if (Environments.isOnCluster()) {
+  private Configuration cluster(Context context) {
+    if (Environments.isOnCluster() || remote != null) {
       throw SinterException.badInput("sql runs embedded. On a cluster, use Flink's SQL client");
     }
-    int parallelism = Objects.requireNonNullElse(context.parallelism(), 1);
-    if (parallelism < 1 || parallelism > MAX_PARALLELISM) {
+    if (parallelism != null && (parallelism < 1 || parallelism > MAX_PARALLELISM)) {
       throw SinterException.badInput("sql takes a parallelism from 1 to " + MAX_PARALLELISM);
     }
-    Configuration cluster = SqlSession.embedded(parallelism);
+    // The file's figure is for the job's cluster, and must not keep an ALTER TABLE from running.
+    int slots = Math.min(MAX_PARALLELISM, Objects.requireNonNullElse(context.parallelism(), 1));
+    Configuration cluster = SqlSession.embedded(slots);
     cluster.addAll(Configuration.fromMap(context.flink()));
     return cluster;
   }

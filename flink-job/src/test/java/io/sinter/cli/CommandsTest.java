@@ -3,15 +3,11 @@ package io.sinter.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import io.sinter.table.Tables;
 import io.sinter.testing.TestTable;
 import java.io.IOException;
-import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import org.apache.iceberg.DataFile;
@@ -22,13 +18,6 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** compact, plan, status, run and demo, as a user meets them. */
 class CommandsTest {
-  private record Result(int code, String out, String err) {
-    JsonNode json() throws IOException {
-      assertThat(out.lines()).hasSize(1);
-      return new ObjectMapper().readTree(out);
-    }
-  }
-
   @TempDir Path directory;
   private Tables tables;
   private TestTable table;
@@ -50,26 +39,8 @@ class CommandsTest {
     tables.close();
   }
 
-  private static Result bare(String... args) {
-    StringWriter out = new StringWriter();
-    StringWriter err = new StringWriter();
-    int code = Main.run(new PrintWriter(out, true), new PrintWriter(err, true), args);
-    return new Result(code, out.toString(), err.toString());
-  }
-
-  private Result sinter(String... args) {
-    List<String> all = new ArrayList<>(List.of(args));
-    all.addAll(List.of("--catalog", "warehouse=" + directory));
-    return bare(all.toArray(String[]::new));
-  }
-
-  private static void assertRefused(Result result, String... cause) {
-    assertThat(result.code()).as(result.err()).isEqualTo(2);
-    assertThat(result.err().lines())
-        .singleElement()
-        .asString()
-        .startsWith("sinter: ")
-        .contains(cause);
+  private Run sinter(String... args) {
+    return Run.of(args, "--catalog", "warehouse=" + directory);
   }
 
   @Test
@@ -98,7 +69,7 @@ class CommandsTest {
     assertThat(table.at(old).rows()).isEqualTo(rows);
 
     Set<String> files = table.filesOnDisk();
-    assertThat(sinter("compact", "db.t")).isEqualTo(new Result(0, "db.t: nothing to do\n", ""));
+    assertThat(sinter("compact", "db.t")).isEqualTo(new Run(0, "db.t: nothing to do\n", ""));
     assertThat(table.filesOnDisk()).isEqualTo(files);
   }
 
@@ -106,7 +77,7 @@ class CommandsTest {
   void anEmptyTableGivenByDirectoryIsNothingToDoWithAWarning() throws IOException {
     TestTable empty = TestTable.builder().at(directory.resolve("empty"));
 
-    Result result = bare("compact", empty.name().text(), "--json");
+    Run result = Run.of("compact", empty.name().text(), "--json");
 
     assertThat(result.code()).isZero();
     assertThat(result.json().get("commits").asInt()).isZero();
@@ -119,7 +90,7 @@ class CommandsTest {
     Files.writeString(Path.of(broken.location()), "not Parquet");
     Set<String> files = table.filesOnDisk();
 
-    Result result = sinter("compact", "db.t", "--json");
+    Run result = sinter("compact", "db.t", "--json");
 
     assertThat(result.code()).isOne();
     assertThat(result.err().lines())
@@ -132,7 +103,7 @@ class CommandsTest {
 
   @Test
   void aRunThatTheBudgetStopsDoesNotExitZero() {
-    Result result = sinter("compact", "db.t", "--set", "daily-budget=100");
+    Run result = sinter("compact", "db.t", "--set", "daily-budget=100");
 
     assertThat(result.code()).isOne();
     assertThat(result.err()).contains("Cannot finish db.t today", "daily-budget leaves 100");
@@ -175,24 +146,22 @@ class CommandsTest {
   void badInputIsOneMessageAndExitCodeTwo() throws IOException {
     Set<String> files = table.filesOnDisk();
     for (String command : List.of("compact", "plan", "status", "run")) {
-      assertRefused(sinter(command, "db.missing"), "Cannot find table db.missing");
-      assertRefused(sinter(command, directory + "/nowhere"), "no Iceberg metadata is there");
-      assertRefused(
-          sinter(command, "db.t", "--set", "min-input-file=2"), "Did you mean 'min-input-files'?");
-      assertRefused(
-          sinter(command, "db.t", "--catalog", "uri=jdbc:none://x?password=hunter2"),
-          "Cannot reach catalog",
-          "password=****");
+      sinter(command, "db.missing").assertRefused("Cannot find table db.missing");
+      sinter(command, directory + "/nowhere").assertRefused("no Iceberg metadata is there");
+      sinter(command, "db.t", "--set", "min-input-file=2")
+          .assertRefused("Did you mean 'min-input-files'?");
+      sinter(command, "db.t", "--catalog", "uri=jdbc:none://x?password=hunter2")
+          .assertRefused("Cannot reach catalog", "password=****");
     }
-    assertRefused(sinter("compact", "db.t", "--where", "regin = 1"), "regin");
-    assertRefused(sinter("compact", "db.*"), "not the pattern");
-    assertRefused(sinter("compact", "db.t", "--parallelism", "0"), "Invalid parallelism 0");
-    assertRefused(sinter("compact", "db.t", "--set", "branch=audit"), "no branch named 'audit'");
-    assertRefused(sinter("compact", "db.t", "token=hunter2"), "Unexpected argument 'token=...'");
-    assertRefused(sinter("run", "db.t", "--set", "rewrite-all=true"), "standing policy");
-    assertRefused(bare("compcat"), "Did you mean", "compact");
-    assertRefused(
-        bare("status", "--catalog", "warehouse=" + directory + "/none"), "there is no catalog at");
+    sinter("compact", "db.t", "--where", "regin = 1").assertRefused("regin");
+    sinter("compact", "db.*").assertRefused("not the pattern");
+    sinter("compact", "db.t", "--parallelism", "0").assertRefused("Invalid parallelism 0");
+    sinter("compact", "db.t", "--set", "branch=audit").assertRefused("no branch named 'audit'");
+    sinter("compact", "db.t", "token=hunter2").assertRefused("Unexpected argument 'token=...'");
+    sinter("run", "db.t", "--set", "rewrite-all=true").assertRefused("standing policy");
+    Run.of("compcat").assertRefused("Did you mean", "compact");
+    Run.of("status", "--catalog", "warehouse=" + directory + "/none")
+        .assertRefused("there is no catalog at");
     assertThat(sinter("plan", "--json").json().at("/error/code").asText()).isEqualTo("bad-input");
     assertThat(directory.resolve("none")).doesNotExist();
     assertThat(table.filesOnDisk()).isEqualTo(files);
@@ -200,7 +169,7 @@ class CommandsTest {
 
   @Test
   void theDemoEndsWithTheWritersRowsAndFewerDeletes() throws IOException {
-    Result result = bare("demo", "--seconds", "6", "--json");
+    Run result = Run.of("demo", "--seconds", "6", "--json");
 
     assertThat(result.code()).as(result.err()).isZero();
     assertThat(result.json().get("wrong_rows").asInt()).isZero();

@@ -3,15 +3,11 @@ package io.sinter.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import io.sinter.stream.Environments;
 import io.sinter.testing.TableBuilder;
 import io.sinter.testing.TestTable;
 import java.io.IOException;
-import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import org.apache.flink.runtime.testutils.MiniClusterResourceConfiguration;
@@ -37,8 +33,6 @@ class RewriteCommandsTest {
               .setNumberSlotsPerTaskManager(2)
               .build());
 
-  private record Result(int code, String out, String err) {}
-
   @TempDir Path dir;
   private TestTable t;
 
@@ -48,19 +42,12 @@ class RewriteCommandsTest {
     t.append(t.rows(10, 20, "second"));
   }
 
-  private Result sinter(String... args) {
-    List<String> all = new ArrayList<>(List.of(args));
-    all.add(dir.toString());
-    StringWriter out = new StringWriter();
-    StringWriter err = new StringWriter();
-    int code = Main.run(new PrintWriter(out), new PrintWriter(err), all.toArray(String[]::new));
-    return new Result(code, out.toString(), err.toString());
+  private Run sinter(String... args) {
+    return Run.of(args, dir.toString());
   }
 
   private JsonNode json(String command, String flags) throws IOException {
-    Result result = sinter((command + " --json" + flags).split(" "));
-    assertThat(result.code()).as(result.err()).isZero();
-    return new ObjectMapper().readTree(result.out());
+    return sinter((command + " --json" + flags).split(" ")).assertDone().json();
   }
 
   /** A dry run and a second run change no file, and the run between them changes no row. */
@@ -82,9 +69,7 @@ class RewriteCommandsTest {
 
   private void assertRefused(String message, String... args) {
     Set<String> before = t.filesOnDisk();
-    Result result = sinter(args);
-    assertThat(result.code()).isEqualTo(2);
-    assertThat(result.err()).contains(message).hasLineCount(1);
+    sinter(args).assertRefused(message);
     assertThat(t.filesOnDisk()).isEqualTo(before);
   }
 

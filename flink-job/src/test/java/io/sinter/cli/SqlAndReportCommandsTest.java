@@ -2,24 +2,13 @@ package io.sinter.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
-import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class SqlAndReportCommandsTest {
-  private record Result(int code, String out, String err) {
-    JsonNode json() throws IOException {
-      return new ObjectMapper().readTree(out);
-    }
-  }
-
   @TempDir Path directory;
 
   @Test
@@ -34,7 +23,8 @@ class SqlAndReportCommandsTest {
             ALTER TABLE db.t SET;\r
             DROP TABLE db.t;\r
             """);
-    Result sql = sinter("sql", "-f", script.toString(), "--json");
+    Path config = Files.writeString(directory.resolve("job.yaml"), "parallelism: 100");
+    Run sql = sinter("sql", "-f", script.toString(), "--json", "--config", config.toString());
     assertThat(sql.code()).isEqualTo(2);
     assertThat(sql.json().get("results")).hasSize(3);
     assertThat(sql.json().at("/results/2/rows")).hasToString("[[\"db\"]]");
@@ -44,7 +34,7 @@ class SqlAndReportCommandsTest {
             line -> assertThat(line).startsWith("sinter: Cannot run the statement on line 4"));
 
     Path page = directory.resolve("t.html");
-    Result report = sinter("report", "db.t", "--json", "--output", page.toString());
+    Run report = sinter("report", "db.t", "--json", "--output", page.toString());
     assertThat(report.code()).isZero();
     assertThat(report.json().get("state").asText()).isEqualTo("paused");
     assertThat(report.json().at("/alerts/0").asText()).contains("sinter.priorty");
@@ -70,28 +60,15 @@ class SqlAndReportCommandsTest {
   @Test
   void theOrdersDemoLeavesADirectoryInUseAlone() throws IOException {
     Files.createFile(directory.resolve("mine"));
-    StringWriter err = new StringWriter();
-    PrintWriter both = new PrintWriter(err, true);
-    assertThat(Main.run(both, both, "demo", "orders", "--directory", directory.toString()))
-        .isEqualTo(2);
-    assertThat(err.toString()).contains("it is not empty");
+    Run.of("demo", "orders", "--directory", directory.toString()).assertRefused("it is not empty");
     assertThat(directory.toFile().list()).containsExactly("mine");
   }
 
   private void assertRefused(String cause, String... args) {
-    Result result = sinter(args);
-    assertThat(result.err()).hasLineCount(1).contains(cause);
-    assertThat(result.code()).isEqualTo(2);
+    sinter(args).assertRefused(cause);
   }
 
-  private Result sinter(String... args) {
-    StringWriter out = new StringWriter();
-    StringWriter err = new StringWriter();
-    String[] all =
-        Stream.concat(
-                Stream.of(args), Stream.of("--catalog", "warehouse=" + directory.resolve("w")))
-            .toArray(String[]::new);
-    int code = Main.run(new PrintWriter(out, true), new PrintWriter(err, true), all);
-    return new Result(code, out.toString(), err.toString());
+  private Run sinter(String... args) {
+    return Run.of(args, "--catalog", "warehouse=" + directory.resolve("w"));
   }
 }

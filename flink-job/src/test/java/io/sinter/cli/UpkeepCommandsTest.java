@@ -4,7 +4,6 @@ import static io.sinter.testing.TestTable.idIn;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import io.sinter.sql.JsonResults;
 import io.sinter.sql.SqlSession;
 import io.sinter.sql.Statement;
@@ -12,8 +11,6 @@ import io.sinter.table.Settings;
 import io.sinter.testing.SqliteCatalog;
 import io.sinter.testing.TestTable;
 import java.io.IOException;
-import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -49,8 +46,6 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** Each operation on real rows, as a command and in SQL. */
 @Timeout(240)
 class UpkeepCommandsTest {
-  private record Result(int code, JsonNode json, String err) {}
-
   /** The ways to ask for an operation. */
   enum Way {
     COMMAND,
@@ -89,17 +84,13 @@ class UpkeepCommandsTest {
     table.upsert(table.rows(5, 15, "it's"));
   }
 
-  private static Result sinter(String... arguments) throws IOException {
-    List<String> all = new ArrayList<>(List.of(arguments));
+  private static Run sinter(String... arguments) {
+    List<String> flags = new ArrayList<>(List.of("--json"));
     catalog
         .config()
         .properties()
-        .forEach((key, value) -> all.add("--catalog=" + key + "=" + value));
-    all.add("--json");
-    StringWriter out = new StringWriter();
-    StringWriter err = new StringWriter();
-    int code = Main.run(new PrintWriter(out), new PrintWriter(err), all.toArray(String[]::new));
-    return new Result(code, new ObjectMapper().readTree(out.toString()), err.toString());
+        .forEach((key, value) -> flags.add("--catalog=" + key + "=" + value));
+    return Run.of(arguments, flags.toArray(String[]::new));
   }
 
   /** The first row of the last statement, by column. */
@@ -124,9 +115,7 @@ class UpkeepCommandsTest {
               ? "CALL sys." + call.replace("@", "`table` => '" + name + "'")
               : delta.replace("@", name));
     }
-    Result result = sinter(command.replace("@", name).split("\\|"));
-    assertThat(result.code()).as(result.err()).isZero();
-    return result.json();
+    return sinter(command.replace("@", name).split("\\|")).assertDone().json();
   }
 
   private void assertChangesNothing(String command, String call, String delta) throws IOException {
@@ -205,7 +194,7 @@ class UpkeepCommandsTest {
     DataFile lost = table.append(table.rows(20, 21, "lost")).get(0);
     Files.delete(Path.of(lost.location()));
 
-    Result found = sinter("fsck", table.name().text());
+    Run found = sinter("fsck", table.name().text());
     assertThat(found.code()).isOne();
     assertThat(found.json().at("/findings/0/fault").asText()).isEqualTo("missing");
     assertThat(sql("FSCK REPAIR TABLE " + table.name() + " DRY RUN").at("/findings/0").asText())
@@ -350,7 +339,7 @@ class UpkeepCommandsTest {
     Path delta = Files.createDirectories(directory.resolve("delta/_delta_log")).getParent();
     Set<String> before = table.filesOnDisk();
 
-    Result result =
+    Run result =
         sinter(
             command.replace("@", table.name().text()).replace("#", delta.toString()).split("\\|"));
 
