@@ -8,8 +8,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.MatchResult;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.commons.lang3.StringUtils;
@@ -17,10 +15,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads Delta Lake's maintenance statements as calls of the procedures that do the same. */
 final class DeltaSyntax {
-  static final Pattern TOKEN =
-      Pattern.compile(
-          "(?<comment>--[^\\r\\n]*+|/\\*.*?\\*/)|(?:'[^']*+')++|(?:`[^`]*+`)++|\"[^\"]*+\"|[\\p{L}\\p{N}_$]++|\\S",
-          Pattern.DOTALL);
   private static final Map<String, String> USAGE =
       Map.of(
           "REORG",
@@ -64,26 +58,19 @@ final class DeltaSyntax {
   private final Map<String, String> arguments = new LinkedHashMap<>();
   private int next = 1;
 
-  private DeltaSyntax(String sql, List<MatchResult> tokens, String verb) {
+  private DeltaSyntax(String sql, String verb) {
     this.sql = sql;
-    this.tokens = tokens;
+    this.tokens = Tokens.in(sql).toList();
     this.verb = verb;
   }
 
   /** Empty if the statement is not one of Delta's. */
   static Optional<Call> parse(String sql) {
-    List<MatchResult> tokens = new ArrayList<>();
-    for (Matcher token = TOKEN.matcher(sql); token.find(); ) {
-      if (token.group("comment") == null) {
-        tokens.add(token.toMatchResult());
-        if (!USAGE.containsKey(tokens.get(0).group().toUpperCase(Locale.ROOT))) {
-          return Optional.empty();
-        }
-      }
-    }
-    return tokens.stream()
+    return Tokens.in(sql)
         .findFirst()
-        .map(first -> new DeltaSyntax(sql, tokens, first.group().toUpperCase(Locale.ROOT)).call());
+        .map(first -> first.group().toUpperCase(Locale.ROOT))
+        .filter(USAGE::containsKey)
+        .map(verb -> new DeltaSyntax(sql, verb).call());
   }
 
   private Call call() {
@@ -204,9 +191,7 @@ final class DeltaSyntax {
     do {
       expect(
           next < tokens.size() && tokens.get(next).group().matches("(?s)`.+`|[\\p{L}\\p{N}_$]+"));
-      String part = token();
-      parts.add(
-          part.startsWith("`") ? part.substring(1, part.length() - 1).replace("``", "`") : part);
+      parts.add(Tokens.unquote(token()));
     } while (take("."));
     return parts;
   }

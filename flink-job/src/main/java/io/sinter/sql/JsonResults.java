@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 /** Holds results for one JSON object, which can be printed only when the script has ended. */
 @Internal
 public final class JsonResults implements ResultSink {
-  static final int MAX_ROWS = 100_000;
+  private static final int MAX_ROWS = 100_000;
 
   /** What one statement returned. */
   public record Result(List<String> columns, List<List<@Nullable Object>> rows) {}

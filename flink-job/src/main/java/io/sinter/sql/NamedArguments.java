@@ -2,20 +2,18 @@ package io.sinter.sql;
 
 import io.sinter.table.SinterException;
 import io.sinter.table.Spelling;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import java.util.regex.Matcher;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.flink.table.annotation.ArgumentHint;
 import org.apache.flink.table.procedures.Procedure;
 
-/** Flink 1.19 ignores an argument that it does not know, so a misspelt dry run would be real. */
+/** Flink ignores an argument that it does not know, so a misspelt limit would not hold. */
 final class NamedArguments {
   private NamedArguments() {}
 
@@ -24,12 +22,8 @@ final class NamedArguments {
     if (!StringUtils.startsWithIgnoreCase(sql, "CALL")) {
       return;
     }
-    List<String> words = new ArrayList<>();
-    for (Matcher token = DeltaSyntax.TOKEN.matcher(sql); token.find(); ) {
-      if (token.group("comment") == null) {
-        words.add(StringUtils.unwrap(token.group(), '`'));
-      }
-    }
+    List<String> words =
+        Tokens.in(sql).map(token -> StringUtils.unwrap(token.group(), '`')).toList();
     int open = words.indexOf("(");
     Procedure procedure =
         open > 3 && words.get(open - 3).equalsIgnoreCase("sys")
@@ -58,6 +52,7 @@ final class NamedArguments {
         .flatMap(method -> Arrays.stream(method.getParameters()))
         .flatMap(parameter -> Stream.ofNullable(parameter.getAnnotation(ArgumentHint.class)))
         .map(ArgumentHint::name)
+        .filter(name -> !name.equals(Site.MISSPELT))
         .toList();
   }
 }

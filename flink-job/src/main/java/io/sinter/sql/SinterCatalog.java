@@ -3,6 +3,7 @@ package io.sinter.sql;
 import io.sinter.table.CatalogConfig;
 import io.sinter.table.Settings;
 import io.sinter.table.Tables;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -19,8 +20,8 @@ import org.apache.iceberg.flink.FlinkCatalog;
 final class SinterCatalog extends FlinkCatalog {
   private static final String SYS = "sys";
 
-  private final Tables tables;
-  private final Map<String, Procedure> procedures;
+  private final Site site;
+  private final Map<String, Procedure> procedures = new HashMap<>();
 
   /** The settings are for the procedures that rewrite files. */
   SinterCatalog(String name, CatalogConfig config, Settings settings) {
@@ -34,13 +35,18 @@ final class SinterCatalog extends FlinkCatalog {
         Map.of(),
         false,
         0);
-    this.tables = new Tables(config);
-    this.procedures = Procedures.all(new Site(tables, baseNamespace(config), settings));
+    this.site = new Site(new Tables(config), baseNamespace(config), settings);
+    procedures.putAll(UpkeepProcedures.all(site));
+    procedures.putAll(RewriteProcedures.all(site));
   }
 
   private static Namespace baseNamespace(CatalogConfig config) {
     return Namespace.of(
         StringUtils.split(config.properties().getOrDefault("base-namespace", ""), '.'));
+  }
+
+  Site site() {
+    return site;
   }
 
   Map<String, Procedure> procedures() {
@@ -65,6 +71,7 @@ final class SinterCatalog extends FlinkCatalog {
 
   @Override
   public void close() {
+    Tables tables = site.tables();
     try (tables) {
       super.close();
     }

@@ -1,60 +1,74 @@
 package io.sinter.sql;
 
+import io.sinter.pass.Passes;
 import io.sinter.table.Settings;
 import io.sinter.table.SinterException;
 import io.sinter.table.TableName;
 import io.sinter.table.Tables;
-import io.sinter.upkeep.Described;
-import io.sinter.upkeep.Target;
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.List;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.flink.configuration.DeploymentOptions;
+import org.apache.flink.configuration.ExecutionOptions;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.table.procedure.ProcedureContext;
 import org.apache.flink.types.Row;
 import org.apache.iceberg.catalog.Namespace;
 import org.jspecify.annotations.Nullable;
 
 /** Where a catalog's procedures work, and what they all do on the way in and out. */
 record Site(Tables tables, Namespace base, Settings settings) {
-  /** One procedure's work. */
-  interface Call {
-    /** Returns the result's columns, but for the last, which holds the warnings. */
-    List<@Nullable Object> run(TableName table, List<String> warnings);
-  }
+  /**
+   * Flink drops an argument that no parameter is named for before a procedure can see it, so this
+   * likely misspelling of dry_run would make the run real. Each procedure declares it, last, only
+   * to refuse it. Flink itself refuses a name that differs from a declared one only in letter case.
+   */
+  static final String MISSPELT = "dryrun";
 
-  /** Returns the one row of a procedure's result. */
-  Row[] call(@Nullable String table, Call call) {
-    List<String> warnings = new ArrayList<>();
+  Row[] call(
+      @Nullable String table,
+      @Nullable Boolean dryRun,
+      @Nullable Boolean misspelt,
+      Function<Invocation, Row> work) {
+    if (misspelt != null) {
+      throw SinterException.badInput(
+          "There is no argument '" + MISSPELT + "'. Did you mean 'dry_run'?");
+    }
     try {
-      List<@Nullable Object> values = new ArrayList<>(call.run(name(table), warnings));
-      values.add(warnings.toArray(String[]::new));
-      return new Row[] {Row.of(values.toArray())};
-    } catch (RuntimeException e) {
+      TableName name = TableName.parse(Objects.requireNonNullElse(table, ""));
+      if (name.isPattern()) {
+        throw SinterException.badInput("A procedure takes one table, not the pattern " + name);
+      }
+      return new Row[] {work.apply(new Invocation(tables, qualify(name), isSet(dryRun)))};
+    } catch (RuntimeException | LinkageError e) {
       // The cause is left out, because its messages may quote a credential.
       throw tables.config().describe(e).toException();
     }
   }
 
-  private TableName name(@Nullable String typed) {
-    TableName name = TableName.parse(Objects.requireNonNullElse(typed, ""));
-    if (name.isPattern()) {
-      throw SinterException.badInput("A procedure takes one table, not the pattern " + name);
-    }
+  /** Iceberg's name for what SQL calls db.table. */
+  TableName qualify(TableName name) {
     return name.isPath() || base.isEmpty() ? name : new TableName(base + "." + name);
   }
 
-  Target open(TableName table, boolean writes, List<String> warnings) {
-    return Target.open(tables, table, writes, warnings::add);
-  }
-
-  /** The result's summary, followed by the values. */
-  static List<@Nullable Object> columns(
-      Described result, List<String> warnings, @Nullable Object... values) {
-    warnings.addAll(result.warnings());
-    List<@Nullable Object> columns = new ArrayList<>();
-    columns.add(result.describe().lines().findFirst().orElse(""));
-    columns.addAll(Arrays.asList(values));
-    return columns;
+  /** Runs jobs on the session's cluster, without those of its settings that suit only queries. */
+  Passes passes(ProcedureContext context) {
+    StreamExecutionEnvironment session = context.getExecutionEnvironment();
+    Map<String, String> flink = new HashMap<>(session.getConfiguration().toMap());
+    // The stages feed back into each other, which batch mode would deadlock.
+    flink.put(ExecutionOptions.RUNTIME_MODE.key(), "STREAMING");
+    // A detached job returns no report.
+    flink.put(DeploymentOptions.ATTACHED.key(), "true");
+    // A savepoint is another job's. Flink 1.20 renamed the keys.
+    flink
+        .keySet()
+        .removeIf(
+            key ->
+                StringUtils.startsWithAny(
+                    key, "execution.savepoint.", "execution.state-recovery."));
+    return new Passes(tables, settings, Math.max(1, session.getParallelism()), flink);
   }
 
   static boolean isSet(@Nullable Boolean flag) {

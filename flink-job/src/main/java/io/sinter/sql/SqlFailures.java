@@ -1,10 +1,14 @@
 package io.sinter.sql;
 
-import io.sinter.table.CatalogConfig;
 import io.sinter.table.Problem;
+import io.sinter.table.Secrets;
 import io.sinter.table.SinterException;
 import io.sinter.table.SinterException.Code;
+import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
@@ -13,16 +17,47 @@ import org.apache.flink.runtime.client.JobExecutionException;
 import org.apache.flink.table.api.SqlParserException;
 import org.apache.flink.table.api.ValidationException;
 
-/** Boils Flink's chains of exceptions down to one line, and says whose fault it was. */
+/**
+ * Boils Flink's chains of exceptions down to one line without secrets, and says whose fault it was.
+ */
 final class SqlFailures {
+  private static final Pattern SETS_PROPERTIES = Pattern.compile("(?i)CREATE|ALTER|SET");
   private static final Pattern POSITION = Pattern.compile("line (\\d{1,9}), column");
   private static final Pattern NOT_FOUND =
       Pattern.compile(
           "From line (\\d{1,9}), column (\\d{1,9}) to line \\1, column (\\d{1,9}): Object '.*' not found");
 
-  private SqlFailures() {}
+  /** Every property of the session, among which {@link Secrets} tells the secret ones by key. */
+  private final Map<String, String> properties = new HashMap<>();
 
-  static SinterException explain(Statement statement, Throwable failure, CatalogConfig catalog) {
+  SqlFailures(Map<String, String> catalog, Map<String, String> flink) {
+    catalog.forEach(this::remember);
+    flink.forEach(this::remember);
+  }
+
+  /** Notes each 'key' = 'value', even if malformed, since Flink's messages quote statements. */
+  void remember(Statement statement) {
+    if (!SETS_PROPERTIES.matcher(statement.text()).lookingAt()) {
+      return;
+    }
+    String key = "";
+    for (Iterator<MatchResult> all = Tokens.in(statement.text()).iterator(); all.hasNext(); ) {
+      String token = all.next().group();
+      if (!token.equals("=")) {
+        if (key.startsWith("'")) {
+          remember(key, Tokens.unquote(token));
+        }
+        key = token;
+      }
+    }
+  }
+
+  private void remember(String key, String value) {
+    // Two catalogs may give one key different values.
+    properties.put(key + " " + properties.size(), value);
+  }
+
+  SinterException explain(Statement statement, Throwable failure) {
     List<Throwable> chain = ExceptionUtils.getThrowableList(failure);
     Problem problem = Problem.of(failure);
     if (chain.stream().noneMatch(SinterException.class::isInstance)) {
@@ -35,10 +70,10 @@ final class SqlFailures {
       problem =
           new Problem(
               typed ? Code.BAD_INPUT : Code.FAILED,
-              inScript(wholeName(cause, statement), statement));
+              inScript(wholeName(Secrets.redact(cause, properties), statement), statement));
     }
     String message = "Cannot run " + statement + ": " + problem.message();
-    return catalog.describe(new SinterException(problem.code(), message)).toException();
+    return new Problem(problem.code(), Secrets.redact(message, properties)).toException();
   }
 
   private static boolean blamesStatement(Throwable link) {
@@ -52,14 +87,18 @@ final class SqlFailures {
         || StringUtils.startsWith(link.getMessage(), "Unsupported");
   }
 
-  /** Flink goes on to list every token it expected, or every option of the table. */
+  /** Flink goes on to list every token it expected, or every option of the table or catalog. */
   private static String brief(Throwable link) {
     if (link instanceof StackOverflowError) {
       return "it nests too deeply";
     }
     String message = StringUtils.defaultIfBlank(link.getMessage(), link.getClass().getSimpleName());
     for (String list :
-        List.of("Was expecting", "Table options are:", "executeSql() only accepts")) {
+        List.of(
+            "Was expecting",
+            "Table options are:",
+            "Catalog options are:",
+            "executeSql() only accepts")) {
       message = StringUtils.substringBefore(message, list);
     }
     return StringUtils.removeEnd(message.strip(), ".");

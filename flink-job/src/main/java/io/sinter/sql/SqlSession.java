@@ -44,6 +44,7 @@ import org.jspecify.annotations.Nullable;
 public final class SqlSession implements AutoCloseable {
   private final Tables tables;
   private final Consumer<String> warnings;
+  private final SqlFailures failures;
   private final SinterCatalog catalog;
   private final TableEnvironmentInternal flink;
   private final boolean streaming;
@@ -58,6 +59,7 @@ public final class SqlSession implements AutoCloseable {
     this.tables = tables;
     this.warnings = warnings;
     CatalogConfig config = tables.config();
+    failures = new SqlFailures(config.properties(), cluster.toMap());
     Configuration settings = new Configuration();
     settings.set(ExecutionOptions.RUNTIME_MODE, RuntimeExecutionMode.BATCH);
     settings.set(TableConfigOptions.LOCAL_TIME_ZONE, "UTC");
@@ -88,9 +90,10 @@ public final class SqlSession implements AutoCloseable {
   /** Runs one statement to its end, or throws a SinterException that says why it could not. */
   public void run(Statement statement, ResultSink sink) {
     try {
+      failures.remember(statement);
       dispatch(statement.text(), sink);
     } catch (Exception | LinkageError | StackOverflowError | AssertionError failure) {
-      throw SqlFailures.explain(statement, failure, tables.config());
+      throw failures.explain(statement, failure);
     }
   }
 
@@ -189,7 +192,8 @@ public final class SqlSession implements AutoCloseable {
     }
     return Optional.ofNullable(table)
         .filter(name -> name.getCatalogName().equals(catalog.getName()))
-        .map(name -> new TableName(name.getDatabaseName() + "." + name.getObjectName()));
+        .map(name -> new TableName(name.getDatabaseName() + "." + name.getObjectName()))
+        .map(catalog.site()::qualify);
   }
 
   private void checkAtomicCommits(TableName table) {

@@ -1,7 +1,10 @@
 package io.sinter.sql;
 
 import io.sinter.Internal;
+import io.sinter.table.SinterException;
+import io.sinter.table.SinterException.Code;
 import java.io.PrintWriter;
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -53,7 +56,10 @@ public final class TextResults implements ResultSink {
       print(row, fixed);
     }
     held.clear();
-    out.flush();
+    // It flushes too. Without this, a streaming query would outlive the `head` that it is piped to.
+    if (out.checkError()) {
+      throw new SinterException(Code.FAILED, "its output was closed");
+    }
   }
 
   @Override
@@ -82,6 +88,10 @@ public final class TextResults implements ResultSink {
 
   /** A control character in a table's data must not reach the terminal. Plans keep their lines. */
   private static String cell(@Nullable Object value) {
+    if (value instanceof BigDecimal decimal) {
+      // Or a zero of scale 8 would print as 0E-8.
+      return decimal.toPlainString();
+    }
     return value == null ? "NULL" : value.toString().replaceAll("[\\p{Cc}&&[^\\n]]", "\ufffd");
   }
 }

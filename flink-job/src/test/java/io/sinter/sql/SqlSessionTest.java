@@ -13,6 +13,7 @@ import io.sinter.testing.SqliteCatalog;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -104,6 +105,21 @@ class SqlSessionTest {
   }
 
   @Test
+  void printsDecimalsInFullAndStopsWhenNobodyReads() {
+    StringWriter out = new StringWriter();
+    PrintWriter pipe = new PrintWriter(out);
+    TextResults results = new TextResults(pipe);
+    results.begin(List.of("amount"));
+    results.row(List.of(new BigDecimal("0.00000000")));
+    results.flush();
+    assertThat(out.toString()).endsWith("\n0.00000000\n");
+
+    pipe.close();
+    results.row(List.of(BigDecimal.ONE));
+    assertThatThrownBy(results::flush).hasMessage("its output was closed");
+  }
+
+  @Test
   void setsPropertiesAndWarnsOfAMisspeltOne() {
     text("CREATE TABLE db.tuned (id INT); ALTER TABLE db.tuned SET ('sinter.request.x' = 'purge')");
     assertThat(table("db.tuned").properties()).containsEntry("sinter.request.x", "purge");
@@ -134,6 +150,10 @@ class SqlSessionTest {
           DROP DATABASE nowhere                     | does not exist
           DELETE FROM db.bare                      | delete
           SET 'sinter.enabled' = 'true'             | Use ALTER TABLE
+          CREATE CATALOG c WITH ('type' = 'sintr', 'credential' = 'me:hunter3') | identifier 'sintr'
+          CREATE CATALOG c WITH ('type' = 'sinter', 'token' = hunter4)          | Encountered "****"
+          CREATE CATALOG c WITH ('type' = 'sinter', 'token' 'hunter5')          | Encountered
+          CREATE CATALOG sinter WITH ('type' = 'generic_in_memory', 'token' = 'a hunter6') | already exists
           """)
   void blamesTheStatementInOneLine(String sql, String cause) {
     assertFails("\n\n" + sql, Code.BAD_INPUT, cause);
@@ -152,7 +172,7 @@ class SqlSessionTest {
     assertThatThrownBy(() -> text(sql))
         .hasMessageStartingWith("Cannot run the statement on line 3: ")
         .hasMessageContaining(cause)
-        .hasMessageNotContainingAny("\n", "Was expecting", "hunter2")
+        .hasMessageNotContainingAny("\n", "Was expecting", "hunter")
         .isInstanceOfSatisfying(
             SinterException.class, e -> assertThat(e.code()).as(e.getMessage()).isEqualTo(code));
   }

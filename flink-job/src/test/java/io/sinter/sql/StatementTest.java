@@ -15,7 +15,7 @@ class StatementTest {
         /* two
            lines; */ SELECT 2 -- trailing;
         ;EXECUTE STATEMENT SET BEGIN INSERT INTO a SELECT CASE WHEN b THEN 1 END; END;
-        SELECT 3
+        SELECT 3 // it's over; DROP TABLE t
         -- the end
         """;
     assertThat(Statement.split(script))

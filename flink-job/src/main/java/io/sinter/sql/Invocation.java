@@ -1,0 +1,73 @@
+package io.sinter.sql;
+
+import io.sinter.pass.PassResult;
+import io.sinter.table.TableName;
+import io.sinter.table.Tables;
+import io.sinter.upkeep.Described;
+import io.sinter.upkeep.Target;
+import io.sinter.work.Outcome;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.flink.types.Row;
+import org.jspecify.annotations.Nullable;
+
+/** One call of a procedure. Its result is one row: a summary, some values, and the warnings. */
+final class Invocation {
+  private final Tables tables;
+  private final TableName table;
+  private final boolean dryRun;
+  private final List<String> warnings = new ArrayList<>();
+
+  Invocation(Tables tables, TableName table, boolean dryRun) {
+    this.tables = tables;
+    this.table = table;
+    this.dryRun = dryRun;
+  }
+
+  TableName table() {
+    return table;
+  }
+
+  boolean dryRun() {
+    return dryRun;
+  }
+
+  /** The table, for a procedure that commits to it unless this is a dry run. */
+  Target target() {
+    return Target.open(tables, table, !dryRun, this::warn);
+  }
+
+  Target readOnlyTarget() {
+    return Target.open(tables, table, false, this::warn);
+  }
+
+  void warn(String warning) {
+    warnings.add(warning);
+  }
+
+  Row row(Described result, @Nullable Object... values) {
+    warnings.addAll(result.warnings());
+    return row(List.of(result.describe().lines().findFirst().orElse("")), values);
+  }
+
+  /** The counts of the pass come before the values. A pass that failed is thrown. */
+  Row row(String preface, PassResult pass, Object... values) {
+    Outcome outcome = pass.orThrow().report().outcome();
+    warnings.addAll(pass.report().warnings());
+    return row(
+        List.of(
+            table + ": " + preface + pass.describe(),
+            outcome.commits(),
+            outcome.files().dataRemoved(),
+            outcome.files().dataAdded()),
+        values);
+  }
+
+  private Row row(List<Object> first, @Nullable Object[] values) {
+    List<@Nullable Object> columns = new ArrayList<>(first);
+    columns.addAll(Arrays.asList(values));
+    columns.add(warnings.toArray(String[]::new));
+    return Row.of(columns.toArray());
+  }
+}
