@@ -21,7 +21,11 @@ abstract class RewriteCommand extends CatalogCommand {
   boolean dryRun;
 
   static Passes passes(Context context) {
-    return new Passes(context.tables(), context.settings(), context.parallelism(), context.flink());
+    return new Passes(
+        context.tables(),
+        context.settings(),
+        context.parallelism(),
+        Scratch.addTo(context.flink()));
   }
 
   /** Prints the pass or its plan, and after it the command's own fields and lines. */

@@ -78,7 +78,7 @@ final class SqlCommand extends CatalogCommand {
     // The file's figure is for the job's cluster, and must not keep an ALTER TABLE from running.
     int slots = Math.min(MAX_PARALLELISM, Objects.requireNonNullElse(context.parallelism(), 1));
     Configuration cluster = SqlSession.embedded(slots);
-    cluster.addAll(Configuration.fromMap(context.flink()));
+    cluster.addAll(Configuration.fromMap(Scratch.addTo(context.flink())));
     return cluster;
   }
 
