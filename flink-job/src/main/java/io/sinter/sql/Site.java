@@ -1,6 +1,7 @@
 package io.sinter.sql;
 
 import io.sinter.pass.Passes;
+import io.sinter.stream.Environments;
 import io.sinter.table.Settings;
 import io.sinter.table.SinterException;
 import io.sinter.table.TableName;
@@ -12,6 +13,7 @@ import java.util.function.Function;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.flink.configuration.DeploymentOptions;
 import org.apache.flink.configuration.ExecutionOptions;
+import org.apache.flink.configuration.TaskManagerOptions;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.procedure.ProcedureContext;
 import org.apache.flink.types.Row;
@@ -68,6 +70,10 @@ record Site(Tables tables, Namespace base, Settings settings) {
             key ->
                 StringUtils.startsWithAny(
                     key, "execution.savepoint.", "execution.state-recovery."));
+    if (!Environments.isRemote(flink)) {
+      // An embedded cluster is started for the job, and must have as many slots as that needs.
+      flink.remove(TaskManagerOptions.NUM_TASK_SLOTS.key());
+    }
     return new Passes(tables, settings, Math.max(1, session.getParallelism()), flink);
   }
 

@@ -67,6 +67,10 @@ public final class SqlSession implements AutoCloseable {
     // We wait for an INSERT ourselves: Flink's wait loses the cause when an embedded job fails.
     settings.set(TableConfigOptions.TABLE_DML_SYNC, false);
     streaming = settings.get(ExecutionOptions.RUNTIME_MODE) == RuntimeExecutionMode.STREAMING;
+    if (streaming) {
+      // All of a job's subtasks run at once, so Flink must count the slots after any SET.
+      settings.removeConfig(TaskManagerOptions.NUM_TASK_SLOTS);
+    }
     catalog = new SinterCatalog(config.name(), config, options);
     flink =
         (TableEnvironmentInternal)

@@ -229,6 +229,8 @@ class UpkeepCommandsTest {
             "REORG TABLE " + name + " APPLY (UPGRADE UNIFORM (ICEBERG_COMPAT_VERSION = 3))",
             "OPTIMIZE " + name + " WHERE region = 'eu' ZORDER BY (id, `value`)");
 
+    // More subtasks than the session began with slots for.
+    sql("SET 'parallelism.default' = '2'");
     for (String statement : statements) {
       Set<String> before = table.filesOnDisk();
       sql(statement + " DRY RUN");
@@ -238,6 +240,7 @@ class UpkeepCommandsTest {
       assertThat(sql(statement).get("commits").asInt()).as(statement).isZero();
       assertThat(table.filesOnDisk()).isEqualTo(before);
     }
+    sql("SET 'parallelism.default' = '1'");
 
     assertThat(table.deleteFiles(FileContent.POSITION_DELETES))
         .extracting(DeleteFile::format)
