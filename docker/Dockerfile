@@ -1,7 +1,13 @@
 # From the project's root:
 #   mvn -Dquick -DskipTests package
 #   docker build -f docker/Dockerfile -t sinter flink-job/target/dist
-FROM flink:1.19.3-java17
+ARG FLINK_IMAGE=flink:1.19.3-java17
+FROM ${FLINK_IMAGE}
 
-COPY --chown=flink:flink lib/ /opt/flink/lib/
-COPY --chown=flink:flink sinter.jar /opt/flink/usrlib/sinter.jar
+COPY lib/ /opt/flink/lib/
+# The bundle has a Log4j of its own. Flink reads lib/ in order of name, so this name lets Flink's win.
+COPY opt/iceberg-aws-bundle-*.jar /opt/flink/lib/s3-iceberg-aws-bundle.jar
+COPY sinter.jar /opt/flink/usrlib/sinter.jar
+
+# The image's user flink, by number so that Kubernetes can tell that it is not root.
+USER 9999:9999
