@@ -81,8 +81,16 @@ spec:
             envFrom:
               - configMapRef:
                   name: sinter-endpoints
-              - secretRef:
-                  name: sinter-credentials
+            env:
+              - name: CATALOG_CREDENTIAL
+                valueFrom:
+                  secretKeyRef: {name: sinter-credentials, key: CATALOG_CREDENTIAL}
+              - name: AWS_ACCESS_KEY_ID
+                valueFrom:
+                  secretKeyRef: {name: sinter-credentials, key: AWS_ACCESS_KEY_ID}
+              - name: AWS_SECRET_ACCESS_KEY
+                valueFrom:
+                  secretKeyRef: {name: sinter-credentials, key: AWS_SECRET_ACCESS_KEY}
             volumeMounts:
               - name: sinter-config
                 mountPath: /etc/sinter

@@ -14,4 +14,4 @@ nameReference:
     version: v1
     fieldSpecs:
       - kind: FlinkDeployment
-        path: spec/jobManager/podTemplate/spec/containers/envFrom/secretRef/name
+        path: spec/jobManager/podTemplate/spec/containers/env/valueFrom/secretKeyRef/name

@@ -2,7 +2,8 @@
 catalog:
   catalog-type: rest
   uri: ${CATALOG_URI}
-  # OAuth2, as CLIENT_ID:SECRET.
+  rest.auth.type: oauth2
+  # CLIENT_ID:SECRET
   credential: ${CATALOG_CREDENTIAL}
   warehouse: ${WAREHOUSE}
   io-impl: org.apache.iceberg.aws.s3.S3FileIO
