@@ -121,6 +121,31 @@
           <type>test-jar</type>
           <scope>test</scope>
         </dependency>
+        <!-- For the checks of docker/. Of the operator's API they need only the CRDs. -->
+        <dependency>
+          <groupId>org.apache.flink</groupId>
+          <artifactId>flink-kubernetes-operator-api</artifactId>
+          <version>1.10.0</version>
+          <scope>test</scope>
+          <exclusions>
+            <exclusion>
+              <groupId>*</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+        <dependency>
+          <groupId>com.networknt</groupId>
+          <artifactId>json-schema-validator</artifactId>
+          <version>1.5.8</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.flink</groupId>
+          <artifactId>flink-metrics-prometheus</artifactId>
+          <version>1.19.1</version>
+          <scope>test</scope>
+        </dependency>
       </dependencies>
     </profile>
     <profile>
