@@ -230,6 +230,19 @@
 
   <profiles>
     <profile>
+      <!-- The same sources for Flink 1.20. A build directory of its own keeps its classes and jars
+           apart from those for 1.19, which bin/sinter runs. -->
+      <id>flink-1.20</id>
+      <properties>
+        <flink.version>1.20.3</flink.version>
+        <iceberg.runtime>iceberg-flink-runtime-1.20</iceberg.runtime>
+        <iceberg.version>1.11.0</iceberg.version>
+      </properties>
+      <build>
+        <directory>${project.basedir}/target/flink-1.20</directory>
+      </build>
+    </profile>
+    <profile>
       <!-- Formatter, linter and type checks. -Dquick leaves them out. -->
       <id>checks</id>
       <activation>

@@ -11,6 +11,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
 import java.util.concurrent.FutureTask;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.ExecutionConfig;
@@ -26,6 +27,8 @@ import org.apache.flink.runtime.operators.sort.ExternalSorter;
 import org.apache.flink.runtime.operators.sort.PushSorter;
 import org.apache.flink.util.IOUtils;
 import org.apache.flink.util.MutableObjectIterator;
+import org.apache.flink.util.concurrent.Executors;
+import org.apache.iceberg.common.DynConstructors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,6 +40,13 @@ public final class SpillingSorter implements Sorter {
   private static final int PAGE_BYTES = MemoryManager.DEFAULT_PAGE_SIZE;
   private static final long MIN_BYTES = 1 << 20;
   private static final long MAX_BYTES = 1 << 30;
+
+  /** Later releases of Flink want an executor. The older constructor is not handed it. */
+  private static final DynConstructors.Ctor<IOManager> NEW_DISK =
+      DynConstructors.builder()
+          .impl(IOManagerAsync.class, String[].class, ExecutorService.class)
+          .impl(IOManagerAsync.class, String[].class)
+          .build();
 
   private final List<String> directories;
   private final IOManager disk;
@@ -51,7 +61,9 @@ public final class SpillingSorter implements Sorter {
     while (pages.size() < bytes / PAGE_BYTES) {
       pages.add(MemorySegmentFactory.allocateUnpooledSegment(PAGE_BYTES, owner));
     }
-    this.disk = new IOManagerAsync(directories.toArray(String[]::new));
+    this.disk =
+        NEW_DISK.newInstance(
+            directories.toArray(String[]::new), Executors.newDirectExecutorService());
     try {
       this.sorter =
           ExternalSorter.newBuilder(

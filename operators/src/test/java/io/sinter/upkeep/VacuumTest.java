@@ -36,7 +36,6 @@ import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.exceptions.CommitStateUnknownException;
 import org.apache.iceberg.flink.sink.FlinkManifestUtil;
-import org.apache.iceberg.io.WriteResult;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.util.SnapshotUtil;
 import org.junit.jupiter.api.BeforeEach;
@@ -250,10 +249,7 @@ class VacuumTest {
     var names =
         FlinkManifestUtil.createOutputFileFactory(
             table::table, table.table().properties(), JOB, JOB, 0, 0);
-    FlinkManifestUtil.writeCompletedFiles(
-        WriteResult.builder().addDataFiles(data).addDeleteFiles(keys).build(),
-        () -> names.create(7),
-        table.table().spec());
+    PendingFiles.write(table.table(), () -> names.create(7), data, keys);
 
     assertThat(vacuum().orphanFiles()).isZero();
 
