@@ -7,7 +7,6 @@ import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.sli
 import com.tngtech.archunit.ArchConfiguration;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
-import com.tngtech.archunit.core.importer.ImportOption;
 import io.sinter.table.SinterOptions;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -20,8 +19,7 @@ class LayeringTest {
     ArchConfiguration.get().setResolveMissingDependenciesFromClassPath(false);
     source =
         new ClassFileImporter()
-            .withImportOption(new ImportOption.DoNotIncludeTests())
-            .importPackages("io.sinter");
+            .importUrl(Sinter.class.getProtectionDomain().getCodeSource().getLocation());
   }
 
   private static void forbid(String[] packages, String... used) {
