@@ -4,11 +4,11 @@ import io.sinter.pass.Passes;
 import io.sinter.table.TableView;
 import io.sinter.upkeep.Orphans;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.actions.DeleteOrphanFiles;
-import org.apache.iceberg.actions.ImmutableDeleteOrphanFiles;
 
 /** The second half of a vacuum. */
 final class DeleteOrphanFilesAction
@@ -53,6 +53,14 @@ final class DeleteOrphanFilesAction
   Result run(Passes passes, TableView table) {
     checkedOptions(Set.of());
     Orphans orphans = configured(new Orphans(target(passes, table))).deleteWith(sweeper());
-    return ImmutableDeleteOrphanFiles.Result.builder().orphanFileLocations(orphans.run()).build();
+    return new Found(orphans.run());
+  }
+
+  record Found(List<String> orphanFileLocations) implements Result {
+    /** Iceberg 1.11 adds this to the interface, with a default of zero. */
+    @SuppressWarnings("MissingOverride")
+    public long orphanFilesCount() {
+      return orphanFileLocations.size();
+    }
   }
 }

@@ -18,6 +18,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
+import org.apache.commons.lang3.reflect.MethodUtils;
 import org.apache.flink.runtime.testutils.MiniClusterResourceConfiguration;
 import org.apache.flink.test.junit5.MiniClusterExtension;
 import org.apache.iceberg.DataFile;
@@ -330,7 +331,7 @@ class SinterActionsTest {
   }
 
   @Test
-  void rewritesManifestsExpiresSnapshotsAndDeletesOrphans() throws IOException {
+  void rewritesManifestsExpiresSnapshotsAndDeletesOrphans() throws Exception {
     givenRegions(3);
     Table table = t.table();
 
@@ -355,9 +356,10 @@ class SinterActionsTest {
     actions.deleteOrphanFiles(table).deleteWith(offered::add).execute();
     assertThat(old).exists();
 
-    assertThat(actions.deleteOrphanFiles(table).execute().orphanFileLocations())
-        .hasSize(1)
-        .containsExactlyElementsOf(offered);
+    var result = actions.deleteOrphanFiles(table).execute();
+    assertThat(result.orphanFileLocations()).hasSize(1).containsExactlyElementsOf(offered);
+    // By name, since the interface has it only from Iceberg 1.11 on.
+    assertThat(MethodUtils.invokeMethod(result, true, "orphanFilesCount")).isEqualTo(1L);
     assertThat(old).doesNotExist();
     assertThat(recent).exists();
     assertThat(t.head().ids()).hasSize(30);
