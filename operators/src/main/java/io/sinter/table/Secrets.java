@@ -26,8 +26,12 @@ public final class Secrets {
     String result = text;
     for (Map.Entry<String, String> property : properties.entrySet()) {
       if (SECRET_KEY.matcher(property.getKey()).find()) {
-        // An OAuth credential is "id:secret", and a server may echo either half.
-        for (String part : property.getValue().split(":", -1)) {
+        // An OAuth credential is "id:secret". The id is no secret, and may well be "sinter".
+        String secret =
+            property.getKey().equals("credential")
+                ? property.getValue().replaceFirst("^[^:]*:", "")
+                : property.getValue();
+        for (String part : secret.split(":", -1)) {
           result = part.length() < MIN_LENGTH ? result : result.replace(part, MASK);
         }
       }

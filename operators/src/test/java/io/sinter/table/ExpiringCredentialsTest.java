@@ -119,6 +119,7 @@ class ExpiringCredentialsTest {
     secretIsValid = false;
 
     assertThatThrownBy(handle::refresh)
+        .hasMessageStartingWith("Cannot reach catalog sinter")
         .hasMessageContaining("**** is revoked")
         .hasNoCause()
         .extracting(failure -> Problem.of(failure).code())
