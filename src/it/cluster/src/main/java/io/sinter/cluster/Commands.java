@@ -1,0 +1,134 @@
+package io.sinter.cluster;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.sinter.cluster.Processes.Child;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.iceberg.Table;
+
+/** Every way to start Sinter by hand, on the table that the continuous job does not keep. */
+record Commands(Stack stack, Writer writer, SqlClient sql) {
+  private static final String TABLE = Lake.ACCOUNTS;
+
+  private interface Work {
+    void run() throws Exception;
+  }
+
+  void besideTheWriter() throws Exception {
+    assertThat(stack.lake().compactions(TABLE)).as("compactions that nobody asked for").isEmpty();
+    FlinkCluster session = stack.session();
+    onTheCluster("flink run", () -> flinkRun(environment()).expect(0));
+    onTheCluster(
+        "bin/sinter compact --remote",
+        () -> sinter("compact", TABLE, "--remote", session.address()));
+    onTheCluster(
+        "CALL in Flink's SQL client",
+        () -> sql.run("sinter", "CALL sys.optimize(`table` => '" + TABLE + "');"));
+    onTheCluster(
+        "bin/sinter run --remote",
+        () -> {
+          sinter(
+              "run",
+              TABLE,
+              "--remote",
+              session.address(),
+              "--set",
+              "min-commit-interval=1s",
+              "--set",
+              "poll-interval=1s",
+              "--set",
+              "min-input-files=2");
+          writer.awaitCompaction(TABLE);
+          session.cancel(Stack.JOB);
+        });
+
+    Map<String, String> wrong = environment();
+    wrong.put("CATALOG_CREDENTIAL", wrong.get("CATALOG_CREDENTIAL") + "-mistyped");
+    assertThat(flinkRun(wrong).expect(1)).contains("Cannot reach catalog", "Unknown secret ****");
+  }
+
+  private void onTheCluster(String how, Work work) throws Exception {
+    int jobs = stack.session().jobs().size();
+    int compactions = stack.lake().compactions(TABLE).size();
+    work.run();
+    assertThat(stack.session().jobs()).as("jobs after %s", how).hasSizeGreaterThan(jobs);
+    assertThat(stack.lake().compactions(TABLE)).hasSizeGreaterThan(compactions);
+    Waiting.say(
+        "%s compacted on the cluster; %,d rows are right", how, writer.checkLastCompaction(TABLE));
+  }
+
+  /** The compose file's writer, whose table the continuous job must find by itself. */
+  void composeScript() throws Exception {
+    sql.run("iceberg", Files.readString(Places.ROOT.resolve("docker/ingest.sql")));
+    String table = "shop.orders";
+    Waiting.until("Sinter commits to " + table, () -> !stack.lake().compactions(table).isEmpty());
+    stack.session().cancel("Ingest");
+    Waiting.say("The job found and compacted the table of docker/ingest.sql");
+  }
+
+  /** The commands that need no cluster. */
+  void upkeep(Map<Long, Change> model) throws Exception {
+    Table table = stack.lake().table(TABLE);
+    long whole = table.currentSnapshot().snapshotId();
+    sinter("delete", TABLE, "--where", "id < 1000");
+    Map<Long, Change> fewer = new HashMap<>(model);
+    assertThat(fewer.keySet().removeIf(id -> id < 1000)).isTrue();
+    assertRows(TABLE, fewer);
+    sinter("restore", TABLE, "--version", String.valueOf(whole));
+    sinter("checkpoint", TABLE);
+    sinter("report", TABLE, "--output", stack.processes().logs().resolve("report.html").toString());
+
+    String files = table.location().replace("s3://" + ObjectStore.BUCKET + "/", "") + "/";
+    int before = stack.store().list(files + "data/").size();
+    sinter("vacuum", TABLE, "--retain-hours", "0", "--retain-writer-hours", "0", "--force");
+    assertThat(stack.store().list(files + "data/")).hasSizeLessThan(before);
+    sinter("fsck", TABLE);
+    assertRows(TABLE, model);
+
+    sinter("drop", TABLE, "--yes");
+    assertThat(stack.lake().exists(TABLE)).isFalse();
+    sinter("register", "db.again", table.location());
+    assertRows("db.again", model);
+    sinter("drop", "db.again", "--yes", "--purge");
+    assertThat(stack.store().list(files).stream().filter(key -> !key.endsWith("/"))).isEmpty();
+    Waiting.say("delete, restore, checkpoint, report, vacuum, fsck, drop and register work on S3");
+  }
+
+  private void assertRows(String table, Map<Long, Change> model) throws IOException {
+    long head = stack.lake().table(table).currentSnapshot().snapshotId();
+    Lake.assertSame(stack.lake().rows(table, head), model);
+  }
+
+  private Map<String, String> environment() {
+    return new HashMap<>(stack.catalog().environment(TokenFilter.SINTER));
+  }
+
+  private Child flinkRun(Map<String, String> environment) throws IOException {
+    return stack
+        .session()
+        .flink(
+            "flink-run",
+            environment,
+            "run",
+            Places.JOB_JAR,
+            "compact",
+            TABLE,
+            "--config",
+            Deployment.CONFIG_FILE);
+  }
+
+  private void sinter(String... args) throws IOException, InterruptedException {
+    List<Object> command = new ArrayList<>(List.of(Places.ROOT.resolve("bin/sinter")));
+    command.addAll(List.of(args));
+    command.addAll(List.of("--config", Deployment.CONFIG_FILE));
+    Map<String, String> environment = environment();
+    environment.put("SINTER_CLASSPATH", Places.awsBundle().toString());
+    environment.put("SINTER_LOG_LEVEL", "info");
+    stack.processes().start("sinter-" + args[0], environment, command).expect(0);
+  }
+}
