@@ -1,6 +1,5 @@
 package io.sinter.cli;
 
-import io.sinter.Internal;
 import io.sinter.table.SinterException;
 import io.sinter.table.TextFile;
 import java.nio.file.InvalidPathException;
@@ -15,8 +14,7 @@ import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /** The job's YAML file. Nested keys are joined with dots, and values are the text as typed. */
-@Internal
-public record ConfigFile(
+record ConfigFile(
     Map<String, String> catalog,
     Map<String, String> options,
     List<String> tables,
@@ -29,7 +27,7 @@ public record ConfigFile(
   private static final Pattern REFERENCE =
       Pattern.compile("\\$\\$\\{|\\$\\{(?:([A-Za-z_]\\w{0,127})}|file:([^}]{1,4096})})?");
 
-  public ConfigFile {
+  ConfigFile {
     catalog = Map.copyOf(catalog);
     options = Map.copyOf(options);
     tables = List.copyOf(tables);
@@ -41,7 +39,7 @@ public record ConfigFile(
    *
    * @throws SinterException naming the line and the cause, but never a value
    */
-  public static ConfigFile read(Path file) {
+  static ConfigFile read(Path file) {
     return read(file, System.getenv());
   }
 
@@ -60,7 +58,7 @@ public record ConfigFile(
    * Replaces {@code ${NAME}} in catalog values with that environment variable, and {@code
    * ${file:/path}} with the file's text. What is brought in is not expanded again.
    */
-  public static Map<String, String> withSecrets(Map<String, String> catalog) {
+  static Map<String, String> withSecrets(Map<String, String> catalog) {
     return withSecrets(catalog, System.getenv());
   }
 

@@ -31,7 +31,7 @@ public record History(
       Comparator.comparingLong(Snapshot::sequenceNumber)
           .thenComparingLong(Snapshot::timestampMillis);
 
-  public static History of(TableMetadata table) {
+  static History of(TableMetadata table) {
     NavigableMap<Long, Instant> times = new TreeMap<>();
     Set<Long> ours = new HashSet<>();
     Spending spent = Spending.NONE;
@@ -55,7 +55,7 @@ public record History(
     return new History(new Timeline(times, ours), spent, lastCommit, firstWrite);
   }
 
-  public Optional<Instant> lastCommitTime() {
+  Optional<Instant> lastCommitTime() {
     return Optional.ofNullable(lastCommit)
         .map(each -> Instant.ofEpochMilli(each.timestampMillis()));
   }

@@ -34,7 +34,7 @@ public record Survey(
   }
 
   /** When min-commit-interval lets the continuous job start another plan. */
-  public Instant nextPlanAt() {
+  Instant nextPlanAt() {
     return history.lastCommitTime().orElse(Instant.EPOCH).plus(policy.minCommitInterval());
   }
 

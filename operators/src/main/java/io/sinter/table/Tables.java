@@ -161,8 +161,11 @@ public final class Tables implements Closeable {
   private static void listBelow(Catalog source, Namespace parent, List<TableName> found) {
     if (source instanceof SupportsNamespaces namespaces) {
       for (Namespace child : namespaces.listNamespaces(parent)) {
-        list(source, child, found);
-        listBelow(source, child, found);
+        // A REST catalog without nested namespaces may answer with the top level, whatever is asked.
+        if (child.length() > parent.length()) {
+          list(source, child, found);
+          listBelow(source, child, found);
+        }
       }
     }
   }

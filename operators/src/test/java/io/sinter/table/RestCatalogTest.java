@@ -25,7 +25,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Iceberg's REST client against a catalog whose tokens and storage keys change. */
-class ExpiringCredentialsTest {
+class RestCatalogTest {
   private static final TableName ORDERS = TableName.parse("db.orders");
 
   private final AtomicInteger signIns = new AtomicInteger();
@@ -71,6 +71,8 @@ class ExpiringCredentialsTest {
       send(call, 401, "{'error':{'message':'no','type':'NotAuthorizedException','code':401}}");
     } else if (path.endsWith("/orders")) {
       send(call, 200, "{'metadata':" + metadata + ",'config':{'key':'" + storageKey + "'}}");
+    } else if (path.endsWith("/namespaces")) {
+      send(call, 200, "{'namespaces':[['db']]}");
     } else if (path.endsWith("/tables")) {
       send(call, 200, "{'identifiers':[{'namespace':['db'],'name':'orders'}]}");
     } else {
@@ -139,6 +141,11 @@ class ExpiringCredentialsTest {
     now = now.plus(Duration.ofMinutes(6));
 
     assertThat(handle.refresh().io().properties()).containsEntry("key", "second-key");
+  }
+
+  @Test
+  void aCatalogThatIgnoresTheParentNamespaceIsListedOnce() {
+    assertThat(tables.matching(TableName.parse("*"))).containsExactly(ORDERS);
   }
 
   @Test
