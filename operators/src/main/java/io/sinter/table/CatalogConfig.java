@@ -72,6 +72,9 @@ public record CatalogConfig(Map<String, String> properties) implements Serializa
     Map<String, String> options = new HashMap<>(properties);
     options.remove("type");
     options.remove(NAME);
+    // Or a REST catalog may leave out old snapshots' statistics, which would then look like
+    // orphans.
+    options.put("snapshot-loading-mode", "all");
     String type = type();
     if (type != null && !options.containsKey(CatalogProperties.CATALOG_IMPL)) {
       if (!TYPES.contains(type)) {

@@ -27,10 +27,6 @@ public final class TableHandle {
   private @Nullable FileIO lastIo;
   private Instant staleAt = Instant.MAX;
 
-  /** A catalog closes a table's own FileIO once nobody holds its operations, but a view may. */
-  @SuppressWarnings("unused")
-  private @Nullable TableOperations replaced;
-
   public TableHandle(TableName name, Supplier<TableOperations> loader) {
     this(name, loader, null);
   }
@@ -63,7 +59,6 @@ public final class TableHandle {
     boolean stale = source != null && source.now().isAfter(staleAt);
     TableMetadata metadata = ops == null || stale ? null : tryRefresh(ops);
     if (ops == null || metadata == null) {
-      replaced = ops == null ? replaced : ops;
       operations = null;
       ops = loader.get();
       metadata = ops.current();
@@ -71,7 +66,7 @@ public final class TableHandle {
       staleAt = source == null ? Instant.MAX : source.staleAt(name);
     }
     lastIo = ops.io();
-    return new TableView(name, metadata, ops.io(), ops.locationProvider());
+    return new TableView(name, metadata, ops.io(), ops.locationProvider(), ops);
   }
 
   private static @Nullable TableMetadata tryRefresh(TableOperations ops) {

@@ -16,17 +16,21 @@ import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.LocationProvider;
 import org.jspecify.annotations.Nullable;
 
-/** One version of a table's metadata, with the means to reach its files. It never refreshes. */
+/**
+ * One version of a table's metadata, with the means to reach its files. It never refreshes.
+ *
+ * @param owner held because a REST catalog closes a table's own FileIO once nobody holds this
+ */
 @Internal
 public record TableView(
-    TableName name, TableMetadata metadata, FileIO io, LocationProvider locations) {
+    TableName name, TableMetadata metadata, FileIO io, LocationProvider locations, Object owner) {
 
   public TableView with(FileIO otherIo) {
-    return new TableView(name, metadata, otherIo, locations);
+    return new TableView(name, metadata, otherIo, locations, owner);
   }
 
   public TableView with(TableMetadata otherMetadata) {
-    return new TableView(name, otherMetadata, io, locations);
+    return new TableView(name, otherMetadata, io, locations, owner);
   }
 
   /** The newest snapshot of a branch, or null if nothing was ever written to the table. */

@@ -99,7 +99,7 @@ public final class Tables implements Closeable {
     try {
       Path log = name.isPath() ? new Path(name.text(), "_delta_log") : null;
       isDelta = log != null && log.getFileSystem(hadoop).exists(log);
-    } catch (IOException cannotTell) {
+    } catch (IOException | RuntimeException cannotTell) {
       return;
     }
     if (isDelta) {
@@ -161,7 +161,8 @@ public final class Tables implements Closeable {
   private static void listBelow(Catalog source, Namespace parent, List<TableName> found) {
     if (source instanceof SupportsNamespaces namespaces) {
       for (Namespace child : namespaces.listNamespaces(parent)) {
-        // A REST catalog without nested namespaces may answer with the top level, whatever is asked.
+        // A REST catalog without nested namespaces may answer with the top level, whatever is
+        // asked.
         if (child.length() > parent.length()) {
           list(source, child, found);
           listBelow(source, child, found);

@@ -137,7 +137,7 @@ public final class Expiry {
     expired.removeIf(id -> after.metadata().snapshot(id) != null);
     agedRefs.removeAll(after.metadata().refs().keySet());
     if (!doomed.files().isEmpty()) {
-      kept.addAll(after); // guard: fresh-reach
+      kept.addAll(after);
     }
     Result result = result(territory, List.copyOf(expired), List.copyOf(agedRefs));
     sweeper.sweep(target, first, result.locations());

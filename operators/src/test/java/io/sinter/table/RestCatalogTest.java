@@ -32,6 +32,7 @@ class RestCatalogTest {
   private volatile String token = "first-token";
   private volatile String storageKey = "first-key";
   private volatile boolean secretIsValid = true;
+  private volatile String lastQuery;
   private Instant now = Instant.EPOCH;
   private String metadata;
   private HttpServer server;
@@ -48,6 +49,7 @@ class RestCatalogTest {
         Map.of(
             "catalog-type", "rest",
             "uri", "http://127.0.0.1:" + server.getAddress().getPort(),
+            "snapshot-loading-mode", "refs",
             "credential", "sinter:open-sesame");
     tables = new Tables(new CatalogConfig(properties), () -> now);
   }
@@ -70,6 +72,7 @@ class RestCatalogTest {
     } else if (!signedIn || path.endsWith("/forbidden")) {
       send(call, 401, "{'error':{'message':'no','type':'NotAuthorizedException','code':401}}");
     } else if (path.endsWith("/orders")) {
+      lastQuery = call.getRequestURI().getQuery();
       send(call, 200, "{'metadata':" + metadata + ",'config':{'key':'" + storageKey + "'}}");
     } else if (path.endsWith("/namespaces")) {
       send(call, 200, "{'namespaces':[['db']]}");
@@ -146,6 +149,13 @@ class RestCatalogTest {
   @Test
   void aCatalogThatIgnoresTheParentNamespaceIsListedOnce() {
     assertThat(tables.matching(TableName.parse("*"))).containsExactly(ORDERS);
+  }
+
+  @Test
+  void allSnapshotsAreAlwaysLoaded() {
+    tables.load(ORDERS);
+
+    assertThat(lastQuery).isEqualTo("snapshots=all");
   }
 
   @Test
