@@ -1,7 +1,6 @@
 package io.sinter.cli;
 
 import io.sinter.stage.OneShot;
-import io.sinter.stream.Environments;
 import io.sinter.stream.JobSpec;
 import io.sinter.stream.Topology;
 import io.sinter.table.Predicates;
@@ -22,8 +21,7 @@ final class CompactCommand extends PassCommand {
     if (where != null) {
       Predicates.parse(where, loaded.schema(), Instant.now());
     }
-    OneShot.Report report =
-        Topology.runOnce(Environments.create(job, Scratch.addTo(context.flink())), job);
+    OneShot.Report report = Topology.runOnce(context.environment(job), job);
     return PassView.print(name, report, context.console(), Console.object(), List.of());
   }
 }

@@ -67,7 +67,7 @@ record Context(
   }
 
   StreamExecutionEnvironment environment(JobSpec job) {
-    return Environments.create(job, flink);
+    return Environments.create(job, Scratch.addTo(flink));
   }
 
   /** Flink's options may be credentials. */

@@ -4,6 +4,7 @@ import io.sinter.Internal;
 import io.sinter.stage.OneShot;
 import io.sinter.stage.Planning;
 import io.sinter.table.Problem;
+import io.sinter.upkeep.Words;
 import io.sinter.work.Group;
 import io.sinter.work.Outcome;
 import java.time.Duration;
@@ -62,7 +63,9 @@ public record PassResult(OneShot.Report report, Planning.@Nullable Draft preview
     List<Group> groups = preview.plan().groups();
     return groups.isEmpty()
         ? "nothing to do" + (preview.plan().deferred().isEmpty() ? "" : " now")
-        : "would start %d tasks on %d data files"
-            .formatted(groups.size(), groups.stream().mapToInt(g -> g.files().size()).sum());
+        : "would start %s on %s"
+            .formatted(
+                Words.count(groups.size(), "task"),
+                Words.count(groups.stream().mapToInt(g -> g.files().size()).sum(), "data file"));
   }
 }

@@ -9,6 +9,7 @@ import io.sinter.table.SinterException.Code;
 import io.sinter.table.TableHandle;
 import io.sinter.table.TableName;
 import io.sinter.table.TableView;
+import io.sinter.upkeep.Words;
 import io.sinter.work.Group;
 import java.time.Instant;
 import java.util.Locale;
@@ -108,9 +109,9 @@ public record Health(
     Group first = plan.groups().get(0);
     Instant allowed = survey.nextPlanAt();
     return Optional.of(
-        "%d tasks, first %s (%s)%s"
+        "%s, first %s (%s)%s"
             .formatted(
-                plan.groups().size(),
+                Words.count(plan.groups().size(), "task"),
                 first.kind().label(),
                 first.reason(),
                 survey.now().isBefore(allowed)

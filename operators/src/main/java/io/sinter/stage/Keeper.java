@@ -96,6 +96,8 @@ public final class Keeper implements Driver {
     if (policy.heldByMistake()
         || !policy.enabled().orElse(true)
         || now.isBefore(policy.pauseUntil())) {
+      vitals.clear();
+      vitals.setFailing(policy.heldByMistake());
       report(view, mistakes(policy.mistakes()));
       return Decision.waitUntil(now.isBefore(policy.pauseUntil()) ? policy.pauseUntil() : null);
     }
@@ -147,8 +149,13 @@ public final class Keeper implements Driver {
     return messages.isEmpty() ? null : new Problem(Code.BAD_INPUT, String.join("; ", messages));
   }
 
-  /** Writes the last error only if it changes. */
+  /**
+   * Writes the last error only if it changes. What a cancel broke off is no error of the table's.
+   */
   private void report(TableView view, @Nullable Problem problem) {
+    if (Thread.currentThread().isInterrupted()) {
+      return;
+    }
     Instant now = services.clock().instant();
     Map<String, String> wanted = new HashMap<>(view.properties());
     Notes.setError(wanted, problem, now);

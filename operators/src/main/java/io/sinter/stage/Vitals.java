@@ -39,7 +39,7 @@ public final class Vitals {
     failing = isFailing;
   }
 
-  /** The table is no longer kept, so it must raise no alarm. */
+  /** The table is paused or no longer kept, so it must raise no alarm. */
   void clear() {
     observe(Debt.NONE, Meter.UNLIMITED);
     failing = false;

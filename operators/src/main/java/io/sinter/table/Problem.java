@@ -13,7 +13,11 @@ public record Problem(Code code, String message) implements Serializable {
   private static final int MAX_LENGTH = 1500;
 
   public Problem {
-    message = StringUtils.abbreviate(StringUtils.normalizeSpace(message), MAX_LENGTH);
+    message = StringUtils.normalizeSpace(message);
+    if (message.length() > MAX_LENGTH) {
+      // Between words, because half a secret would not be recognized and masked.
+      message = message.substring(0, message.lastIndexOf(' ', MAX_LENGTH - 4) + 1) + "...";
+    }
   }
 
   /** The outermost of Sinter's own failures in the chain, or else what the chain says. */

@@ -1,15 +1,17 @@
 package io.sinter.upkeep;
 
+import io.sinter.Internal;
 import java.util.List;
 import java.util.Locale;
 
 /** Phrases that the results share. */
-final class Words {
+@Internal
+public final class Words {
   private static final int MAX_LINES = 50;
 
   private Words() {}
 
-  static String count(long number, String noun) {
+  public static String count(long number, String noun) {
     return String.format(Locale.ROOT, "%,d %s%s", number, noun, number == 1 ? "" : "s");
   }
 

@@ -125,6 +125,37 @@ class KeeperTest extends KeptTable {
   }
 
   @Test
+  void aDisabledTableRaisesNoAlarmUnlessItsSwitchIsMisspelt() {
+    Vitals vitals = new Vitals();
+    keeper = new Keeper(handle(), Settings.NONE, services, 2, vitals);
+    append(2);
+    keeper.decide();
+    assertThat(vitals.debt().dataFiles()).isPositive();
+
+    set("enabled", "flase");
+    keeper.decide();
+    assertThat(vitals.isFailing()).isTrue();
+
+    set("enabled", "false");
+    keeper.decide();
+    assertThat(vitals.isFailing()).isFalse();
+    assertThat(vitals.debt().dataFiles()).isZero();
+  }
+
+  @Test
+  void aJobThatIsBeingCancelledRecordsNoError() {
+    set("enabled", "flase");
+
+    Thread.currentThread().interrupt();
+    keeper.decide();
+    assertThat(Thread.interrupted()).isTrue();
+    assertThat(handle().refresh().properties()).doesNotContainKey(Settings.LAST_ERROR);
+
+    keeper.decide();
+    assertThat(handle().refresh().properties()).containsKey(Settings.LAST_ERROR);
+  }
+
+  @Test
   void aPurgeRewritesJustTheSelectedFilesThatHaveDeletedRows() {
     append(2);
     table.deleteByEquality(2, 3);

@@ -79,4 +79,16 @@ class TablesTest {
         .isEqualTo("rejected ****");
     assertThat(config).hasToString("catalog sinter");
   }
+
+  @Test
+  void aLongMessageIsNotCutInsideASecret() {
+    CatalogConfig config = new CatalogConfig(Map.of("token", "first-half-second-half"));
+
+    for (int before = 1470; before < 1500; before++) {
+      String text = "x".repeat(before) + " first-half-second-half and more";
+      assertThat(config.describe(new IllegalStateException(text)).message())
+          .doesNotContain("first")
+          .hasSizeLessThanOrEqualTo(1500);
+    }
+  }
 }
