@@ -89,6 +89,8 @@ final class Fixture implements Closeable {
     Files.deleteIfExists(sibling(".pristine.json"));
     Files.deleteIfExists(rowsFile());
     Files.createDirectories(location);
+    Files.deleteIfExists(location.resolve(HINT));
+    Files.deleteIfExists(location.resolve(HINT_CHECKSUM));
     for (String file : list()) {
       Files.delete(location.resolve(file));
     }

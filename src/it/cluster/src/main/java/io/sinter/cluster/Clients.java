@@ -25,6 +25,7 @@ final class Clients {
     Map<String, String> properties = new HashMap<>(storage(environment));
     properties.put("uri", environment.get("CATALOG_URI"));
     properties.put("oauth2-server-uri", environment.get("CATALOG_URI") + "/v1/oauth/tokens");
+    properties.put("rest.auth.type", "oauth2");
     properties.put("credential", environment.get("CATALOG_CREDENTIAL"));
     return properties;
   }

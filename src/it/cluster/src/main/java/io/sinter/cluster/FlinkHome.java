@@ -41,7 +41,7 @@ final class FlinkHome {
         add("lib", jar);
       }
     }
-    add("lib", Places.awsBundle());
+    Files.createSymbolicLink(home.resolve("lib/s3-iceberg-aws-bundle.jar"), Places.awsBundle());
     add("plugins", Places.FLINK.resolve("plugins/metrics-prometheus"));
   }
 
