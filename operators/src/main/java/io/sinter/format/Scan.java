@@ -57,6 +57,16 @@ public final class Scan implements Closeable {
         file.format() == FileFormat.PARQUET
             ? StoredBatches.open(fetched, reads, columns, constants(file))
             : null;
+    if (batches == null
+        && file instanceof org.apache.iceberg.DataFile data
+        && !table.properties().containsKey("schema.name-mapping.default")
+        && io.sinter.parquet.StoredFields.ids(table.io(), data).isEmpty()) {
+      throw new io.sinter.table.SinterException(
+          io.sinter.table.SinterException.Code.UNSUPPORTED_FILE,
+          "Set aside "
+              + file.location()
+              + ": it has no field ids. Set the table property schema.name-mapping.default");
+    }
     if (batches == null) {
       rows.iterate(file, fetched.input(), columns.schema(), otherwise);
     } else if (batches.rows() == file.recordCount()) {

@@ -131,6 +131,10 @@ public final class Policy implements Serializable {
     return get(SinterOptions.REWRITE_ALL);
   }
 
+  public boolean dropsUnmappedColumns() {
+    return get(SinterOptions.DROP_UNMAPPED_COLUMNS);
+  }
+
   public long maxGroupBytes() {
     return get(SinterOptions.MAX_FILE_GROUP_SIZE_BYTES).getBytes();
   }

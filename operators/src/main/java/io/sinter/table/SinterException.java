@@ -15,6 +15,7 @@ public final class SinterException extends RuntimeException {
     TABLE_NOT_FOUND(true),
     CATALOG_UNREACHABLE(true),
     UNSUPPORTED_TABLE(true),
+    UNSUPPORTED_FILE(false),
     UNREADABLE_FILE(false),
     DAMAGED_TABLE(false),
     GATE_REJECTED(false),

@@ -82,6 +82,13 @@ public final class SinterOptions {
           key("rewrite-all").booleanType().defaultValue(false),
           "Rewrite every data file. For one run only: as a standing policy it is refused.");
 
+  public static final ConfigOption<Boolean> DROP_UNMAPPED_COLUMNS =
+      add(
+          Boolean.class,
+          key("drop-unmapped-columns").booleanType().defaultValue(false),
+          "Rewrite a file even if it stores a column that the table never had, which the new file"
+              + " then lacks. If false, such a file is set aside.");
+
   public static final ConfigOption<MemorySize> MAX_FILE_GROUP_SIZE_BYTES =
       add(
           MemorySize.class,
