@@ -244,6 +244,10 @@
                       <shadedPattern>io.sinter.shaded.org.apache.commons.text</shadedPattern>
                     </relocation>
                     <relocation>
+                      <pattern>org.brotli</pattern>
+                      <shadedPattern>io.sinter.shaded.org.brotli</shadedPattern>
+                    </relocation>
+                    <relocation>
                       <pattern>org.jspecify</pattern>
                       <shadedPattern>io.sinter.shaded.org.jspecify</shadedPattern>
                     </relocation>

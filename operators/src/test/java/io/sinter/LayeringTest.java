@@ -1,5 +1,8 @@
 package io.sinter;
 
+import static com.tngtech.archunit.base.DescribedPredicate.not;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.belongToAnyOf;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
@@ -7,6 +10,11 @@ import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.sli
 import com.tngtech.archunit.ArchConfiguration;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
+import io.sinter.parquet.Fetched;
+import io.sinter.parquet.OrcBatches;
+import io.sinter.parquet.Pages;
+import io.sinter.parquet.ParquetFile;
+import io.sinter.parquet.ReadAhead;
 import io.sinter.table.SinterOptions;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -45,7 +53,7 @@ class LayeringTest {
         "io.sinter.format",
         "io.sinter.parquet");
     forbid(
-        in("io.sinter.plan", "io.sinter.rewrite", "io.sinter.verify"),
+        in("io.sinter.plan", "io.sinter.rewrite", "io.sinter.verify.."),
         "io.sinter.commit",
         "io.sinter.stage");
   }
@@ -59,7 +67,7 @@ class LayeringTest {
             "io.sinter.format",
             "io.sinter.parquet",
             "io.sinter.rewrite",
-            "io.sinter.verify",
+            "io.sinter.verify..",
             "io.sinter.commit",
             "io.sinter.stage",
             "io.sinter.upkeep"),
@@ -73,10 +81,10 @@ class LayeringTest {
 
   @Test
   void theGateSharesNoDeleteLogicWithWhatItChecks() {
-    forbid(in("io.sinter.verify"), "io.sinter.rewrite");
+    forbid(in("io.sinter.verify.."), "io.sinter.rewrite");
     noClasses()
         .that()
-        .resideInAPackage("io.sinter.verify")
+        .resideInAPackage("io.sinter.verify..")
         .should()
         .dependOnClassesThat()
         .haveSimpleName("LiveFiles")
@@ -84,10 +92,40 @@ class LayeringTest {
   }
 
   @Test
-  void relocatedClassesStayInOnePackage() {
+  void theGateSharesNothingThatBindsOrDecodesWithTheCopier() {
+    forbid(in("io.sinter.verify.."), "io.sinter.format");
     noClasses()
         .that()
-        .resideOutsideOfPackage("io.sinter.parquet")
+        .resideInAPackage("io.sinter.verify..")
+        .should()
+        .dependOnClassesThat(
+            resideInAPackage("io.sinter.parquet")
+                .and(
+                    not(
+                        belongToAnyOf(
+                            Fetched.class,
+                            ReadAhead.class,
+                            ParquetFile.class,
+                            Pages.class,
+                            OrcBatches.class))))
+        .check(source);
+  }
+
+  @Test
+  void noFileIsReadAsIcebergsGenericRecords() {
+    noClasses()
+        .should()
+        .dependOnClassesThat()
+        .haveNameMatching(
+            ".*\\.(GenericParquetReaders|GenericOrcReader|PlannedDataReader|IcebergGenerics)")
+        .check(source);
+  }
+
+  @Test
+  void relocatedClassesStayWhereFilesAreDecoded() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackages("io.sinter.parquet", "io.sinter.verify.read")
         .should()
         .dependOnClassesThat()
         .resideInAPackage("org.apache.iceberg.shaded..")

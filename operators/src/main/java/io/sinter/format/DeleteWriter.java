@@ -1,6 +1,7 @@
 package io.sinter.format;
 
 import io.sinter.Internal;
+import io.sinter.parquet.BatchWriter;
 import io.sinter.parquet.Batches;
 import io.sinter.parquet.ColumnarWriter;
 import io.sinter.parquet.Columns;
@@ -90,7 +91,7 @@ public final class DeleteWriter {
     Batches rows = PositionRows.of(columns, target.location(), positions);
     boolean[] all = new boolean[Batches.MAX_ROWS];
     Arrays.fill(all, true);
-    ColumnarWriter.Written written;
+    BatchWriter.Written written;
     try (ColumnarWriter writer =
         new ColumnarWriter(file, columns, WriteSettings.forDeletes(table.properties()))) {
       for (int count = rows.next(writer.room()); count > 0; count = rows.next(writer.room())) {

@@ -8,7 +8,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.IntPredicate;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.types.TypeUtil;
@@ -20,43 +22,41 @@ import org.apache.iceberg.types.TypeUtil;
 @Internal
 public final class DroppedColumns {
   private final FileIO io;
-  private final Set<Integer> current;
-  private final int lastId;
+  private final IntPredicate dropped;
+  private final boolean wereDropped;
   private final Map<String, Boolean> known = new ConcurrentHashMap<>();
 
   public DroppedColumns(TableView table) {
     this.io = table.io();
-    this.current = TypeUtil.indexById(table.metadata().schema().asStruct()).keySet();
-    // Ids are handed out in turn, so this holds even after old schemas have been removed.
-    this.lastId = table.metadata().lastColumnId();
+    this.dropped = ids(table);
+    this.wereDropped = IntStream.rangeClosed(1, table.metadata().lastColumnId()).anyMatch(dropped);
+  }
+
+  /** Ids are handed out in turn, so this holds even after old schemas have been removed. */
+  static IntPredicate ids(TableView table) {
+    Set<Integer> current = TypeUtil.indexById(table.metadata().schema().asStruct()).keySet();
+    int lastId = table.metadata().lastColumnId();
+    return id -> id > 0 && id <= lastId && !current.contains(id);
   }
 
   /** Looks at many files at once, so that {@link #areIn} need not wait for the store. */
   public void inspect(List<DataFile> files) {
-    if (wereDropped()) {
+    if (wereDropped) {
       Overlap.DEFAULT.all(files.stream().<Supplier<Boolean>>map(f -> () -> areIn(f)).toList());
     }
   }
 
   /** An imported file does not say which fields it has, so it counts if any were dropped. */
   public boolean areIn(DataFile file) {
-    if (!wereDropped()) {
+    if (!wereDropped) {
       return false;
     }
     Boolean holds = known.get(file.location());
     if (holds == null) {
       Set<Integer> ids = StoredFields.ids(io, file);
-      holds = ids.isEmpty() || ids.stream().anyMatch(this::isDropped);
+      holds = ids.isEmpty() || ids.stream().anyMatch(dropped::test);
       known.put(file.location(), holds);
     }
     return holds;
-  }
-
-  private boolean wereDropped() {
-    return current.stream().filter(id -> id > 0).count() < lastId;
-  }
-
-  private boolean isDropped(int id) {
-    return id > 0 && id <= lastId && !current.contains(id);
   }
 }

@@ -1,8 +1,10 @@
 package io.sinter.format;
 
 import io.sinter.Internal;
+import io.sinter.parquet.Fetched;
 import io.sinter.parquet.PositionRows;
 import io.sinter.table.TableView;
+import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -10,7 +12,6 @@ import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.LongConsumer;
 import org.apache.iceberg.DeleteFile;
-import org.apache.iceberg.deletes.PositionDeleteIndex;
 import org.apache.iceberg.util.ContentFileUtil;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -46,7 +47,7 @@ public final class PositionReader {
           return position -> add(bitmap, position);
         };
     if (ContentFileUtil.isDV(file)) {
-      deserialize(scan.nextVector(), file).forEach(byPath.apply(file.referencedDataFile()));
+      positions.put(file.referencedDataFile(), deserialize(scan.nextVector(), file));
     } else {
       scan.next(batches -> PositionRows.read(batches, byPath));
     }
@@ -60,11 +61,11 @@ public final class PositionReader {
     }
   }
 
-  private static PositionDeleteIndex deserialize(byte[] vector, DeleteFile file) {
+  private static RoaringBitmap deserialize(byte[] vector, DeleteFile file) {
     try {
-      return PositionDeleteIndex.deserialize(vector, file);
-    } catch (RuntimeException e) {
-      throw RowReader.unreadable(file, e);
+      return DeletionVectors.decode(vector, file.recordCount());
+    } catch (IOException | RuntimeException e) {
+      throw Fetched.unreadable(file.location(), e);
     }
   }
 }

@@ -1,29 +1,35 @@
 package io.sinter.format;
 
 import io.sinter.Internal;
-import io.sinter.parquet.Batches;
+import io.sinter.parquet.Binding;
+import io.sinter.parquet.BoundBatches;
 import io.sinter.parquet.Columns;
 import io.sinter.parquet.Fetched;
 import io.sinter.parquet.ReadAhead;
-import io.sinter.parquet.ShreddedBatches;
-import io.sinter.parquet.StoredBatches;
+import io.sinter.parquet.StoredFile;
 import io.sinter.table.LiveFiles;
 import io.sinter.table.Overlap;
+import io.sinter.table.Policy;
 import io.sinter.table.TableView;
 import java.io.Closeable;
+import java.io.IOException;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.IntPredicate;
+import org.apache.commons.io.function.IOSupplier;
 import org.apache.iceberg.ContentFile;
-import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.DataFile;
 import org.apache.iceberg.MetadataColumns;
-import org.apache.iceberg.data.Record;
+import org.apache.iceberg.PartitionField;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.TableProperties;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads whole files in order, ahead of their use, and applies no deletes. Each file is decoded a
- * column at a time if that gives its values exactly, and by Iceberg's row readers if not.
+ * Reads whole files in order, ahead of their use, a leaf at a time. It applies no deletes.
  *
  * <p>A consumer must read its file to the end. It fails unless the file yields exactly the rows
  * that its manifest entry counts.
@@ -31,55 +37,64 @@ import org.jspecify.annotations.Nullable;
 @Internal
 public final class Scan implements Closeable {
   private final TableView table;
-  private final Columns columns;
+  private final Binding binding;
   private final Iterator<? extends ContentFile<?>> files;
   private final ReadAhead reads;
-  private final RowReader rows;
 
+  /** For some of the files' columns. */
   public Scan(TableView table, List<? extends ContentFile<?>> files, Columns columns) {
+    this(table, files, columns, Binding.Omissions.ANY);
+  }
+
+  private Scan(
+      TableView table,
+      List<? extends ContentFile<?>> files,
+      Columns columns,
+      Binding.Omissions omissions) {
     this.table = table;
-    this.columns = columns;
+    this.binding =
+        new Binding(
+            columns, table.properties().get(TableProperties.DEFAULT_NAME_MAPPING), omissions);
     this.files = files.iterator();
     this.reads = new ReadAhead(table.io(), files, Overlap.of(table.io()));
-    this.rows = new RowReader(table);
   }
 
-  /** Reads the next file as batches, whatever its format. */
-  public void next(Consumer<Batches> consumer) {
-    next(consumer, records -> consumer.accept(new ShreddedBatches(records, columns)));
+  /**
+   * For rows that are to replace the files, in {@link TableView#rowSchema}. A file may store no
+   * other column than those that the table has dropped, unless the policy allows it.
+   */
+  public static Scan ofWholeRows(TableView table, List<DataFile> files, Policy policy) {
+    IntPredicate dropped = DroppedColumns.ids(table);
+    return new Scan(
+        table,
+        files,
+        new Columns(table.rowSchema()),
+        policy.dropsUnmappedColumns()
+            ? Binding.Omissions.ANY
+            : id -> id != null && dropped.test(id));
   }
 
-  /** Gives the next file to one of the consumers. */
-  public void next(Consumer<Batches> columnar, Consumer<Iterator<Record>> otherwise) {
+  /** Fails unless the file has the rows that its manifest entry counts. It binds no column. */
+  public static void countRows(TableView table, ContentFile<?> file) {
+    try (Scan scan = new Scan(table, List.of(file), new Columns(new Schema()))) {
+      scan.next(batches -> batches.drain(0));
+    }
+  }
+
+  public Columns columns() {
+    return binding.columns();
+  }
+
+  /** Reads the next file. */
+  public void next(Consumer<? super BoundBatches> consumer) {
     ContentFile<?> file = files.next();
     Fetched fetched = reads.next();
-    StoredBatches batches =
-        file.format() == FileFormat.PARQUET
-            ? StoredBatches.open(fetched, reads, columns, constants(file))
-            : null;
-    if (batches == null
-        && file instanceof org.apache.iceberg.DataFile data
-        && !table.properties().containsKey("schema.name-mapping.default")
-        && io.sinter.parquet.StoredFields.ids(table.io(), data).isEmpty()) {
-      throw new io.sinter.table.SinterException(
-          io.sinter.table.SinterException.Code.UNSUPPORTED_FILE,
-          "Set aside "
-              + file.location()
-              + ": it has no field ids. Set the table property schema.name-mapping.default");
+    try (StoredFile stored = reading(file, () -> StoredFile.open(file.format(), fetched, reads))) {
+      consumer.accept(
+          reading(file, () -> new BoundBatches(file, stored, binding, constants(file))));
+    } catch (IOException e) {
+      throw Fetched.unreadable(file.location(), e);
     }
-    if (batches == null) {
-      rows.iterate(file, fetched.input(), columns.schema(), otherwise);
-    } else if (batches.rows() == file.recordCount()) {
-      columnar.accept(batches);
-    } else {
-      throw RowReader.miscounted(
-          file, batches.rows() > file.recordCount() ? "more" : String.valueOf(batches.rows()));
-    }
-  }
-
-  /** Reads the next file as records, whatever its format. */
-  public void nextRecords(Consumer<Iterator<Record>> consumer) {
-    rows.iterate(files.next(), reads.next().input(), columns.schema(), consumer);
   }
 
   /** The next file, which is a deletion vector, as its bytes. */
@@ -89,13 +104,28 @@ public final class Scan implements Closeable {
   }
 
   private Map<Integer, ?> constants(ContentFile<?> file) {
-    Map<Integer, @Nullable Object> constants = RowReader.identityValues(table, file);
+    Map<Integer, @Nullable Object> constants = new HashMap<>();
+    List<PartitionField> fields = file instanceof DataFile ? table.spec(file).fields() : List.of();
+    for (int i = 0; i < fields.size(); i++) {
+      if (fields.get(i).transform().isIdentity()) {
+        constants.put(fields.get(i).sourceId(), file.partition().get(i, Object.class));
+      }
+    }
     if (file.firstRowId() != null) {
       constants.put(MetadataColumns.ROW_ID.fieldId(), file.firstRowId());
       constants.put(
           MetadataColumns.LAST_UPDATED_SEQUENCE_NUMBER.fieldId(), LiveFiles.sequence(file));
     }
     return constants;
+  }
+
+  /** Blames the file for a failure to open it, but not for what the consumer does with its rows. */
+  private static <T> T reading(ContentFile<?> file, IOSupplier<T> step) {
+    try {
+      return step.get();
+    } catch (IOException | RuntimeException e) {
+      throw Fetched.unreadable(file.location(), e);
+    }
   }
 
   @Override

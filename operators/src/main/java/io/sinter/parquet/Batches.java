@@ -20,9 +20,9 @@ public abstract class Batches {
   public abstract int next(int maxRows);
 
   /** Reads the rest of the file for nothing but its checks. */
-  public final void drain(Columns columns) {
+  public final void drain(int leaves) {
     while (next(MAX_ROWS) > 0) {
-      for (int leaf = 0; leaf < columns.size(); ) {
+      for (int leaf = 0; leaf < leaves; ) {
         leaf += read(leaf) == null ? 1 : 0;
       }
     }

@@ -8,7 +8,6 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Supplier;
-import org.apache.iceberg.shaded.org.apache.parquet.io.ParquetDecodingException;
 import org.jspecify.annotations.Nullable;
 
 /** The bytes of one column chunk, fetched a block ahead, so no row group is ever held whole. */
@@ -30,8 +29,12 @@ final class ChunkStream extends InputStream {
     }
   }
 
-  private final Fetched file;
-  private final ReadAhead reads;
+  /** Starts to fetch a range of the file. */
+  private interface Ranges {
+    Supplier<ByteBuffer> request(long start, int size);
+  }
+
+  private final Ranges ranges;
   private final long end;
   private final int blockSize;
   private long requested;
@@ -44,9 +47,8 @@ final class ChunkStream extends InputStream {
   /** After {@link #take}: the array that holds the bytes. */
   byte[] taken = {};
 
-  private ChunkStream(Fetched file, ReadAhead reads, Extent extent, int blockSize) {
-    this.file = file;
-    this.reads = reads;
+  private ChunkStream(Ranges ranges, Extent extent, int blockSize) {
+    this.ranges = ranges;
     this.requested = extent.start();
     this.end = extent.end();
     this.blockSize = blockSize;
@@ -55,8 +57,8 @@ final class ChunkStream extends InputStream {
   /**
    * A stream over bytes that were read already. Unlike the JDK's, it takes no lock for each byte.
    */
-  static ChunkStream of(Fetched file, ReadAhead reads, ByteBuffer bytes) {
-    ChunkStream stream = new ChunkStream(file, reads, new Extent(0, 0), 0);
+  static ChunkStream of(ByteBuffer bytes) {
+    ChunkStream stream = new ChunkStream((start, size) -> () -> bytes, new Extent(0, 0), 0);
     stream.use(bytes);
     return stream;
   }
@@ -65,10 +67,11 @@ final class ChunkStream extends InputStream {
   static List<ChunkStream> open(Fetched file, ReadAhead reads, List<Extent> extents) {
     int share = ROW_GROUP_BYTES / Math.max(1, extents.size());
     int blockSize = Math.max(MIN_BLOCK, Math.min(MAX_BLOCK, share));
+    Ranges ranges = (start, size) -> reads.start(() -> file.read(start, size));
     List<ChunkStream> streams = new ArrayList<>(extents.size());
     List<ChunkStream> small = new ArrayList<>();
     for (Extent extent : extents) {
-      ChunkStream stream = new ChunkStream(file, reads, extent, blockSize);
+      ChunkStream stream = new ChunkStream(ranges, extent, blockSize);
       streams.add(stream);
       ByteBuffer held = file.held(extent.start(), extent.size());
       if (held != null) {
@@ -99,7 +102,7 @@ final class ChunkStream extends InputStream {
       reach = Math.max(reach, streams.get(count++).end);
     }
     int size = (int) (reach - start);
-    Supplier<ByteBuffer> shared = first.reads.start(() -> first.file.read(start, size));
+    Supplier<ByteBuffer> shared = first.ranges.request(start, size);
     for (ChunkStream stream : streams.subList(0, count)) {
       int offset = (int) (stream.requested - start);
       int length = (int) (stream.end - stream.requested);
@@ -114,7 +117,7 @@ final class ChunkStream extends InputStream {
     long start = requested;
     int size = (int) Math.min(blockSize, end - start);
     requested += size;
-    coming = size == 0 ? null : reads.start(() -> file.read(start, size));
+    coming = size == 0 ? null : ranges.request(start, size);
   }
 
   private void use(ByteBuffer bytes) {
@@ -153,9 +156,6 @@ final class ChunkStream extends InputStream {
 
   /** Consumes bytes, and returns where they start in {@link #taken}. */
   int take(int length) throws IOException {
-    if (length < 0 || length > file.length()) {
-      throw new ParquetDecodingException("a page is larger than the file");
-    }
     if (length <= limit - at) {
       taken = block;
       at += length;

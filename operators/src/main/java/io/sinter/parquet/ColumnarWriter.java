@@ -1,24 +1,16 @@
 package io.sinter.parquet;
 
 import io.sinter.Internal;
-import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.stream.Stream;
-import org.apache.iceberg.FieldMetrics;
 import org.apache.iceberg.Metrics;
 import org.apache.iceberg.MetricsConfig;
-import org.apache.iceberg.MetricsUtil;
-import org.apache.iceberg.Schema;
 import org.apache.iceberg.SchemaParser;
-import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.io.OutputFile;
-import org.apache.iceberg.parquet.ParquetSchemaUtil;
 import org.apache.iceberg.parquet.ParquetUtil;
 import org.apache.iceberg.shaded.org.apache.parquet.bytes.HeapByteBufferAllocator;
 import org.apache.iceberg.shaded.org.apache.parquet.column.ParquetProperties;
@@ -30,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes one Parquet file from batches. Parquet's library writes the indexes and the footer. */
 @Internal
-public final class ColumnarWriter implements Closeable {
+public final class ColumnarWriter implements BatchWriter {
   /** The rows of a row group's first batch, from which the size of a row is learnt. */
   private static final int PROBE_ROWS = 100;
 
@@ -39,9 +31,6 @@ public final class ColumnarWriter implements Closeable {
    * many large dictionaries, ends early rather than take more.
    */
   private static final long MAX_OVERHEAD = 96 << 20;
-
-  /** What a manifest entry needs to know of a finished file. */
-  public record Written(long length, Metrics metrics, List<Long> splitOffsets) {}
 
   private final Columns columns;
   private final WriteSettings settings;
@@ -89,12 +78,13 @@ public final class ColumnarWriter implements Closeable {
     writer.start();
   }
 
-  /** The most rows that the next batch should have, so that its row group ends near its size. */
+  /** Few enough for the row group to end near its size. */
+  @Override
   public int room() {
     return room;
   }
 
-  /** Writes those rows of the current batch that {@code live} marks. */
+  @Override
   public void write(Batches batch, int rows, boolean[] live) throws IOException {
     int kept = 0;
     for (int row = 0; row < rows; row++) {
@@ -128,6 +118,11 @@ public final class ColumnarWriter implements Closeable {
     }
   }
 
+  @Override
+  public Written finish(MetricsConfig metricsConfig) throws IOException {
+    return finish(metricsConfig, Map.of());
+  }
+
   /**
    * Completes the file.
    *
@@ -141,24 +136,8 @@ public final class ColumnarWriter implements Closeable {
     writer.end(all);
     finished = true;
     ParquetMetadata footer = writer.getFooter();
-    Stream<FieldMetrics<?>> own =
-        summaries.stream().<FieldMetrics<?>>map(Summary::ownMetrics).filter(Objects::nonNull);
-    Metrics metrics = ParquetUtil.footerMetrics(footer, own, byStoredName(metricsConfig));
+    Metrics metrics = FileMetrics.of(columns, footer, summaries, metricsConfig);
     return new Written(file.length(), metrics, ParquetUtil.getSplitOffsets(footer));
-  }
-
-  /** Iceberg looks a footer's columns up by their stored names, which escape unusual characters. */
-  @SuppressWarnings("deprecation") // The only way to a configuration without a table.
-  private MetricsConfig byStoredName(MetricsConfig config) {
-    Schema stored = ParquetSchemaUtil.convert(columns.type());
-    Map<String, String> modes = new HashMap<>();
-    for (int i = 0; i < columns.size(); i++) {
-      int id = columns.leaf(i).fieldId();
-      modes.put(
-          TableProperties.METRICS_MODE_COLUMN_CONF_PREFIX + stored.findColumnName(id),
-          MetricsUtil.metricsMode(columns.schema(), config, id).toString());
-    }
-    return MetricsConfig.fromProperties(modes);
   }
 
   private void startRowGroup() {
@@ -191,7 +170,6 @@ public final class ColumnarWriter implements Closeable {
     room = PROBE_ROWS;
   }
 
-  /** Without {@link #finish}, this leaves a partial file for the caller to delete. */
   @Override
   public void close() throws IOException {
     compressor.release();

@@ -33,8 +33,6 @@ final class Compressor implements BytesInputCompressor {
     settings.properties().forEach(conf::set);
     if (level != null && settings.codec() == CompressionCodecName.GZIP) {
       conf.set("zlib.compress.level", level);
-    } else if (level != null && settings.codec() == CompressionCodecName.BROTLI) {
-      conf.set("compression.brotli.quality", level);
     }
     return new ParquetCodecFactory(conf, settings.pageBytes()).getCompressor(settings.codec());
   }

@@ -3,13 +3,16 @@ package io.sinter.parquet;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** A top-level column that the file does not supply: one value for every row, or null. */
+/** A leaf that the file lacks, under a parent that every row has once: one value, or null. */
 final class ConstantColumn implements Column {
   private final Values value = new Values();
+  private final int nullDef;
   private int rowsWanted;
   private int rowsDone;
 
-  ConstantColumn(Leaf leaf, @Nullable Object constant) {
+  /** A null has the definition level of the parent. */
+  ConstantColumn(Leaf leaf, @Nullable Object constant, int parentDef) {
+    this.nullDef = parentDef;
     if (constant != null) {
       Scalars.add(leaf, constant, value);
     }
@@ -29,7 +32,7 @@ final class ConstantColumn implements Column {
     slice.present = value.count == 0 ? 0 : count;
     slice.useDictionary(value);
     Arrays.fill(slice.reps, 0, count, 0);
-    Arrays.fill(slice.defs, 0, count, 0);
+    Arrays.fill(slice.defs, 0, count, nullDef);
     Arrays.fill(slice.ids, 0, count, 0);
     rowsDone += count;
     return count > 0;

@@ -1,20 +1,37 @@
 package io.sinter.parquet;
 
 import com.github.luben.zstd.ZstdDecompressCtx;
+import java.io.ByteArrayInputStream;
 import java.io.Closeable;
 import java.io.IOException;
-import org.apache.hadoop.conf.Configuration;
-import org.apache.iceberg.shaded.org.apache.parquet.bytes.BytesInput;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.util.Objects;
+import java.util.zip.GZIPInputStream;
+import org.apache.iceberg.shaded.io.airlift.compress.lz4.Lz4Decompressor;
+import org.apache.iceberg.shaded.io.airlift.compress.lzo.LzoDecompressor;
 import org.apache.iceberg.shaded.org.apache.parquet.format.CompressionCodec;
-import org.apache.iceberg.shaded.org.apache.parquet.hadoop.CodecFactory;
-import org.apache.iceberg.shaded.org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.apache.iceberg.shaded.org.apache.parquet.io.ParquetDecodingException;
+import org.brotli.dec.BrotliInputStream;
 import org.jspecify.annotations.Nullable;
+import org.xerial.snappy.Snappy;
 
-/** Decompresses pages. One thread uses it for many files, since its state is costly to set up. */
+/**
+ * Decompresses pages. One thread uses it for many files, since its state is costly to set up.
+ *
+ * <p>Parquet's own codecs allocate whatever a damaged frame claims, and lack Brotli and LZO.
+ */
 final class Decompressor implements Closeable {
+  /** One of the libraries' methods that return how many bytes they produced. */
+  private interface Codec {
+    int decompress(byte[] in, int start, int length, byte[] out, int outStart, int outLength)
+        throws IOException;
+  }
+
+  private static final Codec LZ4 = new Lz4Decompressor()::decompress;
+  private static final Codec LZO = new LzoDecompressor()::decompress;
+
   private @Nullable ZstdDecompressCtx zstd;
-  private @Nullable CodecFactory others;
 
   /** Fills exactly {@code out[outStart..outStart + outLength)}. */
   void decompress(
@@ -24,29 +41,13 @@ final class Decompressor implements Closeable {
       int length,
       byte[] out,
       int outStart,
-      int outLength)
-      throws IOException {
+      int outLength) {
     int produced;
-    if (outLength == 0) {
-      return;
-    } else if (codec == CompressionCodec.UNCOMPRESSED) {
-      produced = length;
-      System.arraycopy(in, start, out, outStart, Math.min(length, outLength));
-    } else if (codec == CompressionCodec.ZSTD) {
-      if (zstd == null) {
-        zstd = new ZstdDecompressCtx();
-      }
-      produced = zstd.decompressByteArray(out, outStart, outLength, in, start, length);
-    } else {
-      if (others == null) {
-        others = new CodecFactory(new Configuration(false), 0);
-      }
+    try {
       produced =
-          others
-              .getDecompressor(CompressionCodecName.fromParquet(codec))
-              .decompress(BytesInput.from(in, start, length), outLength)
-              .toInputStream()
-              .readNBytes(out, outStart, outLength);
+          outLength == 0 ? 0 : of(codec).decompress(in, start, length, out, outStart, outLength);
+    } catch (IOException | RuntimeException e) {
+      throw new ParquetDecodingException("a page is not valid " + codec, e);
     }
     if (produced != outLength) {
       throw new ParquetDecodingException(
@@ -54,13 +55,91 @@ final class Decompressor implements Closeable {
     }
   }
 
+  private Codec of(CompressionCodec codec) {
+    return switch (codec) {
+      case UNCOMPRESSED -> Decompressor::copy;
+      case ZSTD -> this::zstd;
+      case SNAPPY -> Decompressor::snappy;
+      case GZIP ->
+          (in, start, length, out, at, size) ->
+              drain(
+                  new GZIPInputStream(new ByteArrayInputStream(in, start, length), 8192),
+                  out,
+                  at,
+                  size);
+      case BROTLI ->
+          (in, start, length, out, at, size) ->
+              drain(
+                  new BrotliInputStream(new ByteArrayInputStream(in, start, length)),
+                  out,
+                  at,
+                  size);
+      case LZ4_RAW -> LZ4;
+      case LZ4 -> maybeFramed(LZ4);
+      case LZO -> maybeFramed(LZO);
+    };
+  }
+
+  private static int copy(byte[] in, int start, int length, byte[] out, int at, int size) {
+    System.arraycopy(in, start, out, at, Math.min(length, size));
+    return length;
+  }
+
+  private int zstd(byte[] in, int start, int length, byte[] out, int at, int size) {
+    if (zstd == null) {
+      zstd = new ZstdDecompressCtx();
+    }
+    return zstd.decompressByteArray(out, at, size, in, start, length);
+  }
+
+  /** The native code writes as much as the frame claims, whatever the array's size. */
+  private static int snappy(byte[] in, int start, int length, byte[] out, int at, int size)
+      throws IOException {
+    int claimed = Snappy.uncompressedLength(in, start, length);
+    return claimed == size ? Snappy.uncompress(in, start, length, out, at) : claimed;
+  }
+
+  /** Reading past the end makes the stream check its trailer. */
+  private static int drain(InputStream stream, byte[] out, int at, int size) throws IOException {
+    try (stream) {
+      return stream.readNBytes(out, at, size) + (stream.read() < 0 ? 0 : 1);
+    }
+  }
+
+  /** Java's writers put Hadoop's frames around the blocks of these codecs, and others did not. */
+  private static Codec maybeFramed(Codec blocks) {
+    return (in, start, length, out, at, size) -> {
+      try {
+        return unframe(blocks, ByteBuffer.wrap(in, start, length), in, out, at, size);
+      } catch (IOException | RuntimeException notFramed) {
+        return blocks.decompress(in, start, length, out, at, size);
+      }
+    };
+  }
+
+  /** A frame is the size of its contents, and then blocks, each after its stored size. */
+  private static int unframe(
+      Codec blocks, ByteBuffer frames, byte[] in, byte[] out, int at, int size) throws IOException {
+    int done = 0;
+    while (frames.hasRemaining()) {
+      long end = (long) done + frames.getInt();
+      while (done < end) {
+        int stored = frames.getInt();
+        int start = Objects.checkFromIndexSize(frames.position(), stored, frames.limit());
+        frames.position(start + stored);
+        done += blocks.decompress(in, start, stored, out, at + done, size - done);
+      }
+      if (done != end) {
+        throw new IOException("a frame is not of the size that it claims");
+      }
+    }
+    return done;
+  }
+
   @Override
   public void close() {
     if (zstd != null) {
       zstd.close();
-    }
-    if (others != null) {
-      others.release();
     }
   }
 }

@@ -4,10 +4,13 @@ import io.sinter.Internal;
 import io.sinter.table.MeteredIO;
 import io.sinter.table.Problem;
 import io.sinter.table.SinterException;
+import java.io.Closeable;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
+import org.apache.commons.io.IOUtils;
+import org.apache.commons.io.function.IOSupplier;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.io.FileIO;
@@ -50,7 +53,11 @@ public final class Fetched {
   static Fetched of(FileIO io, ContentFile<?> file) throws IOException {
     InputFile input = io.newInputFile(file.location());
     if (file instanceof DeleteFile delete && ContentFileUtil.isDV(delete)) {
-      byte[] vector = request(input, delete.contentOffset(), Math.toIntExact(cost(file)));
+      byte[] vector =
+          request(
+              input,
+              delete.contentOffset(),
+              Pages.affordable(Math.toIntExact(cost(file)), "vector"));
       return new Fetched(input, vector.length, vector);
     }
     return of(input, file.fileSizeInBytes());
@@ -61,7 +68,8 @@ public final class Fetched {
     if (listedSize <= WHOLE_BYTES) {
       byte[] whole = new byte[(int) Math.max(listedSize, 0)];
       try (InputStream in = MeteredIO.prepaid(file, whole.length).newStream()) {
-        if (in.readNBytes(whole, 0, whole.length) == whole.length && in.read() < 0) {
+        // Not read(), with which Iceberg's stream for Google Cloud Storage never reports the end.
+        if (in.readNBytes(whole, 0, whole.length) == whole.length && in.read(new byte[1]) < 0) {
           return new Fetched(file, whole.length, whole);
         }
       }
@@ -77,12 +85,35 @@ public final class Fetched {
 
   /** Blames a file for a failure to read it, unless the failure already says what went wrong. */
   public static SinterException unreadable(String location, Exception cause) {
+    if (cause instanceof UnsupportedFileException) {
+      return new SinterException(
+          SinterException.Code.UNSUPPORTED_FILE,
+          "Set aside " + location + ": " + cause.getMessage());
+    }
     return cause instanceof SinterException known
         ? known
         : new SinterException(
             SinterException.Code.UNREADABLE_FILE,
             "Cannot read " + location + ": " + Problem.cause(cause),
             cause);
+  }
+
+  /** For a file that does not have the rows that its manifest entry counts. */
+  public static SinterException miscounted(ContentFile<?> file, String found) {
+    return new SinterException(
+        SinterException.Code.DAMAGED_TABLE,
+        "The manifest counts %d rows in %s, but the file has %s"
+            .formatted(file.recordCount(), file.location(), found));
+  }
+
+  /** Opens something that takes over a resource, which is closed if that fails. */
+  public static <T> T orClose(Closeable resource, IOSupplier<T> opening) throws IOException {
+    try {
+      return opening.get();
+    } catch (IOException | RuntimeException e) {
+      IOUtils.closeQuietly(resource, e::addSuppressed);
+      throw e;
+    }
   }
 
   String location() {
@@ -113,7 +144,7 @@ public final class Fetched {
     return tail;
   }
 
-  /** The file for Iceberg's readers, which need not go to storage again if it is small. */
+  /** The file for Avro's and ORC's readers, which need not go to storage again if it is small. */
   public InputFile input() {
     return tail.length == length ? new HeldFile(file.location(), tail) : file;
   }

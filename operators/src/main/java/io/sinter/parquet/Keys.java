@@ -1,7 +1,6 @@
 package io.sinter.parquet;
 
 import io.sinter.Internal;
-import java.util.Arrays;
 
 /**
  * Encodes rows so that two are equal exactly when their bytes are. Null equals null, NaN equals
@@ -15,24 +14,18 @@ public final class Keys {
   }
 
   private final Columns columns;
-
-  // For each leaf, the batch's rows one after another, and where each of them starts.
-  private final Buffer[] parts;
-  private final int[][] starts;
-  private final Buffer joined = new Buffer();
+  private final EncodedRows rows;
 
   public Keys(Columns columns) {
     this.columns = columns;
-    this.parts = new Buffer[columns.size()];
-    Arrays.setAll(parts, leaf -> new Buffer());
-    this.starts = new int[columns.size()][Batches.MAX_ROWS + 1];
+    this.rows = new EncodedRows(columns, true);
   }
 
   public void read(Batches file, KeyConsumer consumer) {
-    if (parts.length == 1 && columns.leaf(0).isBytes() && columns.leaf(0).maxDef() == 0) {
+    if (columns.size() == 1 && columns.leaf(0).isBytes() && columns.leaf(0).maxDef() == 0) {
       readInPlace(file, consumer);
     } else {
-      readEncoded(file, consumer);
+      rows.read(file, (position, row) -> row.giveTo(position, consumer));
     }
   }
 
@@ -46,63 +39,6 @@ public final class Keys {
           int id = slice.ids[i];
           consumer.accept(position++, values.bytes, values.starts[id], values.lengths[id]);
         }
-      }
-    }
-  }
-
-  private void readEncoded(Batches file, KeyConsumer consumer) {
-    int position = 0;
-    for (int rows = file.next(Batches.MAX_ROWS); rows > 0; rows = file.next(Batches.MAX_ROWS)) {
-      for (int leaf = 0; leaf < parts.length; leaf++) {
-        parts[leaf].size = 0;
-        for (Slice slice = file.read(leaf); slice != null; slice = file.read(leaf)) {
-          encode(columns.leaf(leaf), slice, parts[leaf], starts[leaf]);
-        }
-        starts[leaf][rows] = parts[leaf].size;
-      }
-      emit(position, rows, consumer);
-      position += rows;
-    }
-  }
-
-  private void emit(int position, int rows, KeyConsumer consumer) {
-    for (int row = 0; row < rows; row++) {
-      if (parts.length == 1) {
-        int start = starts[0][row];
-        consumer.accept(position + row, parts[0].bytes, start, starts[0][row + 1] - start);
-      } else {
-        joined.size = 0;
-        for (int leaf = 0; leaf < parts.length; leaf++) {
-          int start = starts[leaf][row];
-          joined.put(parts[leaf].bytes, start, starts[leaf][row + 1] - start);
-        }
-        consumer.accept(position + row, joined.bytes, 0, joined.size);
-      }
-    }
-  }
-
-  /** Each entry delimits itself, and only a row's first has the repetition level 0. */
-  private static void encode(Leaf leaf, Slice slice, Buffer out, int[] rowStarts) {
-    Values values = slice.values;
-    boolean nulls = slice.hasNulls();
-    int row = slice.rowsBefore;
-    int value = 0;
-    for (int i = 0; i < slice.entries; i++) {
-      int rep = leaf.maxRep() == 0 ? 0 : slice.reps[i];
-      int def = nulls ? slice.defs[i] : leaf.maxDef();
-      if (rep == 0) {
-        rowStarts[row++] = out.size;
-      }
-      out.putVarint(((long) rep << Integer.SIZE) | def);
-      if (def < leaf.maxDef()) {
-        continue;
-      }
-      int id = slice.ids[value++];
-      if (leaf.isBytes()) {
-        out.putVarint(values.lengths[id]);
-        out.put(values.bytes, values.starts[id], values.lengths[id]);
-      } else {
-        out.putVarint(leaf.canonical(values.numbers[id]));
       }
     }
   }

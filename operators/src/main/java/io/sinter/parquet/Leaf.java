@@ -5,7 +5,7 @@ import org.apache.iceberg.shaded.org.apache.parquet.schema.PrimitiveType;
 import org.apache.iceberg.shaded.org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 
 /**
- * A primitive column, as Iceberg lays it out in Parquet.
+ * A primitive column of a Parquet schema.
  *
  * @param width the bytes that a plain value takes, or for variable lengths its length prefix
  */
@@ -40,7 +40,9 @@ record Leaf(
 
   /** Whether values are byte strings. All others are held as a long: floats by their bits. */
   boolean isBytes() {
-    return kind == PrimitiveTypeName.BINARY || kind == PrimitiveTypeName.FIXED_LEN_BYTE_ARRAY;
+    return kind == PrimitiveTypeName.BINARY
+        || kind == PrimitiveTypeName.FIXED_LEN_BYTE_ARRAY
+        || kind == PrimitiveTypeName.INT96;
   }
 
   boolean isFloating() {

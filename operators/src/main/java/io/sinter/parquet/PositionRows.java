@@ -56,7 +56,7 @@ public final class PositionRows {
 
   /** The rows that delete these positions from one data file, in ascending order. */
   public static Batches of(Columns columns, String path, RoaringBitmap positions) {
-    ConstantColumn paths = new ConstantColumn(columns.leaf(PATH), path);
+    ConstantColumn paths = new ConstantColumn(columns.leaf(PATH), path, 0);
     IntIterator remaining = positions.getIntIterator();
     int capacity = Math.max(1, Math.min(Batches.MAX_ROWS, positions.getCardinality()));
     return new Batches() {

@@ -16,6 +16,7 @@ import java.util.concurrent.FutureTask;
 import java.util.function.Supplier;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.shaded.org.apache.parquet.format.SchemaElement;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,6 +34,7 @@ public final class ReadAhead implements Closeable {
   private final @Nullable ExecutorService pool;
   private final Deque<Supplier<Fetched>> pending = new ArrayDeque<>();
   private final Decompressor decompressor = new Decompressor();
+  private @Nullable ParquetSchema lastSchema;
   private int taken;
   private long pendingBytes;
 
@@ -61,6 +63,14 @@ public final class ReadAhead implements Closeable {
     } catch (RuntimeException e) {
       throw Fetched.unreadable(due.location(), e);
     }
+  }
+
+  /** Most files have the schema of the one before, which is then not parsed again. */
+  ParquetSchema schema(List<SchemaElement> elements) throws IOException {
+    if (lastSchema == null || !lastSchema.elements().equals(elements)) {
+      lastSchema = ParquetSchema.of(elements);
+    }
+    return lastSchema;
   }
 
   Decompressor decompressor() {

@@ -8,6 +8,9 @@ final class RleDecoder {
   /** The bytes that must follow the data in its array, because bits are loaded a long at a time. */
   static final int SLACK = Long.BYTES;
 
+  /** The most bytes that a last run may claim and lack. */
+  private static final long MAX_PADDING = 1 << 16;
+
   private final byte[] bytes;
   private final int end;
   private final int width;
@@ -28,6 +31,15 @@ final class RleDecoder {
     this.end = end;
     this.width = width;
     this.largest = largest;
+  }
+
+  /** For plain booleans, which are one packed run without its header. */
+  static RleDecoder ofBits(byte[] bytes, int start, int end) {
+    RleDecoder decoder = new RleDecoder(bytes, end, end, 1, 1);
+    decoder.packed = true;
+    decoder.bit = (long) start * Byte.SIZE;
+    decoder.left = Integer.MAX_VALUE;
+    return decoder;
   }
 
   static int widthOf(int largest) {
@@ -105,6 +117,9 @@ final class RleDecoder {
     int length = header >>> 1;
     packed = (header & 1) != 0;
     if (packed) {
+      if ((long) length * Math.max(1, width) > end - next + MAX_PADDING) {
+        throw endsEarly();
+      }
       left = Math.multiplyExact(length, Byte.SIZE);
       bit = (long) next * Byte.SIZE;
       // Some writers leave out the padding of the last run.

@@ -5,21 +5,13 @@ import java.math.BigInteger;
 import java.math.RoundingMode;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
-import java.time.LocalDate;
-import java.time.LocalDateTime;
-import java.time.LocalTime;
-import java.time.OffsetDateTime;
-import java.time.ZoneOffset;
 import java.util.Arrays;
 import java.util.UUID;
 import org.apache.iceberg.shaded.org.apache.parquet.schema.LogicalTypeAnnotation.DecimalLogicalTypeAnnotation;
-import org.apache.iceberg.shaded.org.apache.parquet.schema.LogicalTypeAnnotation.TimeUnit;
-import org.apache.iceberg.shaded.org.apache.parquet.schema.LogicalTypeAnnotation.TimestampLogicalTypeAnnotation;
 import org.apache.iceberg.util.ByteBuffers;
-import org.apache.iceberg.util.DateTimeUtil;
 import org.apache.iceberg.util.UUIDUtil;
 
-/** Turns one of Iceberg's Java values, generic or internal, into what Parquet stores for it. */
+/** Turns one of Iceberg's internal Java values into what Parquet stores for it. */
 final class Scalars {
   private Scalars() {}
 
@@ -41,16 +33,8 @@ final class Scalars {
         case DOUBLE -> Double.doubleToRawLongBits(number.doubleValue());
         default -> number.longValue();
       };
-    } else if (value instanceof Boolean flag) {
-      return flag ? 1 : 0;
-    } else if (value instanceof LocalDate date) {
-      return date.toEpochDay();
-    } else if (value instanceof LocalTime time) {
-      return DateTimeUtil.microsFromTime(time);
-    } else if (value instanceof LocalDateTime timestamp) {
-      return sinceEpoch(leaf, timestamp.atOffset(ZoneOffset.UTC));
     }
-    return sinceEpoch(leaf, (OffsetDateTime) value);
+    return (Boolean) value ? 1 : 0;
   }
 
   static byte[] bytes(Leaf leaf, Object value) {
@@ -73,14 +57,5 @@ final class Scalars {
   private static BigInteger unscaled(Leaf leaf, BigDecimal decimal) {
     int scale = ((DecimalLogicalTypeAnnotation) leaf.type().getLogicalTypeAnnotation()).getScale();
     return decimal.setScale(scale, RoundingMode.UNNECESSARY).unscaledValue();
-  }
-
-  /** An overflow on the way cancels out, so the extreme values come back exactly. */
-  private static long sinceEpoch(Leaf leaf, OffsetDateTime time) {
-    TimeUnit unit =
-        ((TimestampLogicalTypeAnnotation) leaf.type().getLogicalTypeAnnotation()).getUnit();
-    return unit == TimeUnit.NANOS
-        ? time.toEpochSecond() * 1_000_000_000 + time.getNano()
-        : time.toEpochSecond() * 1_000_000 + time.getNano() / 1_000;
   }
 }

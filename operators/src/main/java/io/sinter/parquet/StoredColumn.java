@@ -1,14 +1,13 @@
 package io.sinter.parquet;
 
 import java.io.IOException;
-import java.util.zip.CRC32;
-import org.apache.iceberg.shaded.org.apache.parquet.column.Encoding;
-import org.apache.iceberg.shaded.org.apache.parquet.format.ColumnMetaData;
-import org.apache.iceberg.shaded.org.apache.parquet.format.CompressionCodec;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import org.apache.iceberg.shaded.org.apache.parquet.format.DataPageHeader;
 import org.apache.iceberg.shaded.org.apache.parquet.format.DataPageHeaderV2;
+import org.apache.iceberg.shaded.org.apache.parquet.format.Encoding;
 import org.apache.iceberg.shaded.org.apache.parquet.format.PageHeader;
-import org.apache.iceberg.shaded.org.apache.parquet.format.Util;
+import org.apache.iceberg.shaded.org.apache.parquet.format.PageType;
 import org.apache.iceberg.shaded.org.apache.parquet.io.ParquetDecodingException;
 import org.jspecify.annotations.Nullable;
 
@@ -19,13 +18,9 @@ final class StoredColumn implements Column {
       new RleDecoder(new byte[RleDecoder.SLACK], 0, 0, 0, 0);
 
   private final Leaf stored;
-  private final int @Nullable [] defMap;
-  private final ChunkStream chunk;
-  private final CompressionCodec codec;
-  private final Decompressor decompressor;
+  private final Pages pages;
   private final ValueDecoder values;
 
-  private byte[] page = {};
   private RleDecoder reps = NO_LEVELS;
   private RleDecoder defs = NO_LEVELS;
   private long leftInChunk;
@@ -38,15 +33,11 @@ final class StoredColumn implements Column {
   private int repsAt;
   private int repsEnd;
 
-  StoredColumn(
-      Binding.Stored source, ColumnMetaData meta, ChunkStream chunk, Decompressor decompressor) {
-    this.stored = source.leaf();
-    this.defMap = source.defMap();
-    this.chunk = chunk;
-    this.codec = meta.codec;
-    this.decompressor = decompressor;
-    this.values = new ValueDecoder(stored);
-    this.leftInChunk = meta.num_values;
+  StoredColumn(Leaf stored, Pages pages, @Nullable String writer) {
+    this.stored = stored;
+    this.pages = pages;
+    this.values = new ValueDecoder(stored, writer);
+    this.leftInChunk = pages.metadata().num_values;
     this.repsAhead = new int[stored.maxRep() == 0 ? 0 : REPS_AHEAD];
   }
 
@@ -127,85 +118,72 @@ final class StoredColumn implements Column {
     }
 
     slice.present = present;
-    for (int i = 0; defMap != null && i < slice.entries; i++) {
-      levels[i] = defMap[levels[i]];
-    }
   }
 
   private void nextPage() throws IOException {
-    PageHeader header = Util.readPageHeader(chunk);
-    int start = chunk.take(header.compressed_page_size);
-    if (header.isSetCrc()) {
-      CRC32 crc = new CRC32();
-      crc.update(chunk.taken, start, header.compressed_page_size);
-      if ((int) crc.getValue() != header.crc) {
-        throw new ParquetDecodingException("a page does not match its checksum");
-      }
-    }
-    switch (header.type) {
-      case DICTIONARY_PAGE -> {
-        inflate(header, start, 0, codec);
-        int count = header.dictionary_page_header.num_values;
-        values.setDictionary(page, header.uncompressed_page_size, count);
-        page = new byte[0];
-      }
-      case DATA_PAGE -> openV1(header, start);
-      case DATA_PAGE_V2 -> openV2(header, start);
-      case INDEX_PAGE -> {}
-    }
-    if (leftInPage < 0 || leftInPage > leftInChunk) {
-      throw new ParquetDecodingException("a page holds more values than its column");
-    }
-  }
-
-  private void openV1(PageHeader header, int start) throws IOException {
-    DataPageHeader data = header.data_page_header;
-    inflate(header, start, 0, codec);
+    PageHeader header = pages.next();
+    byte[] page = pages.bytes();
     int size = header.uncompressed_page_size;
-    int at = 0;
-    if (stored.maxRep() > 0) {
-      int end = Integer.BYTES + LittleEndian.getInt(page, 0);
-      reps = levels(data.repetition_level_encoding.name(), Integer.BYTES, end, stored.maxRep());
-      at = end;
+    leftInPage = Pages.entries(header);
+    if (header.type == PageType.DICTIONARY_PAGE) {
+      values.setDictionary(page, size, header.dictionary_page_header);
+      return;
     }
-    if (stored.maxDef() > 0) {
-      int end = at + Integer.BYTES + LittleEndian.getInt(page, at);
-      defs =
-          levels(data.definition_level_encoding.name(), at + Integer.BYTES, end, stored.maxDef());
-      at = end;
+    ByteBuffer rest = ByteBuffer.wrap(page, 0, size).order(ByteOrder.LITTLE_ENDIAN);
+    Encoding encoding;
+    if (header.type == PageType.DATA_PAGE) {
+      DataPageHeader data = header.data_page_header;
+      reps = levels(data.repetition_level_encoding, rest, stored.maxRep());
+      defs = levels(data.definition_level_encoding, rest, stored.maxDef());
+      encoding = data.encoding;
+    } else {
+      DataPageHeaderV2 data = header.data_page_header_v2;
+      reps = runs(rest, data.repetition_levels_byte_length, stored.maxRep());
+      defs = runs(rest, data.definition_levels_byte_length, stored.maxDef());
+      encoding = data.encoding;
     }
-    leftInPage = data.num_values;
-    values.setPage(Encoding.valueOf(data.encoding.name()), page, at, size, leftInPage);
+    values.setPage(encoding, page, rest.position(), size, leftInPage);
   }
 
-  private void openV2(PageHeader header, int start) throws IOException {
-    DataPageHeaderV2 data = header.data_page_header_v2;
-    int repsSize = data.repetition_levels_byte_length;
-    int levelsSize = repsSize + data.definition_levels_byte_length;
-    inflate(header, start, levelsSize, data.is_compressed ? codec : CompressionCodec.UNCOMPRESSED);
-    reps = levels("RLE", 0, repsSize, stored.maxRep());
-    defs = levels("RLE", repsSize, levelsSize, stored.maxDef());
-    leftInPage = data.num_values;
-    Encoding encoding = Encoding.valueOf(data.encoding.name());
-    values.setPage(encoding, page, levelsSize, header.uncompressed_page_size, leftInPage);
+  /** Takes the levels off the start of a version 1 page. */
+  private RleDecoder levels(Encoding encoding, ByteBuffer page, int max) {
+    if (max == 0) {
+      return NO_LEVELS;
+    } else if (encoding == Encoding.BIT_PACKED) {
+      return oldLevels(page, max);
+    } else if (encoding != Encoding.RLE || page.remaining() < Integer.BYTES) {
+      throw new ParquetDecodingException("a page has no " + encoding + " levels");
+    }
+    return runs(page, page.getInt(), max);
   }
 
-  private RleDecoder levels(String encoding, int start, int end, int maxLevel) {
-    if (!encoding.equals("RLE")) {
-      throw new ParquetDecodingException("a page has " + encoding + " levels, unlike its footer");
+  @SuppressWarnings("ByteBufferBackingArray") // It wraps the whole page.
+  private static RleDecoder runs(ByteBuffer page, int length, int max) {
+    if (length < 0 || length > page.remaining()) {
+      throw new ParquetDecodingException("a page's levels lie outside it");
     }
-    return new RleDecoder(page, start, end, RleDecoder.widthOf(maxLevel), maxLevel);
+    int start = page.position();
+    page.position(start + length);
+    return new RleDecoder(page.array(), start, start + length, RleDecoder.widthOf(max), max);
   }
 
-  /** Puts the page, of which the first {@code raw} bytes are never compressed, into the buffer. */
-  private void inflate(PageHeader header, int start, int raw, CompressionCodec with)
-      throws IOException {
-    int size = header.uncompressed_page_size;
-    if (page.length - RleDecoder.SLACK < size) {
-      page = new byte[Math.max(Math.addExact(size, RleDecoder.SLACK), page.length * 5 / 4)];
+  /** The first writers packed levels from the highest bit down. They are encoded afresh as runs. */
+  private RleDecoder oldLevels(ByteBuffer page, int max) {
+    int width = RleDecoder.widthOf(max);
+    long bits = (long) leftInPage * width;
+    if (bits > (long) page.remaining() * Byte.SIZE) {
+      throw RleDecoder.endsEarly();
     }
-    System.arraycopy(chunk.taken, start, page, 0, raw);
-    decompressor.decompress(
-        with, chunk.taken, start + raw, header.compressed_page_size - raw, page, raw, size - raw);
+    int[] levels = new int[leftInPage];
+    int current = 0;
+    for (long bit = 0; bit < bits; bit++) {
+      current = bit % Byte.SIZE == 0 ? page.get() : current << 1;
+      int index = (int) (bit / width);
+      levels[index] = (levels[index] << 1) | ((current >> 7) & 1);
+    }
+    Buffer runs = new Buffer();
+    RleEncoder.write(levels, levels.length, width, runs);
+    runs.reserve(RleDecoder.SLACK);
+    return new RleDecoder(runs.bytes, 0, runs.size, width, max);
   }
 }

@@ -10,14 +10,13 @@ import org.apache.iceberg.DataFile;
 import org.apache.iceberg.avro.AvroSchemaUtil;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.InputFile;
+import org.apache.iceberg.orc.ORC;
 import org.apache.iceberg.shaded.org.apache.avro.Schema;
 import org.apache.iceberg.shaded.org.apache.avro.file.DataFileStream;
 import org.apache.iceberg.shaded.org.apache.avro.generic.GenericDatumReader;
 import org.apache.iceberg.shaded.org.apache.orc.OrcProto;
 import org.apache.iceberg.shaded.org.apache.orc.impl.ReaderImpl;
-import org.apache.iceberg.shaded.org.apache.parquet.bytes.ByteBufferInputStream;
 import org.apache.iceberg.shaded.org.apache.parquet.format.SchemaElement;
-import org.apache.iceberg.shaded.org.apache.parquet.format.Util;
 import org.apache.iceberg.types.TypeUtil;
 
 /**
@@ -47,9 +46,8 @@ public final class StoredFields {
   }
 
   private static Set<Integer> parquet(InputFile input) throws IOException {
-    InputStream footer = ByteBufferInputStream.wrap(Footer.of(Fetched.endOf(input)).slice());
     Set<Integer> ids = new HashSet<>();
-    for (SchemaElement field : Util.readFileMetaData(footer, true).getSchema()) {
+    for (SchemaElement field : ParquetFile.footer(Fetched.endOf(input)).getSchema()) {
       if (field.isSetField_id()) {
         ids.add(field.getField_id());
       }

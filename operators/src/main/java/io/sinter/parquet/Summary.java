@@ -6,6 +6,7 @@ import org.apache.iceberg.shaded.org.apache.parquet.column.statistics.Statistics
 import org.apache.iceberg.shaded.org.apache.parquet.column.values.bloomfilter.BloomFilter;
 import org.apache.iceberg.shaded.org.apache.parquet.io.api.Binary;
 import org.apache.iceberg.shaded.org.apache.parquet.schema.LogicalTypeAnnotation.DecimalLogicalTypeAnnotation;
+import org.apache.iceberg.shaded.org.apache.parquet.schema.LogicalTypeAnnotation.StringLogicalTypeAnnotation;
 import org.apache.iceberg.shaded.org.apache.parquet.schema.LogicalTypeAnnotation.UUIDLogicalTypeAnnotation;
 import org.apache.iceberg.shaded.org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +17,7 @@ final class Summary {
   private final boolean signedBytes;
   private final boolean isUuid;
 
+  private final boolean isString;
   private long entries;
   private long nulls;
   private long nans;
@@ -25,10 +27,14 @@ final class Summary {
   /** Of a UUID column, one bit for each pair of signs that the halves of a value have had. */
   private int uuidSigns;
 
+  /** Whether a string that is not UTF-8 has been the bound of a page. */
+  private boolean hasInvalidBound;
+
   Summary(Leaf leaf) {
     this.leaf = leaf;
     this.signedBytes =
         leaf.type().getLogicalTypeAnnotation() instanceof DecimalLogicalTypeAnnotation;
+    this.isString = leaf.type().getLogicalTypeAnnotation() instanceof StringLogicalTypeAnnotation;
     this.isUuid = leaf.type().getLogicalTypeAnnotation() instanceof UUIDLogicalTypeAnnotation;
   }
 
@@ -59,10 +65,11 @@ final class Summary {
    *
    * <p>They do not count NaNs, and let them spoil the bounds. And they order UUIDs as bytes, while
    * Iceberg's Java readers order them as two signed longs: where those orders may differ, bounds
-   * would make a query skip the file, and an equality delete miss it.
+   * would make a query skip the file, and an equality delete miss it. Iceberg also passes a string
+   * bound through text, which changes it if it is not UTF-8.
    */
   @Nullable FieldMetrics<?> ownMetrics() {
-    if (Integer.bitCount(uuidSigns) > 1) {
+    if (Integer.bitCount(uuidSigns) > 1 || hasInvalidBound) {
       return new FieldMetrics<>(leaf.fieldId(), entries, nulls);
     }
     if (!leaf.isFloating()) {
@@ -165,8 +172,13 @@ final class Summary {
         }
       }
     }
+    hasInvalidBound |= isString && !(isUtf8(binary(values, min)) && isUtf8(binary(values, max)));
     statistics.updateStats(binary(values, min).copy());
     statistics.updateStats(binary(values, max).copy());
+  }
+
+  private static boolean isUtf8(Binary value) {
+    return Binary.fromString(value.toStringUsingUTF8()).equals(value);
   }
 
   private int compare(Values values, int first, int second) {

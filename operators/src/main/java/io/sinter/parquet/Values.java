@@ -21,6 +21,13 @@ final class Values {
   /** Holds the byte strings that were added, rather than pointed at, in Parquet's plain layout. */
   private final Buffer owned = new Buffer();
 
+  static Values of(long... numbers) {
+    Values values = new Values();
+    values.numbers = numbers;
+    values.count = numbers.length;
+    return values;
+  }
+
   void clear() {
     count = 0;
     longest = 0;

@@ -1,6 +1,7 @@
 package io.sinter.parquet;
 
 import io.sinter.Internal;
+import io.sinter.table.SinterException;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
@@ -64,15 +65,23 @@ public final class WriteSettings {
     return PropertyUtil.propertyAsBoolean(properties, "parquet.enable.dictionary", true);
   }
 
+  /** Zstandard stands in for Brotli and LZO, which Iceberg's Java engines cannot read unaided. */
   CompressionCodecName codec() {
     String name =
         properties.getOrDefault(
             TableProperties.PARQUET_COMPRESSION, TableProperties.PARQUET_COMPRESSION_DEFAULT);
-    try {
-      return CompressionCodecName.valueOf(name.toUpperCase(Locale.ROOT));
-    } catch (IllegalArgumentException e) {
-      throw new IllegalArgumentException("Unsupported compression codec: " + name, e);
-    }
+    return switch (name.toLowerCase(Locale.ROOT)) {
+      case "uncompressed", "none" -> CompressionCodecName.UNCOMPRESSED;
+      case "snappy" -> CompressionCodecName.SNAPPY;
+      case "gzip" -> CompressionCodecName.GZIP;
+      // Parquet has deprecated Hadoop's framing of LZ4, and several engines cannot read it.
+      case "lz4", "lz4_raw" -> CompressionCodecName.LZ4_RAW;
+      case "zstd", "brotli", "lzo" -> CompressionCodecName.ZSTD;
+      default ->
+          throw SinterException.badInput(
+              "Table property %s names an unknown codec: %s"
+                  .formatted(TableProperties.PARQUET_COMPRESSION, name));
+    };
   }
 
   @Nullable String level() {

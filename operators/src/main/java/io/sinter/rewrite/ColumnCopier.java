@@ -2,33 +2,31 @@ package io.sinter.rewrite;
 
 import io.sinter.format.Outputs;
 import io.sinter.format.Scan;
+import io.sinter.parquet.BatchWriter;
 import io.sinter.parquet.Batches;
-import io.sinter.parquet.ColumnarWriter;
 import io.sinter.parquet.Columns;
-import io.sinter.parquet.ShreddedBatches;
-import io.sinter.parquet.WriteSettings;
+import io.sinter.table.Policy;
 import io.sinter.table.TableView;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
-import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.MetricsConfig;
-import org.apache.iceberg.data.Record;
 import org.apache.iceberg.io.OutputFile;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.PeekableIntIterator;
 import org.roaringbitmap.RoaringBitmap;
 
-/** Copies live rows, in order, from files of any format into Parquet, a column at a time. */
+/**
+ * Copies live rows, in order, a column at a time, from files of any format into that of the table.
+ */
 final class ColumnCopier implements Closeable {
-  private record Output(String location, DataFile sibling, ColumnarWriter writer) {}
+  private record Output(String location, DataFile sibling, BatchWriter writer) {}
 
   private final Outputs outputs;
   private final TableView table;
@@ -47,9 +45,9 @@ final class ColumnCopier implements Closeable {
   }
 
   static List<DataFile> copy(
-      Outputs outputs, Map<DataFile, RoaringBitmap> inputs, List<Long> rowsPerFile) {
+      Outputs outputs, Map<DataFile, RoaringBitmap> inputs, Policy policy, List<Long> rowsPerFile) {
     try (ColumnCopier copier = new ColumnCopier(outputs, rowsPerFile);
-        Scan scan = new Scan(outputs.table(), List.copyOf(inputs.keySet()), copier.columns)) {
+        Scan scan = Scan.ofWholeRows(outputs.table(), List.copyOf(inputs.keySet()), policy)) {
       inputs.forEach(
           (file, dead) ->
               scan.next(batches -> copier.copy(file, batches, file.recordCount(), dead)));
@@ -61,10 +59,10 @@ final class ColumnCopier implements Closeable {
 
   /** Writes as many rows as the files are to hold, in the partition of a sibling. */
   static List<DataFile> copy(
-      Outputs outputs, DataFile sibling, Iterator<Record> rows, List<Long> rowsPerFile) {
+      Outputs outputs, DataFile sibling, Batches rows, List<Long> rowsPerFile) {
     try (ColumnCopier copier = new ColumnCopier(outputs, rowsPerFile)) {
       long count = rowsPerFile.stream().mapToLong(Long::longValue).sum();
-      copier.copy(sibling, new ShreddedBatches(rows, copier.columns), count, new RoaringBitmap());
+      copier.copy(sibling, rows, count, new RoaringBitmap());
       return copier.written;
     } catch (IOException e) {
       throw new UncheckedIOException(e);
@@ -95,7 +93,7 @@ final class ColumnCopier implements Closeable {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    batches.drain(columns);
+    batches.drain(columns.size());
   }
 
   /** The most rows from a position, up to {@code room}, of which no more than wanted are live. */
@@ -121,20 +119,19 @@ final class ColumnCopier implements Closeable {
   }
 
   private Output open(DataFile source) throws IOException {
-    OutputFile file = outputs.beside(source, FileFormat.PARQUET);
-    WriteSettings settings = WriteSettings.forData(table.properties());
-    output = new Output(file.location(), source, new ColumnarWriter(file, columns, settings));
+    OutputFile file = outputs.beside(source, outputs.dataFormat());
+    BatchWriter writer = BatchWriter.open(outputs.dataFormat(), file, columns, table.properties());
+    output = new Output(file.location(), source, writer);
     return output;
   }
 
   /** In the source's spec: under another, equality deletes yet to come would miss these rows. */
   private void finish(Output current) throws IOException {
-    ColumnarWriter.Written file =
-        current.writer().finish(MetricsConfig.forTable(table.table()), Map.of());
+    BatchWriter.Written file = current.writer().finish(MetricsConfig.forTable(table.table()));
     close();
     written.add(
         DataFiles.builder(table.spec(current.sibling()))
-            .withFormat(FileFormat.PARQUET)
+            .withFormat(outputs.dataFormat())
             .withPath(current.location())
             .withPartition(current.sibling().partition())
             .withFileSizeInBytes(file.length())

@@ -1,29 +1,21 @@
 package io.sinter.rewrite;
 
+import io.sinter.parquet.Columns;
+import io.sinter.parquet.EncodedRows;
+import io.sinter.parquet.FieldReader;
 import java.io.ByteArrayOutputStream;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
-import java.time.LocalDate;
-import java.time.LocalDateTime;
-import java.time.LocalTime;
-import java.time.OffsetDateTime;
-import java.time.ZoneOffset;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Map;
 import java.util.UUID;
 import java.util.function.Function;
 import org.apache.iceberg.NullOrder;
-import org.apache.iceberg.Schema;
 import org.apache.iceberg.SortDirection;
 import org.apache.iceberg.SortField;
-import org.apache.iceberg.data.Record;
 import org.apache.iceberg.transforms.Transform;
 import org.apache.iceberg.types.Type;
-import org.apache.iceberg.types.TypeUtil;
+import org.apache.iceberg.types.Types;
 import org.apache.iceberg.util.ByteBuffers;
-import org.apache.iceberg.util.DateTimeUtil;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,38 +27,29 @@ final class KeyField {
   private static final int PRESENT = 1;
   private static final int NULL_LAST = 2;
 
-  /** The positions that lead to the field through its structs. */
-  private final List<Integer> path = new ArrayList<>();
-
-  private final boolean nanos;
+  private final Function<EncodedRows, @Nullable Object> source;
   private final Function<Object, @Nullable Object> transform;
   private final int nullMark;
   private final int flip;
 
   @SuppressWarnings("unchecked") // The transform is given values of the type that it is bound to.
-  KeyField(Schema schema, SortField field) {
-    Type type = schema.findType(field.sourceId());
+  KeyField(Columns columns, SortField field) {
+    Type type = columns.schema().findType(field.sourceId());
     if (type == null) {
       throw new IllegalStateException("Cannot sort by field " + field.sourceId() + ": dropped");
     }
-    Map<Integer, Integer> parents = TypeUtil.indexParents(schema.asStruct());
-    for (Integer id = field.sourceId(); id != null; id = parents.get(id)) {
-      Integer parent = parents.get(id);
-      Type struct = parent == null ? schema.asStruct() : schema.findType(parent);
-      path.add(0, struct.asStructType().fields().indexOf(schema.findField(id)));
-    }
-    this.nanos = type.typeId() == Type.TypeID.TIMESTAMP_NANO;
-    this.transform = ((Transform<Object, Object>) field.transform()).bind(type);
+    FieldReader reader = new FieldReader(columns, field.sourceId());
+    boolean raw = type.typeId() == Type.TypeID.STRING && field.transform().isIdentity();
+    this.source = raw ? reader::bytes : reader::value;
+    this.transform =
+        ((Transform<Object, Object>) field.transform()).bind(raw ? Types.BinaryType.get() : type);
     this.nullMark = field.nullOrder() == NullOrder.NULLS_FIRST ? NULL_FIRST : NULL_LAST;
     this.flip = field.direction() == SortDirection.DESC ? 0xFF : 0;
   }
 
-  byte[] of(Record row) {
-    Object value = row;
-    for (int i = 0; i < path.size() && value != null; i++) {
-      value = ((Record) value).get(path.get(i));
-    }
-    value = value == null ? null : transform.apply(internal(value));
+  byte[] of(EncodedRows row) {
+    Object value = source.apply(row);
+    value = value == null ? null : transform.apply(value);
     if (value == null) {
       return new byte[] {(byte) nullMark};
     }
@@ -77,20 +60,6 @@ final class KeyField {
       key[1 + i] = (byte) (bytes[i] ^ flip);
     }
     return key;
-  }
-
-  /** The form that transforms take. Iceberg's own wrapper cuts nanoseconds off. */
-  private Object internal(Object value) {
-    if (value instanceof LocalDate date) {
-      return DateTimeUtil.daysFromDate(date);
-    } else if (value instanceof LocalTime time) {
-      return DateTimeUtil.microsFromTime(time);
-    } else if (value instanceof OffsetDateTime time) {
-      return internal(time.withOffsetSameInstant(ZoneOffset.UTC).toLocalDateTime());
-    } else if (value instanceof LocalDateTime time) {
-      return nanos ? DateTimeUtil.nanosFromTimestamp(time) : DateTimeUtil.microsFromTimestamp(time);
-    }
-    return value instanceof byte[] bytes ? ByteBuffer.wrap(bytes) : value;
   }
 
   private static byte[] ascending(Object value) {

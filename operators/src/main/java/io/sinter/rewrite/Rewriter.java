@@ -5,6 +5,7 @@ import io.sinter.format.DeleteWriter;
 import io.sinter.format.Outputs;
 import io.sinter.table.LiveFiles;
 import io.sinter.table.Overlap;
+import io.sinter.table.Policy;
 import io.sinter.table.TableView;
 import io.sinter.work.Bitmaps;
 import io.sinter.work.Candidate;
@@ -21,7 +22,6 @@ import java.util.Set;
 import java.util.function.Supplier;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
-import org.apache.iceberg.FileFormat;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Does a task: resolves its deletes into bitmaps, then writes either the rows or the bitmaps. */
@@ -62,22 +62,20 @@ public final class Rewriter {
     Ordering ordering = task.group().ordering();
     if (ordering != null) {
       Outputs tagged = new Outputs(table, task.plan().id() + "-" + ordering.tag());
-      SortedCopier copier = new SortedCopier(tagged, resolver.dead(), ordering, sorters);
-      return copier.copy(new FileSizes(task.plan().policy().targetFileBytes()), keyMemoryBytes / 2);
+      SortedCopier copier =
+          new SortedCopier(tagged, resolver.dead(), task.plan().policy(), ordering, sorters);
+      return copier.copy(keyMemoryBytes / 2);
     }
     Outputs outputs = new Outputs(table, task.plan().id());
     return task.kind() == Kind.REWRITE
-        ? writeRows(outputs, resolver.dead(), new FileSizes(task.plan().policy().targetFileBytes()))
+        ? writeRows(outputs, resolver.dead(), task.plan().policy())
         : writeBitmaps(outputs, resolver, task.group().isPicked());
   }
 
   private static Candidate writeRows(
-      Outputs outputs, Map<DataFile, RoaringBitmap> dead, FileSizes sizes) {
-    List<Long> rowsPerFile = Cuts.rowsPerFile(dead, sizes);
-    List<DataFile> files =
-        outputs.dataFormat() == FileFormat.PARQUET
-            ? ColumnCopier.copy(outputs, dead, rowsPerFile)
-            : RowCopier.copy(outputs, dead, rowsPerFile);
+      Outputs outputs, Map<DataFile, RoaringBitmap> dead, Policy policy) {
+    List<Long> rowsPerFile = Cuts.rowsPerFile(dead, new FileSizes(policy.targetFileBytes()));
+    List<DataFile> files = ColumnCopier.copy(outputs, dead, policy, rowsPerFile);
     List<Long> written = files.stream().map(DataFile::recordCount).toList();
     if (!written.equals(rowsPerFile)) {
       throw new IllegalStateException("Wrote files of " + written + " rows, not " + rowsPerFile);

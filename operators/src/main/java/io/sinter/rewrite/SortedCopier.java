@@ -2,16 +2,17 @@ package io.sinter.rewrite;
 
 import io.sinter.format.Outputs;
 import io.sinter.format.Scan;
+import io.sinter.parquet.Batches;
 import io.sinter.parquet.Columns;
+import io.sinter.parquet.DecodedBatches;
+import io.sinter.parquet.EncodedRows;
+import io.sinter.table.Policy;
 import io.sinter.table.TableView;
 import io.sinter.work.Bitmaps;
 import io.sinter.work.Candidate;
 import io.sinter.work.FileSizes;
 import io.sinter.work.Ordering;
 import java.io.ByteArrayOutputStream;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -21,14 +22,8 @@ import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
-import org.apache.iceberg.FileFormat;
-import org.apache.iceberg.Schema;
 import org.apache.iceberg.SortField;
-import org.apache.iceberg.data.Record;
-import org.apache.iceberg.data.avro.IcebergDecoder;
-import org.apache.iceberg.data.avro.IcebergEncoder;
 import org.apache.iceberg.types.TypeUtil;
-import org.apache.iceberg.util.ByteBuffers;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Copies live rows through a sorter, into files of equal row counts. */
@@ -41,17 +36,20 @@ final class SortedCopier {
   private final Outputs outputs;
   private final TableView table;
   private final Map<DataFile, RoaringBitmap> inputs;
+  private final Policy policy;
   private final Ordering ordering;
   private final Sorter.Factory sorters;
 
   SortedCopier(
       Outputs outputs,
       Map<DataFile, RoaringBitmap> inputs,
+      Policy policy,
       Ordering ordering,
       Sorter.Factory sorters) {
     this.outputs = outputs;
     this.table = outputs.table();
     this.inputs = inputs;
+    this.policy = policy;
     this.ordering = ordering;
     this.sorters = sorters;
   }
@@ -61,25 +59,20 @@ final class SortedCopier {
    *
    * @param memoryBytes for the sorter; the open row groups of one input and one output come on top
    */
-  Candidate copy(FileSizes sizes, long memoryBytes) {
-    Schema schema = table.rowSchema();
-    Function<Record, byte[]> keys = keys(schema);
-    // Under their own ids, Iceberg's decoder would work the lineage columns out afresh.
-    Schema plain = TypeUtil.assignIncreasingFreshIds(new Schema(schema.columns()));
-    IcebergEncoder<Record> encoder = new IcebergEncoder<>(plain, false);
-    IcebergDecoder<Record> decoder = new IcebergDecoder<>(plain);
+  Candidate copy(long memoryBytes) {
+    Columns columns = new Columns(table.rowSchema());
+    Function<EncodedRows, byte[]> keys = keys(columns);
     long stored = inputs.keySet().stream().mapToLong(DataFile::fileSizeInBytes).sum();
     long wanted = Math.max(SMALL_TASK_BYTES, BYTES_PER_STORED_BYTE * stored);
     try (Sorter sorter = sorters.open(Math.min(memoryBytes, wanted))) {
-      readLive(schema, row -> sorter.add(keys.apply(row), encode(encoder, row)));
-      Iterator<Record> sorted = sorter.sorted().map(row -> decode(decoder, row)).iterator();
+      readLive(
+          Scan.ofWholeRows(table, List.copyOf(inputs.keySet()), policy),
+          row -> sorter.add(keys.apply(row), row.toByteArray()));
+      Batches sorted = new DecodedBatches(sorter.sorted().iterator(), columns);
       DataFile sibling = inputs.keySet().iterator().next();
-      List<Long> rowsPerFile = even(Cuts.rowsPerFile(inputs, sizes));
-      // Iceberg's Parquet writer gives UUIDs and the floats of a null struct wrong metrics.
-      List<DataFile> files =
-          outputs.dataFormat() == FileFormat.PARQUET
-              ? ColumnCopier.copy(outputs, sibling, sorted, rowsPerFile)
-              : RowCopier.copy(outputs, sibling, sorted, rowsPerFile);
+      List<Long> rowsPerFile =
+          even(Cuts.rowsPerFile(inputs, new FileSizes(policy.targetFileBytes())));
+      List<DataFile> files = ColumnCopier.copy(outputs, sibling, sorted, rowsPerFile);
       return Candidate.ofData(
           table.metadata().currentSchemaId(),
           files.stream().map(this::withSortOrder).toList(),
@@ -94,8 +87,8 @@ final class SortedCopier {
     return LongStream.range(0, files).mapToObj(file -> (rows + file) / files).toList();
   }
 
-  private Function<Record, byte[]> keys(Schema schema) {
-    Function<Record, List<byte[]>> values = values(schema);
+  private Function<EncodedRows, byte[]> keys(Columns all) {
+    Function<EncodedRows, List<byte[]>> values = values(all);
     if (!ordering.interleaved()) {
       return row -> {
         ByteArrayOutputStream key = new ByteArrayOutputStream();
@@ -105,31 +98,34 @@ final class SortedCopier {
     }
     Set<Integer> ids =
         ordering.order().fields().stream().map(SortField::sourceId).collect(Collectors.toSet());
-    Schema columns = TypeUtil.select(schema, ids);
-    Function<Record, List<byte[]>> sampled = values(columns);
+    Columns columns = new Columns(TypeUtil.select(all.schema(), ids));
+    Function<EncodedRows, List<byte[]>> sampled = values(columns);
     ZCurve.Sampler sampler = new ZCurve.Sampler();
-    readLive(columns, row -> sampler.offer(sampled.apply(row)));
+    readLive(
+        new Scan(table, List.copyOf(inputs.keySet()), columns),
+        row -> sampler.offer(sampled.apply(row)));
     return values.andThen(sampler.curve(ordering.order().fields().size())::key);
   }
 
-  private Function<Record, List<byte[]>> values(Schema schema) {
+  private Function<EncodedRows, List<byte[]>> values(Columns columns) {
     List<KeyField> fields =
-        ordering.order().fields().stream().map(field -> new KeyField(schema, field)).toList();
+        ordering.order().fields().stream().map(field -> new KeyField(columns, field)).toList();
     return row -> fields.stream().map(field -> field.of(row)).toList();
   }
 
-  private void readLive(Schema projection, Consumer<Record> consumer) {
-    try (Scan scan = new Scan(table, List.copyOf(inputs.keySet()), new Columns(projection))) {
+  private void readLive(Scan scan, Consumer<EncodedRows> consumer) {
+    try (scan) {
+      EncodedRows rows = new EncodedRows(scan.columns());
       for (RoaringBitmap dead : inputs.values()) {
-        scan.nextRecords(
-            rows -> {
-              for (int position = 0; rows.hasNext(); position++) {
-                Record row = rows.next();
-                if (!dead.contains(position)) {
-                  consumer.accept(row);
-                }
-              }
-            });
+        scan.next(
+            batches ->
+                rows.read(
+                    batches,
+                    (position, row) -> {
+                      if (!dead.contains(position)) {
+                        consumer.accept(row);
+                      }
+                    }));
       }
     }
   }
@@ -140,21 +136,5 @@ final class SortedCopier {
         .findAny()
         .map(order -> DataFiles.builder(table.spec(file)).copy(file).withSortOrder(order).build())
         .orElse(file);
-  }
-
-  private static byte[] encode(IcebergEncoder<Record> encoder, Record row) {
-    try {
-      return ByteBuffers.toByteArray(encoder.encode(row));
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-  }
-
-  private static Record decode(IcebergDecoder<Record> decoder, byte[] row) {
-    try {
-      return decoder.decode(row);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
   }
 }

@@ -1,7 +1,7 @@
 package io.sinter.upkeep;
 
 import io.sinter.format.PositionReader;
-import io.sinter.format.RowReader;
+import io.sinter.format.Scan;
 import io.sinter.table.Problem;
 import io.sinter.table.TableView;
 import io.sinter.upkeep.Finding.Fault;
@@ -17,7 +17,6 @@ import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.Metrics;
 import org.apache.iceberg.MetricsConfig;
-import org.apache.iceberg.Schema;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.io.SeekableInputStream;
@@ -84,7 +83,7 @@ final class FileProbe {
         return false;
       }
       if (file.format() == FileFormat.AVRO || file.format() == FileFormat.ORC) {
-        new RowReader(table).read(file, new Schema(), (position, row) -> {});
+        Scan.countRows(table, file);
       }
       return true;
     } catch (IOException | RuntimeException damaged) {

@@ -1,16 +1,14 @@
 package io.sinter.upkeep;
 
-import io.sinter.format.RowReader;
+import io.sinter.format.Scan;
+import io.sinter.parquet.Columns;
+import io.sinter.parquet.EncodedRows;
+import io.sinter.parquet.FieldReader;
 import io.sinter.table.LiveFiles;
 import io.sinter.table.Overlap;
 import io.sinter.table.TableView;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.ByteBuffer;
-import java.time.LocalDate;
-import java.time.LocalDateTime;
-import java.time.LocalTime;
-import java.time.OffsetDateTime;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.HashMap;
@@ -27,6 +25,7 @@ import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.StructLike;
+import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.expressions.Binder;
 import org.apache.iceberg.expressions.Evaluator;
 import org.apache.iceberg.expressions.Expression;
@@ -35,7 +34,7 @@ import org.apache.iceberg.expressions.Projections;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
-import org.apache.iceberg.util.DateTimeUtil;
+import org.apache.iceberg.types.Types.NestedField;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -93,8 +92,12 @@ final class RowFilter {
   private Set<String> candidates(TableView table, ManifestFile manifest) {
     Set<String> found = new HashSet<>();
     try (var reader = RawManifests.open(table, manifest)) {
-      reader
-          .filterRows(trustsBounds ? predicate : Expressions.alwaysTrue())
+      Expression filter = trustsBounds ? predicate : Expressions.alwaysTrue();
+      // An imported file's bounds may be in its own unit, or unsigned.
+      boolean imports = table.properties().containsKey(TableProperties.DEFAULT_NAME_MAPPING);
+      (imports
+              ? reader.filterPartitions(Projections.inclusive(reader.spec()).project(filter))
+              : reader.filterRows(filter))
           .forEach(file -> found.add(file.location()));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
@@ -111,52 +114,52 @@ final class RowFilter {
     }
     Evaluator evaluator = new Evaluator(columns.asStruct(), predicate);
     RoaringBitmap rows = new RoaringBitmap();
-    new RowReader(table)
-        .read(
-            file,
-            columns,
-            (position, row) -> {
-              if (evaluator.eval(new Stored(columns.asStruct(), row))) {
-                rows.add(position);
-              }
-            });
+    Columns leaves = new Columns(columns);
+    EncodedRows encoded = new EncodedRows(leaves);
+    StructLike current = new CurrentRow(columns.asStruct(), leaves, encoded);
+    try (Scan scan = new Scan(table, List.of(file), leaves)) {
+      scan.next(
+          batches ->
+              encoded.read(
+                  batches,
+                  (position, row) -> {
+                    if (evaluator.eval(current)) {
+                      rows.add(position);
+                    }
+                  }));
+    }
     rows.runOptimize();
     return rows;
   }
 
-  /** A record as expressions see it. Iceberg's own wrapper leaves out nanosecond timestamps. */
-  private record Stored(Types.StructType type, StructLike row) implements StructLike {
+  /** The row being read, or a struct in it, as expressions see it. */
+  private static final class CurrentRow implements StructLike {
+    private final List<Supplier<@Nullable Object>> fields = new ArrayList<>();
+
+    CurrentRow(Types.StructType type, Columns leaves, EncodedRows row) {
+      for (NestedField field : type.fields()) {
+        FieldReader reader = new FieldReader(leaves, field.fieldId());
+        if (field.type().isNestedType()) {
+          // All that an expression can ask of a list or map is whether it is null.
+          Object nested =
+              field.type().isStructType()
+                  ? new CurrentRow(field.type().asStructType(), leaves, row)
+                  : field.type().isListType() ? List.of() : Map.of();
+          fields.add(() -> reader.isNull(row) ? null : nested);
+        } else {
+          fields.add(() -> reader.value(row));
+        }
+      }
+    }
+
     @Override
     public int size() {
-      return row.size();
+      return fields.size();
     }
 
     @Override
     public <T> @Nullable T get(int position, Class<T> javaClass) {
-      Object value = row.get(position, Object.class);
-      return value == null
-          ? null
-          : javaClass.cast(convert(type.fields().get(position).type(), value));
-    }
-
-    private static Object convert(Type type, Object value) {
-      boolean nanos = type.typeId() == Type.TypeID.TIMESTAMP_NANO;
-      if (type.isStructType()) {
-        return new Stored(type.asStructType(), (StructLike) value);
-      } else if (value instanceof LocalDate date) {
-        return DateTimeUtil.daysFromDate(date);
-      } else if (value instanceof LocalTime time) {
-        return DateTimeUtil.microsFromTime(time);
-      } else if (value instanceof LocalDateTime time) {
-        return nanos
-            ? DateTimeUtil.nanosFromTimestamp(time)
-            : DateTimeUtil.microsFromTimestamp(time);
-      } else if (value instanceof OffsetDateTime time) {
-        return nanos
-            ? DateTimeUtil.nanosFromTimestamptz(time)
-            : DateTimeUtil.microsFromTimestamptz(time);
-      }
-      return value instanceof byte[] bytes ? ByteBuffer.wrap(bytes) : value;
+      return javaClass.cast(fields.get(position).get());
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.sinter.verify;
 
+import io.sinter.verify.read.HashedRows;
 import org.roaringbitmap.PeekableIntIterator;
 import org.roaringbitmap.RoaringBitmap;
 

@@ -5,8 +5,9 @@ import io.sinter.table.Manifests;
 import io.sinter.table.Overlap;
 import io.sinter.table.Partition;
 import io.sinter.table.SinterException;
-import io.sinter.table.SinterException.Code;
 import io.sinter.table.TableView;
+import io.sinter.verify.read.HashedRows;
+import io.sinter.verify.read.Rejection;
 import io.sinter.work.Candidate;
 import io.sinter.work.Kind;
 import io.sinter.work.Task;
@@ -16,7 +17,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
@@ -64,14 +64,14 @@ public final class Gate {
     }
     Digest digest =
         task.kind() == Kind.REWRITE
-            ? gate.checkRows(scope, dead, !task.group().sorts())
+            ? gate.checkRows(scope, dead, task)
             : gate.checkDeletes(scope, dead);
     long rows = scope.inputs().stream().mapToLong(DataFile::recordCount).sum();
     long deadRows = dead.stream().mapToLong(RoaringBitmap::getLongCardinality).sum();
     return new Verified(candidate, rows - deadRows, deadRows, digest.value());
   }
 
-  private Digest checkRows(Scope scope, List<RoaringBitmap> dead, boolean ordered) {
+  private Digest checkRows(Scope scope, List<RoaringBitmap> dead, Task task) {
     require(candidate.deletes().isEmpty(), "a data rewrite wrote deletes");
     require(candidate.schemaId() == table.metadata().currentSchemaId(), "it used another schema");
     Partition partition = Partition.of(scope.inputs().get(0));
@@ -79,16 +79,12 @@ public final class Gate {
       require(Partition.of(output).equals(partition), output.location() + " changed partition");
       requireLength(table, output);
     }
-    HashedRows hashes =
-        new HashedRows(
-            table,
-            table.rowSchema(),
-            0,
-            Stream.concat(scope.inputs().stream(), candidate.data().stream()));
+    HashedRows hashes = HashedRows.whole(table, task.plan().policy().dropsUnmappedColumns());
+    boolean ordered = !task.group().sorts();
     Digest before = new Digest(ordered);
     hashes.read(scope.inputs(), i -> before.allBut(dead.get(i)));
     Digest after = new Digest(ordered);
-    hashes.read(candidate.data(), i -> after.allBut(new RoaringBitmap()));
+    hashes.readOutputs(candidate.data(), i -> after.allBut(new RoaringBitmap()));
     require(
         before.rows() == after.rows(),
         "the inputs have %d live rows, but the outputs have %d"
@@ -161,9 +157,7 @@ public final class Gate {
 
   static void require(boolean holds, String otherwise) {
     if (!holds) {
-      throw new SinterException(
-          Code.GATE_REJECTED,
-          "The gate rejected a candidate, which was not committed: " + otherwise);
+      throw Rejection.of(otherwise);
     }
   }
 }

@@ -2,12 +2,12 @@ package io.sinter.verify;
 
 import io.sinter.table.KeyColumns;
 import io.sinter.table.TableView;
+import io.sinter.verify.read.HashedRows;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.roaringbitmap.RoaringBitmap;
@@ -41,12 +41,7 @@ final class KeyedRows {
             .collect(Collectors.groupingBy(file -> Set.copyOf(file.equalityFieldIds())));
     byKey.forEach(
         (ids, deletes) -> {
-          HashedRows key =
-              new HashedRows(
-                  table,
-                  KeyColumns.of(table.metadata(), ids),
-                  seed,
-                  Stream.concat(deletes.stream(), scope.inputs().stream()));
+          HashedRows key = new HashedRows(table, KeyColumns.of(table.metadata(), ids), seed);
           long keys = deletes.stream().mapToLong(DeleteFile::recordCount).sum();
           long affordable = Math.min(MAX_SLOTS, memoryBytes / SLOT_BYTES);
           int slots = (int) Math.max(MIN_SLOTS, Math.min(affordable, 2 * keys));

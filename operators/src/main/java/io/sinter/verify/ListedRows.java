@@ -1,8 +1,8 @@
 package io.sinter.verify;
 
-import io.sinter.format.PositionReader;
 import io.sinter.table.Partition;
 import io.sinter.table.TableView;
+import io.sinter.verify.read.ListedPositions;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -20,13 +20,10 @@ import org.roaringbitmap.RoaringBitmap;
 /** The rows that position deletes and deletion vectors list, as the gate reads them. */
 final class ListedRows {
   private final TableView table;
-  private final PositionReader reader;
-  private final @Nullable Map<String, Map<String, RoaringBitmap>> remembered;
+  private final @Nullable Map<String, Map<Long, RoaringBitmap>> remembered;
 
-  private ListedRows(
-      TableView table, @Nullable Map<String, Map<String, RoaringBitmap>> remembered) {
+  private ListedRows(TableView table, @Nullable Map<String, Map<Long, RoaringBitmap>> remembered) {
     this.table = table;
-    this.reader = new PositionReader(table);
     this.remembered = remembered;
   }
 
@@ -40,13 +37,14 @@ final class ListedRows {
   }
 
   private void read(
-      List<DeleteFile> files, BiConsumer<DeleteFile, Map<String, RoaringBitmap>> consumer) {
-    Map<String, Map<String, RoaringBitmap>> known = remembered;
+      List<DeleteFile> files, BiConsumer<DeleteFile, Map<Long, RoaringBitmap>> consumer) {
+    Map<String, Map<Long, RoaringBitmap>> known = remembered;
     if (known == null) {
-      reader.readAll(files, consumer);
+      ListedPositions.read(table, files, consumer);
       return;
     }
-    reader.readAll(
+    ListedPositions.read(
+        table,
         files.stream().filter(file -> !known.containsKey(key(file))).toList(),
         (file, listed) -> known.put(key(file), listed));
     files.forEach(file -> consumer.accept(file, Objects.requireNonNull(known.get(key(file)))));
@@ -59,15 +57,15 @@ final class ListedRows {
   /** For each input, the rows that the chosen deletes kill. */
   List<RoaringBitmap> under(Scope scope, Predicate<DeleteFile> chosen) {
     List<RoaringBitmap> dead = new ArrayList<>();
-    Map<String, Integer> indexes = new HashMap<>();
+    Map<Long, Integer> indexes = new HashMap<>();
     for (DataFile input : scope.inputs()) {
-      indexes.put(input.location(), dead.size());
+      indexes.put(ListedPositions.fingerprint(input.location()), dead.size());
       dead.add(new RoaringBitmap());
     }
     read(
         scope.positional().stream().filter(chosen).toList(),
         (delete, byPath) -> {
-          for (Map.Entry<String, RoaringBitmap> listed : byPath.entrySet()) {
+          for (Map.Entry<Long, RoaringBitmap> listed : byPath.entrySet()) {
             Integer index = indexes.get(listed.getKey());
             if (index != null && scope.applies(delete, scope.inputs().get(index))) {
               RoaringBitmap rows =
@@ -89,9 +87,9 @@ final class ListedRows {
             && Partition.of(delete).equals(Partition.of(target)),
         delete.location() + " is not described as a delete of " + target.location());
     Gate.requireLength(table, delete);
-    Map<String, RoaringBitmap> listed = new HashMap<>();
+    Map<Long, RoaringBitmap> listed = new HashMap<>();
     read(List.of(delete), (file, byPath) -> listed.putAll(byPath));
     Gate.require(listed.size() == 1, delete.location() + " names " + listed.size() + " data files");
-    return listed.getOrDefault(target.location(), new RoaringBitmap());
+    return listed.getOrDefault(ListedPositions.fingerprint(target.location()), new RoaringBitmap());
   }
 }

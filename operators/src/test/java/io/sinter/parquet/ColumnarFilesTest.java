@@ -16,14 +16,10 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Random;
-import java.util.TreeMap;
-import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.Metrics;
@@ -31,7 +27,6 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.data.Record;
-import org.apache.iceberg.shaded.org.apache.parquet.column.ParquetProperties.WriterVersion;
 import org.apache.iceberg.shaded.org.apache.parquet.column.values.bloomfilter.BloomFilter;
 import org.apache.iceberg.shaded.org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.iceberg.shaded.org.apache.parquet.hadoop.metadata.BlockMetaData;
@@ -194,42 +189,15 @@ class ColumnarFilesTest {
   }
 
   @Test
-  void aPartitionValueComesFromTheManifest() throws IOException {
-    DataFile input = store.write(PEOPLE, people(2, i -> "stored"), RAW);
+  void aPartitionValueStandsInOnlyForAColumnThatTheFileLacks() throws IOException {
+    DataFile stored = store.write(PEOPLE, people(2, i -> "stored"), RAW);
+    Schema ids = PEOPLE.select("id");
+    DataFile lacking = store.write(ids, List.of(row(ids, 0L), row(ids, 1L)), RAW);
 
-    assertThat(store.read(copy(input, PEOPLE, Map.of(2, "listed")), PEOPLE))
+    assertThat(store.read(copy(stored, PEOPLE, Map.of(2, "listed")), PEOPLE))
+        .isEqualTo(people(2, i -> "stored"));
+    assertThat(store.read(copy(lacking, PEOPLE, Map.of(2, "listed")), PEOPLE))
         .isEqualTo(people(2, i -> "listed"));
-  }
-
-  @Test
-  void declinesWhatItCannotCarryExactly() throws IOException {
-    NestedField inner = optional(3, "x", Types.FloatType.get());
-    Schema schema = new Schema(optional(1, "s", Types.StructType.of(inner)));
-    DataFile file = store.write(schema, new RandomRows(1).rows(schema, 3), RAW);
-    Function<Types.StructType, Schema> holding = struct -> new Schema(optional(1, "s", struct));
-
-    assertThat(
-            List.of(
-                holding.apply(Types.StructType.of(optional(3, "x", Types.DoubleType.get()))),
-                holding.apply(Types.StructType.of(inner.asRequired())),
-                holding.apply(Types.StructType.of(inner, optional(4, "y", Types.LongType.get()))),
-                new Schema(required(9, "missing", Types.LongType.get()))))
-        .allMatch(wanted -> store.open(file, new Columns(wanted), Map.of(), Objects::isNull));
-    assertThat(store.<Boolean>open(file, new Columns(schema), Map.of(), Objects::isNull)).isFalse();
-  }
-
-  @Test
-  void declinesDeltaStringsFromAWriterThatLinkedItsPages() throws IOException {
-    DataFile file = store.write(PEOPLE, people(9, i -> "n" + i), RAW, WriterVersion.PARQUET_2_0);
-    Columns columns = new Columns(PEOPLE);
-    assertThat(store.<Boolean>open(file, columns, Map.of(), Objects::isNull)).isFalse();
-
-    String older =
-        new String(store.bytes(file), StandardCharsets.ISO_8859_1)
-            .replaceFirst("parquet-mr version 1\\.\\d\\d\\.", "parquet-mr version 1.7.1");
-    store.io.addFile(file.location(), older.getBytes(StandardCharsets.ISO_8859_1));
-
-    assertThat(store.<Boolean>open(file, columns, Map.of(), Objects::isNull)).isTrue();
   }
 
   @Test
@@ -249,11 +217,9 @@ class ColumnarFilesTest {
     DataFile file = store.write(PEOPLE, rows, RAW);
     byte[] whole = store.bytes(file);
     Columns columns = new Columns(PEOPLE);
-    Supplier<List<Long>> read =
-        () ->
-            store.open(
-                file, columns, Map.of(), in -> ColumnarPropertiesTest.hashes(in, columns, 0));
-    List<Long> right = read.get();
+    Supplier<List<ByteBuffer>> read =
+        () -> store.open(file, columns, Map.of(), in -> ColumnarPropertiesTest.keys(in, columns));
+    List<ByteBuffer> right = read.get();
     int refused = 0;
 
     for (int at = 4; at < 4 + file.columnSizes().get(1) + file.columnSizes().get(2); at++) {
@@ -275,7 +241,7 @@ class ColumnarFilesTest {
   }
 
   @Test
-  void aHashBindsAValueToItsColumnAndItsPlaceInAList() {
+  void aHashBindsAValueToItsColumnAndItsPlaceInAList() throws IOException {
     Types.ListType lists =
         Types.ListType.ofOptional(4, Types.ListType.ofOptional(5, Types.IntegerType.get()));
     Schema schema =
@@ -283,21 +249,22 @@ class ColumnarFilesTest {
             optional(1, "a", Types.LongType.get()),
             optional(2, "b", Types.LongType.get()),
             optional(3, "c", lists));
-    RecordHashes hashes = RecordHashes.of(new Columns(schema), 0);
 
-    assertThat(
-            Stream.of(
-                    row(schema, 1L, 2L),
-                    row(schema, 2L, 1L),
-                    row(schema, null, 0L),
-                    row(schema, 0L, null),
-                    row(schema, 0L, 0L),
-                    row(schema, 0L, 0L, List.of()),
-                    row(schema, 0L, 0L, List.of(List.of())),
-                    row(schema, 0L, 0L, List.of(List.of(1, 2))),
-                    row(schema, 0L, 0L, List.of(List.of(2, 1))),
-                    row(schema, 0L, 0L, List.of(List.of(1), List.of(2))))
-                .map(hashes::hash))
+    List<Record> rows =
+        List.of(
+            row(schema, 1L, 2L),
+            row(schema, 2L, 1L),
+            row(schema, null, 0L),
+            row(schema, 0L, null),
+            row(schema, 0L, 0L),
+            row(schema, 0L, 0L, List.of()),
+            row(schema, 0L, 0L, List.of(List.of())),
+            row(schema, 0L, 0L, List.of(List.of(1, 2))),
+            row(schema, 0L, 0L, List.of(List.of(2, 1))),
+            row(schema, 0L, 0L, List.of(List.of(1), List.of(2))));
+
+    assertThat(store.hashes(store.write(schema, rows, RAW), schema, false))
+        .hasSize(10)
         .doesNotHaveDuplicates();
   }
 
@@ -312,21 +279,5 @@ class ColumnarFilesTest {
             store.<List<ByteBuffer>>open(
                 file, columns, Map.of(), in -> ColumnarPropertiesTest.keys(in, columns)))
         .isEqualTo(ids.stream().map(StandardCharsets.UTF_8::encode).toList());
-  }
-
-  @Test
-  void theOrderOfAMapCanBeIgnoredButNotItsPairs() {
-    Schema schema =
-        new Schema(
-            optional(
-                1,
-                "m",
-                Types.MapType.ofOptional(2, 3, Types.LongType.get(), Types.LongType.get())));
-    RecordHashes hashes = RecordHashes.ignoringMapOrder(new Columns(schema), 0);
-    TreeMap<Long, Long> map = new TreeMap<>(Map.of(1L, 10L, 2L, 20L));
-
-    assertThat(hashes.hash(row(schema, map)))
-        .isEqualTo(hashes.hash(row(schema, map.descendingMap())))
-        .isNotEqualTo(hashes.hash(row(schema, Map.of(1L, 20L, 2L, 10L))));
   }
 }

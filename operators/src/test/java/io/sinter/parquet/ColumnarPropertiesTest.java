@@ -66,6 +66,8 @@ class ColumnarPropertiesTest {
     DataFile copy = store.copy(inputs, schema, Map.of(), dead, layout);
 
     assertThat(comparable(store.read(copy, schema))).isEqualTo(comparable(live));
+    assertThat(store.hashes(copy, schema, true))
+        .isEqualTo(store.hashes(store.write(schema, live, random.layout()), schema, false));
     assertThat(copy.fileSizeInBytes()).isEqualTo(store.bytes(copy).length);
     assertSameMetrics(schema, copy, store.write(schema, live, layout));
     Path local = Files.createTempFile("copy", ".parquet");
@@ -111,13 +113,19 @@ class ColumnarPropertiesTest {
         store.write(schema, rows, random.layout(), random.oneOf(WriterVersion.values()));
     Columns columns = new Columns(schema);
 
-    List<Long> hashes =
-        store.open(file, columns, Map.of(), stored -> hashes(stored, columns, seed));
+    List<Long> hashes = store.hashes(file, schema, false);
     List<ByteBuffer> keys = store.open(file, columns, Map.of(), stored -> keys(stored, columns));
 
-    List<Record> read = store.read(file, schema);
-    assertThat(hashes).isEqualTo(read.stream().map(RecordHashes.of(columns, seed)::hash).toList());
-    assertThat(keys).isEqualTo(keys(new ShreddedBatches(read.iterator(), columns), columns));
+    List<byte[]> encoded = new ArrayList<>();
+    store.open(
+        file,
+        columns,
+        Map.of(),
+        stored -> {
+          new EncodedRows(columns).read(stored, (position, row) -> encoded.add(row.toByteArray()));
+          return null;
+        });
+    assertThat(keys(new DecodedBatches(encoded.iterator(), columns), columns)).isEqualTo(keys);
     List<Integer> classes = firstEqual(rows.stream().map(ParquetStore::comparable).toList());
     assertThat(firstEqual(hashes)).isEqualTo(classes);
     assertThat(firstEqual(keys)).isEqualTo(classes);
@@ -129,15 +137,6 @@ class ColumnarPropertiesTest {
     return IntStream.range(0, items.size())
         .mapToObj(i -> first.computeIfAbsent(items.get(i), item -> i))
         .toList();
-  }
-
-  static List<Long> hashes(Batches file, Columns columns, long seed) {
-    RowHashes hasher = new RowHashes(columns, seed);
-    List<Long> hashes = new ArrayList<>();
-    for (int rows = file.next(Batches.MAX_ROWS); rows > 0; rows = file.next(777)) {
-      Arrays.stream(hasher.of(file, rows), 0, rows).forEach(hashes::add);
-    }
-    return hashes;
   }
 
   static List<ByteBuffer> keys(Batches file, Columns columns) {
@@ -173,6 +172,7 @@ class ColumnarPropertiesTest {
 
     assertThat(comparable(store.read(copy, evolved)))
         .isEqualTo(comparable(store.read(file, evolved)));
+    assertThat(store.hashes(copy, evolved, true)).isEqualTo(store.hashes(file, evolved, false));
   }
 
   /** Drops, renames, reorders, relaxes and promotes fields. */

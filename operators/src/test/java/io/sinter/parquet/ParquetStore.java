@@ -1,12 +1,17 @@
 package io.sinter.parquet;
 
 import io.sinter.table.Overlap;
+import io.sinter.table.TableName;
+import io.sinter.table.TableView;
+import io.sinter.testing.TestTable;
+import io.sinter.verify.read.HashedRows;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
@@ -15,6 +20,7 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
+import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.Metrics;
 import org.apache.iceberg.MetricsConfig;
@@ -108,11 +114,39 @@ final class ParquetStore implements AutoCloseable {
     return new LocalInputFile(Files.write(path, bytes(file)));
   }
 
-  /** The function gets null if the columnar path declines the file. */
   <T> T open(DataFile file, Columns columns, Map<Integer, ?> constants, Function<Batches, T> use) {
     try (ReadAhead reads = new ReadAhead(io, List.of(file), Overlap.DEFAULT)) {
-      return use.apply(StoredBatches.open(reads.next(), reads, columns, constants));
+      return use.apply(next(file, reads, columns, constants));
     }
+  }
+
+  private static Batches next(
+      DataFile file, ReadAhead reads, Columns columns, Map<Integer, ?> constants) {
+    try {
+      return new BoundBatches(
+          file,
+          StoredFile.open(FileFormat.PARQUET, reads.next(), reads),
+          new Binding(columns, null, Binding.Omissions.ANY),
+          constants);
+    } catch (IOException | RuntimeException e) {
+      throw Fetched.unreadable(file.location(), e);
+    }
+  }
+
+  /** What the gate makes of each row. It checks the statistics of a file that is an output. */
+  List<Long> hashes(DataFile file, Schema schema, boolean isOutput) {
+    TableView table =
+        new TableView(new TableName("t"), TestTable.builder().metadata("t"), io, null, this);
+    HashedRows rows = new HashedRows(table, schema, 0);
+    List<Long> all = new ArrayList<>();
+    HashedRows.HashConsumer collect =
+        (first, hashes, count) -> Arrays.stream(hashes, 0, count).forEach(all::add);
+    if (isOutput) {
+      rows.readOutputs(List.of(file), index -> collect);
+    } else {
+      rows.read(List.of(file), index -> collect);
+    }
+    return all;
   }
 
   /** Copies into one file the rows that are not dead, which are numbered through all inputs. */
@@ -130,7 +164,7 @@ final class ParquetStore implements AutoCloseable {
       boolean[] live = new boolean[Batches.MAX_ROWS];
       int position = 0;
       for (int i = 0; i < inputs.size(); i++) {
-        Batches file = StoredBatches.open(reads.next(), reads, columns, constants);
+        Batches file = next(inputs.get(i), reads, columns, constants);
         for (int rows = file.next(writer.room()); rows > 0; rows = file.next(writer.room())) {
           for (int row = 0; row < rows; row++) {
             live[row] = !dead.get(position++);
@@ -138,7 +172,7 @@ final class ParquetStore implements AutoCloseable {
           writer.write(file, rows, live);
         }
       }
-      ColumnarWriter.Written done = writer.finish(MetricsConfig.fromProperties(layout), Map.of());
+      BatchWriter.Written done = writer.finish(MetricsConfig.fromProperties(layout), Map.of());
       return describe(out.location(), done.length(), done.metrics(), done.splitOffsets());
     }
   }

@@ -1,0 +1,217 @@
+package io.sinter.verify.read;
+
+import io.sinter.Internal;
+import io.sinter.parquet.Fetched;
+import io.sinter.parquet.ReadAhead;
+import io.sinter.table.Overlap;
+import io.sinter.table.TableView;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.IntFunction;
+import java.util.function.LongUnaryOperator;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.FileContent;
+import org.apache.iceberg.MetadataColumns;
+import org.apache.iceberg.PartitionField;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.mapping.NameMapping;
+import org.apache.iceberg.mapping.NameMappingParser;
+import org.apache.iceberg.shaded.org.apache.parquet.schema.MessageType;
+import org.apache.iceberg.types.Types.NestedField;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Hashes each row of some files to 64 bits. Equal rows hash alike however their files store them.
+ */
+@Internal
+public final class HashedRows {
+  private static final int BATCH_ROWS = 4096;
+
+  /** Takes the hashes of consecutive rows, the first of which has this position in its file. */
+  public interface HashConsumer {
+    void accept(int position, long[] hashes, int count);
+  }
+
+  /** Takes the leaves of consecutive rows, each of which it must add to some hashes. */
+  interface BatchConsumer {
+    void accept(int position, List<LeafHashes> leaves, int count) throws IOException;
+  }
+
+  private final TableView table;
+  private final Schema projection;
+  private final Route.Omissions mayOmit;
+  private final Fingerprints fingerprints;
+  private final List<List<Integer>> ways;
+  private final long[] hashes = new long[BATCH_ROWS];
+  private @Nullable NameMapping mapping;
+  private @Nullable MessageType plannedFor;
+  private List<LeafPlan> plans = List.of();
+
+  /** For some of the files' columns. */
+  public HashedRows(TableView table, Schema projection, long seed) {
+    this(table, projection, seed, id -> true);
+  }
+
+  private HashedRows(TableView table, Schema projection, long seed, Route.Omissions mayOmit) {
+    this.table = table;
+    this.projection = projection;
+    this.mayOmit = mayOmit;
+    this.fingerprints = new Fingerprints(seed);
+    this.ways = Route.toLeaves(projection);
+  }
+
+  /** For all that a row carries. It rejects a file with a column that the table never had. */
+  public static HashedRows whole(TableView table, boolean dropsUnmapped) {
+    Schema schema = table.rowSchema();
+    int lastId = table.metadata().lastColumnId();
+    return new HashedRows(
+        table,
+        schema,
+        0,
+        id -> dropsUnmapped || (id != null && id <= lastId && schema.findField(id) == null));
+  }
+
+  /** Reads the files in order. Each goes to the consumer for its index. */
+  public void read(List<? extends ContentFile<?>> files, IntFunction<HashConsumer> consumers) {
+    read(files, false, consumers);
+  }
+
+  /** The same for new files, which it rejects unless their statistics and metrics are right. */
+  public void readOutputs(List<DataFile> files, IntFunction<HashConsumer> consumers) {
+    read(files, true, consumers);
+  }
+
+  private void read(
+      List<? extends ContentFile<?>> files, boolean outputs, IntFunction<HashConsumer> consumers) {
+    long start = fingerprints.ofNull(-1);
+    try (ReadAhead reads = new ReadAhead(table.io(), files, Overlap.of(table.io()))) {
+      for (int i = 0; i < files.size(); i++) {
+        HashConsumer consumer = consumers.apply(i);
+        readNext(
+            files.get(i),
+            reads,
+            outputs,
+            (position, leaves, count) -> {
+              Arrays.fill(hashes, 0, count, start);
+              for (LeafHashes leaf : leaves) {
+                leaf.addTo(hashes, count);
+              }
+              for (int row = 0; row < count; row++) {
+                hashes[row] = Fingerprints.mix(hashes[row]);
+              }
+              consumer.accept(position, hashes, count);
+            });
+      }
+    }
+  }
+
+  /** Reads the file whose turn it is. */
+  void readNext(ContentFile<?> file, ReadAhead reads, boolean isOutput, BatchConsumer consumer) {
+    try (StoredRows stored = StoredRows.open(file.format(), reads.next(), reads, isOutput)) {
+      plan(file, stored.schema());
+      List<Integer> columns =
+          plans.stream().map(LeafPlan::route).filter(Objects::nonNull).map(Route::column).toList();
+      int position = 0;
+      for (var part = stored.next(columns); part != null; part = stored.next(columns)) {
+        if (part.rows() > file.recordCount() - position) {
+          throw Fetched.miscounted(file, "more");
+        }
+        List<LeafHashes> leaves = leaves(file, part.readers().iterator(), position);
+        for (int end = position + (int) part.rows(); position < end; ) {
+          int count = Math.min(BATCH_ROWS, end - position);
+          consumer.accept(position, leaves, count);
+          position += count;
+        }
+        for (LeafHashes leaf : leaves) {
+          leaf.finish();
+        }
+      }
+      if (position != file.recordCount()) {
+        throw Fetched.miscounted(file, String.valueOf(position));
+      }
+      for (LeafPlan leaf : isOutput ? plans : List.<LeafPlan>of()) {
+        if (leaf.route() != null && leaf.meaning() != null) {
+          Tally found = stored.tally(leaf.route().column());
+          ManifestMetrics.check(file, projection, leaf.field().fieldId(), found);
+        }
+      }
+    } catch (IOException | RuntimeException e) {
+      throw Fetched.unreadable(file.location(), e);
+    }
+  }
+
+  @SuppressWarnings("ReferenceEquality") // Consecutive files with one schema share the object.
+  private void plan(ContentFile<?> file, MessageType schema) {
+    if (schema == plannedFor) {
+      return;
+    }
+    List<Route> routes = Route.all(schema, projection, this::mapping, mayOmit);
+    for (Route route : routes) {
+      if (route.stray()) {
+        throw Rejection.of(
+            "column %s of %s would be lost"
+                .formatted(String.join(".", route.descriptor().getPath()), file.location()));
+      }
+    }
+    plans = ways.stream().map(way -> LeafPlan.of(projection, way, routes, fingerprints)).toList();
+    plannedFor = schema;
+  }
+
+  private NameMapping mapping() {
+    if (mapping == null) {
+      String json = table.properties().get(TableProperties.DEFAULT_NAME_MAPPING);
+      mapping = json == null ? NameMapping.empty() : NameMappingParser.fromJson(json);
+    }
+    return mapping;
+  }
+
+  private List<LeafHashes> leaves(
+      ContentFile<?> file, Iterator<EntryReader> readers, int position) {
+    List<LeafHashes> leaves = new ArrayList<>(plans.size());
+    for (LeafPlan plan : plans) {
+      Object fill = plan.lacksOnlyLeaf() ? fill(file, plan.field()) : null;
+      long[] absent = new long[plan.depths().length];
+      for (int def = 0; def < absent.length; def++) {
+        int depth = plan.depths()[def];
+        absent[def] =
+            fill != null && depth == plan.length() - 1
+                ? fingerprints.of(fill, plan.field().type())
+                : fingerprints.ofNull(depth);
+      }
+      EntryReader reader = plan.route() == null ? null : readers.next();
+      leaves.add(new LeafHashes(plan, reader, absent, lineage(file, plan.field()), position));
+    }
+    return leaves;
+  }
+
+  /** What the specification gives a field that a file lacks. */
+  private @Nullable Object fill(ContentFile<?> file, NestedField field) {
+    if (file.content() == FileContent.DATA) {
+      List<PartitionField> partition = table.spec(file).fields();
+      for (PartitionField each : partition) {
+        if (each.sourceId() == field.fieldId() && each.transform().isIdentity()) {
+          return file.partition().get(partition.indexOf(each), Object.class);
+        }
+      }
+    }
+    return field.initialDefault();
+  }
+
+  private static @Nullable LongUnaryOperator lineage(ContentFile<?> file, NestedField field) {
+    Long firstRowId = file.firstRowId();
+    if (firstRowId != null && field.fieldId() == MetadataColumns.ROW_ID.fieldId()) {
+      return position -> firstRowId + position;
+    } else if (firstRowId != null
+        && field.fieldId() == MetadataColumns.LAST_UPDATED_SEQUENCE_NUMBER.fieldId()) {
+      long sequence = Objects.requireNonNullElse(file.dataSequenceNumber(), 0L);
+      return position -> sequence;
+    }
+    return null;
+  }
+}

@@ -1,0 +1,74 @@
+package io.sinter.verify.read;
+
+import java.util.Arrays;
+import java.util.List;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.shaded.org.apache.parquet.schema.LogicalTypeAnnotation.UnknownLogicalTypeAnnotation;
+import org.apache.iceberg.shaded.org.apache.parquet.schema.PrimitiveType;
+import org.apache.iceberg.types.Types.NestedField;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How the words of one wanted leaf follow from a stored column, in files of one schema.
+ *
+ * @param route the column that leads furthest towards the leaf; null if none leads that way
+ * @param depths for each stored definition level, how many steps of the way are there
+ * @param maxRep entries that repeat at a higher level belong to a list that the leaf is not in
+ * @param length the steps of the whole way
+ * @param repeated whether the leaf is inside a list or map
+ * @param meaning null unless the column holds the leaf's own values
+ */
+@SuppressWarnings("ArrayRecordComponent") // Never compared or changed.
+record LeafPlan(
+    NestedField field,
+    @Nullable Route route,
+    int[] depths,
+    int maxRep,
+    int length,
+    boolean repeated,
+    Fingerprints.@Nullable Meaning meaning) {
+
+  static LeafPlan of(Schema schema, List<Integer> way, List<Route> routes, Fingerprints words) {
+    NestedField field = schema.findField(way.get(way.size() - 1));
+    boolean repeated = way.stream().anyMatch(id -> id < 0);
+    Route best = null;
+    int shared = 0;
+    for (Route route : routes) {
+      int steps = route.shared(way);
+      if (steps > shared || (steps == shared && best != null && reps(route) < reps(best))) {
+        best = route;
+        shared = steps;
+      }
+    }
+    if (best == null) {
+      return new LeafPlan(field, null, new int[] {0}, 0, way.size(), repeated, null);
+    }
+    List<Route.Step> steps = best.steps().subList(0, shared);
+    int[] depths = new int[best.descriptor().getMaxDefinitionLevel() + 1];
+    Arrays.setAll(depths, def -> (int) steps.stream().filter(step -> step.def() <= def).count());
+    PrimitiveType stored = best.descriptor().getPrimitiveType();
+    Fingerprints.Meaning meaning = null;
+    if (shared == way.size()
+        && !(stored.getLogicalTypeAnnotation() instanceof UnknownLogicalTypeAnnotation)) {
+      meaning = words.meaning(stored, field.type());
+      if (meaning == null) {
+        throw Rejection.of("column '" + stored + "' is no " + field.type());
+      }
+    }
+    return new LeafPlan(
+        field, best, depths, steps.get(shared - 1).rep(), way.size(), repeated, meaning);
+  }
+
+  private static int reps(Route route) {
+    return route.descriptor().getMaxRepetitionLevel();
+  }
+
+  boolean storedRepeats() {
+    return route != null && reps(route) > 0;
+  }
+
+  /** Whether the file has the leaf's parent, but not the leaf. Only then is it filled in. */
+  boolean lacksOnlyLeaf() {
+    return depths[depths.length - 1] == length - 1;
+  }
+}

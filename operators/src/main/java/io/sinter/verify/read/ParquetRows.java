@@ -1,0 +1,249 @@
+package io.sinter.verify.read;
+
+import com.dynatrace.hash4j.hashing.HashStream64;
+import com.dynatrace.hash4j.hashing.Hashing;
+import io.sinter.parquet.Pages;
+import io.sinter.parquet.ParquetFile;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import org.apache.iceberg.shaded.org.apache.parquet.column.ColumnDescriptor;
+import org.apache.iceberg.shaded.org.apache.parquet.format.ColumnIndex;
+import org.apache.iceberg.shaded.org.apache.parquet.format.ColumnMetaData;
+import org.apache.iceberg.shaded.org.apache.parquet.format.RowGroup;
+import org.apache.iceberg.shaded.org.apache.parquet.format.Statistics;
+import org.apache.iceberg.shaded.org.apache.parquet.schema.MessageType;
+import org.apache.iceberg.shaded.org.apache.parquet.schema.PrimitiveType;
+import org.apache.iceberg.util.ByteBuffers;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A Parquet file, held against its own footer.
+ *
+ * <p>No input is decoded on Sinter's word alone. A chunk is read in bulk only if its writer's
+ * counts and bounds can vouch for the result; otherwise, or if they disagree, Parquet's own reader
+ * decides. In an output it is the statistics that are on trial, those of each page too.
+ */
+final class ParquetRows implements StoredRows {
+  private final ParquetFile file;
+  private final boolean isOutput;
+  private final Iterator<RowGroup> rowGroups;
+  private final Map<Long, ColumnIndex> indexes;
+  private final Map<Integer, Tally> totals = new HashMap<>();
+
+  ParquetRows(ParquetFile file, boolean isOutput) throws IOException {
+    this.file = file;
+    this.isOutput = isOutput;
+    this.rowGroups = file.rowGroups().iterator();
+    this.indexes = isOutput ? file.columnIndexes() : Map.of();
+  }
+
+  @Override
+  public MessageType schema() {
+    return file.schema();
+  }
+
+  @Override
+  public Tally tally(int column) {
+    return totals.computeIfAbsent(column, each -> new Tally(file.column(each).getPrimitiveType()));
+  }
+
+  @Override
+  public @Nullable Part next(List<Integer> columns) throws IOException {
+    if (!rowGroups.hasNext()) {
+      return null;
+    }
+    RowGroup group = rowGroups.next();
+    List<Pages> chunks = file.pages(group, columns);
+    List<EntryReader> readers = new ArrayList<>(columns.size());
+    for (int i = 0; i < columns.size(); i++) {
+      readers.add(reader(group, columns.get(i), chunks.get(i)));
+    }
+    return new Part(group.num_rows, readers);
+  }
+
+  private EntryReader reader(RowGroup group, int index, Pages pages) throws IOException {
+    ColumnDescriptor column = file.column(index);
+    ColumnMetaData meta = pages.metadata();
+    boolean bulk = BulkEntries.canRead(column, meta.encodings);
+    if (isOutput) {
+      ColumnIndex pageBounds = indexes.get(group.columns.get(index).column_index_offset);
+      return bulk
+          ? new OutputChunk(index, meta, pageBounds, new BulkEntries(column, pages))
+          : new OutputChunk(index, meta, null, library(index, pages));
+    }
+    return bulk && Tally.canOrder(column.getPrimitiveType()) && canVouch(meta)
+        ? new InputChunk(group, index, new BulkEntries(column, pages))
+        : library(index, pages);
+  }
+
+  private EntryReader library(int column, Pages pages) throws IOException {
+    return new LibraryEntries(file.column(column), pages, file.createdBy());
+  }
+
+  private static boolean canVouch(ColumnMetaData meta) {
+    Statistics claimed = meta.statistics;
+    return claimed != null
+        && claimed.isSetNull_count()
+        && (claimed.null_count == meta.num_values
+            || (claimed.isSetMin_value() && claimed.isSetMax_value()));
+  }
+
+  private String name(int column) {
+    return String.join(".", file.column(column).getPath());
+  }
+
+  private final class InputChunk implements EntryReader {
+    private final RowGroup group;
+    private final int column;
+    private final EntryReader entries;
+    private @Nullable Tally found;
+
+    InputChunk(RowGroup group, int column, EntryReader entries) {
+      this.group = group;
+      this.column = column;
+      this.entries = entries;
+      this.found = new Tally(file.column(column).getPrimitiveType());
+    }
+
+    @Override
+    public @Nullable Entries read() throws IOException {
+      Entries run = entries.read();
+      if (found != null && run != null) {
+        found.add(run);
+      } else if (found != null) {
+        if (!agrees(found, group.columns.get(column).meta_data.statistics)) {
+          askLibrary();
+        }
+        found = null;
+      }
+      return run;
+    }
+
+    private boolean agrees(Tally tally, Statistics claimed) {
+      try {
+        return tally.nulls() == claimed.null_count
+            && (tally.nulls() == tally.entries()
+                || tally.isWithin(claimed.getMin_value(), claimed.getMax_value(), true));
+      } catch (RuntimeException malformedBounds) {
+        return false;
+      }
+    }
+
+    /** Writers have got statistics wrong, so a disagreement alone proves nothing. */
+    private void askLibrary() throws IOException {
+      List<Pages> twice = file.pages(group, List.of(column, column));
+      if (checksum(new BulkEntries(file.column(column), twice.get(0)))
+          != checksum(library(column, twice.get(1)))) {
+        throw Rejection.of(
+            "Parquet's own reader decodes an input's " + name(column) + " otherwise");
+      }
+    }
+
+    private long checksum(EntryReader reader) throws IOException {
+      int max = file.column(column).getMaxDefinitionLevel();
+      HashStream64 sum = Hashing.komihash5_0().hashStream();
+      for (Entries run = reader.read(); run != null; run = reader.read()) {
+        DecodedValues values = run.dictionary == null ? run.plain : run.dictionary;
+        for (int i = 0, value = 0; i < run.count; i++) {
+          int def = run.present == run.count ? max : run.defs[i];
+          sum.putInt(run.reps.length == 0 ? 0 : run.reps[i]).putInt(def);
+          if (def == max) {
+            int at = run.dictionary == null ? value++ : run.ids[value++];
+            if (values.isBytes) {
+              int length = values.ends[at] - values.starts[at];
+              sum.putInt(length).putBytes(values.bytes, values.starts[at], length);
+            } else {
+              sum.putLong(values.numbers[at]);
+            }
+          }
+        }
+      }
+      return sum.getAsLong();
+    }
+  }
+
+  private final class OutputChunk implements EntryReader {
+    private final int column;
+    private final ColumnMetaData meta;
+    private final @Nullable ColumnIndex pageBounds;
+    private final EntryReader entries;
+    private final PrimitiveType type;
+    private final Tally chunk;
+    private Tally page;
+    private int pages;
+    private boolean ended;
+
+    OutputChunk(
+        int column, ColumnMetaData meta, @Nullable ColumnIndex pageBounds, EntryReader entries) {
+      this.column = column;
+      this.meta = meta;
+      this.pageBounds = pageBounds;
+      this.entries = entries;
+      this.type = file.column(column).getPrimitiveType();
+      this.chunk = new Tally(type);
+      this.page = new Tally(type);
+    }
+
+    @Override
+    public @Nullable Entries read() throws IOException {
+      Entries run = entries.read();
+      if (run != null) {
+        page.add(run);
+        if (run.endsPage) {
+          endPage();
+        }
+      } else if (!ended) {
+        ended = true;
+        chunk.add(page);
+        endChunk();
+      }
+      return run;
+    }
+
+    private void endPage() {
+      if (pageBounds != null) {
+        boolean allNull = page.nulls() == page.entries();
+        require(
+            pages < pageBounds.null_pages.size()
+                && pageBounds.null_pages.get(pages) == allNull
+                && (!pageBounds.isSetNull_counts()
+                    || pageBounds.null_counts.get(pages) == page.nulls())
+                && (allNull
+                    || page.isWithin(
+                        ByteBuffers.toByteArray(pageBounds.min_values.get(pages)),
+                        ByteBuffers.toByteArray(pageBounds.max_values.get(pages)),
+                        false)),
+            "column index");
+      }
+      pages++;
+      chunk.add(page);
+      page = new Tally(type);
+    }
+
+    private void endChunk() {
+      Statistics claimed = meta.statistics == null ? new Statistics() : meta.statistics;
+      require(pageBounds == null || pageBounds.null_pages.size() == pages, "column index");
+      require(
+          (!claimed.isSetNull_count() || claimed.null_count == chunk.nulls())
+              && (!claimed.isSetMin_value()
+                  || chunk.isWithin(claimed.getMin_value(), claimed.getMax_value(), false))
+              && (!claimed.isSetMin() || chunk.isWithin(claimed.getMin(), claimed.getMax(), false)),
+          "footer");
+      tally(column).add(chunk);
+    }
+
+    private void require(boolean holds, String where) {
+      if (!holds) {
+        throw Rejection.of(
+            "an output's %s has wrong statistics for column %s".formatted(where, name(column)));
+      }
+    }
+  }
+
+  @Override
+  public void close() {}
+}

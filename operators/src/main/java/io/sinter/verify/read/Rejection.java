@@ -1,0 +1,16 @@
+package io.sinter.verify.read;
+
+import io.sinter.Internal;
+import io.sinter.table.SinterException;
+import io.sinter.table.SinterException.Code;
+
+/** The gate's verdict on a candidate that must not be committed. */
+@Internal
+public final class Rejection {
+  private Rejection() {}
+
+  public static SinterException of(String why) {
+    return new SinterException(
+        Code.GATE_REJECTED, "The gate rejected a candidate, which was not committed: " + why);
+  }
+}

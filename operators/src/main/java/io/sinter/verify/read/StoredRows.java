@@ -1,0 +1,49 @@
+package io.sinter.verify.read;
+
+import io.sinter.parquet.Fetched;
+import io.sinter.parquet.OrcBatches;
+import io.sinter.parquet.ParquetFile;
+import io.sinter.parquet.ReadAhead;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.List;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.orc.ORC;
+import org.apache.iceberg.shaded.org.apache.parquet.schema.MessageType;
+import org.jspecify.annotations.Nullable;
+
+/** A file's own columns, whatever its format. */
+interface StoredRows extends Closeable {
+  /** Consecutive rows, with a reader for each column that was asked for. */
+  record Part(long rows, List<EntryReader> readers) {}
+
+  /** An output's own statistics must be right. Those of an input only vouch for its decoding. */
+  static StoredRows open(FileFormat format, Fetched file, ReadAhead reads, boolean isOutput)
+      throws IOException {
+    return switch (format) {
+      case PARQUET -> new ParquetRows(new ParquetFile(file, reads), isOutput);
+      case AVRO -> {
+        InputStream in = file.input().newStream();
+        yield Fetched.orClose(in, () -> new AvroRows(in, isOutput));
+      }
+      case ORC -> {
+        OrcBatches batches = new OrcBatches(file.input());
+        yield Fetched.orClose(batches, () -> new OrcRows(batches, isOutput));
+      }
+      default -> throw new IllegalArgumentException("Format " + format + " has no rows");
+    };
+  }
+
+  /** With the field ids that the file has. Other formats' types are given in Parquet's terms. */
+  MessageType schema();
+
+  /**
+   * The next part, which has rows, or null at the end. Columns are numbered as in {@link
+   * MessageType#getColumns}. They are the same on every call, and may be repeated.
+   */
+  @Nullable Part next(List<Integer> columns) throws IOException;
+
+  /** What a column of an output held, once the file has been read. */
+  Tally tally(int column);
+}
