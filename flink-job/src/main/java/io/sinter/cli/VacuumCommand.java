@@ -20,7 +20,8 @@ final class VacuumCommand extends UpkeepCommand {
   @Option(
       names = "--retain-writer-hours",
       paramLabel = "N",
-      description = "How long a stopped Flink writer stays restorable. Default: 720.")
+      description =
+          "How long a stopped Flink, Kafka Connect or Spark stream stays restorable. Default: 720.")
   @Nullable Double writerHours;
 
   @Option(

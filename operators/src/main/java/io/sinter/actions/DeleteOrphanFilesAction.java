@@ -9,11 +9,14 @@ import java.util.Map;
 import java.util.Set;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.actions.DeleteOrphanFiles;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The second half of a vacuum. */
 final class DeleteOrphanFilesAction
     extends SweepAction<DeleteOrphanFiles, DeleteOrphanFiles.Result, Orphans>
     implements DeleteOrphanFiles {
+  private static final Logger LOG = LoggerFactory.getLogger(DeleteOrphanFilesAction.class);
 
   DeleteOrphanFilesAction(Site site, Table table) {
     super(site, table);
@@ -53,7 +56,9 @@ final class DeleteOrphanFilesAction
   Result run(Passes passes, TableView table) {
     checkedOptions(Set.of());
     Orphans orphans = configured(new Orphans(target(passes, table))).deleteWith(sweeper());
-    return new Found(orphans.run());
+    List<String> deleted = orphans.run();
+    orphans.warnings().forEach(warning -> LOG.warn("{}: {}", table, warning));
+    return new Found(deleted);
   }
 
   record Found(List<String> orphanFileLocations) implements Result {

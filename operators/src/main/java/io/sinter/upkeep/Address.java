@@ -23,7 +23,8 @@ import org.apache.commons.lang3.StringUtils;
 record Address(String scheme, String authority, String path) {
   private static final Pattern PARTS =
       Pattern.compile("(?s)(?:([A-Za-z][A-Za-z0-9+.-]*):(?=/))?(.*)");
-  private static final Map<String, String> SAME_SCHEMES = Map.of("s3a", "s3", "s3n", "s3");
+  private static final Map<String, String> SAME_SCHEMES =
+      Map.of("s3a", "s3", "s3n", "s3", "abfss", "abfs", "wasbs", "wasb");
 
   static Address of(String location) {
     Matcher parts = PARTS.matcher(location);

@@ -12,11 +12,16 @@ import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.ArrayUtils;
 import org.apache.iceberg.io.FileInfo;
@@ -87,42 +92,72 @@ public final class Drop {
       warnings.add("Left the files that lie outside the table's locations");
     }
     Optional<String> stranger = tenants.stranger(target.overlap());
+    TableFiles layout = new TableFiles(table.metadata());
+    List<String> others = new ArrayList<>();
     if (stranger.isPresent()) {
       warnings.add(
           "Left the files that the table does not list, because %s is another table's"
               .formatted(stranger.get()));
     } else {
-      // Hadoop deletes a checksum along with its file.
-      listing.stream()
-          .map(FileInfo::location)
-          .filter(file -> !file.endsWith(".crc"))
-          .forEach(known::add);
+      for (String file : unlisted(listing, known)) {
+        boolean goes = reach.mayContain(file) || layout.goesWithTable(TableFiles.subject(file));
+        (goes ? known : others).add(file);
+      }
+      warnings.addAll(TableFiles.left(others));
     }
     Map<String, String> files = new LinkedHashMap<>();
-    known.stream()
-        // A path-based table ends with its metadata, and must not outlive its data.
-        .sorted(Comparator.comparing(file -> !MetadataFiles.isMetadata(file)))
-        .forEach(file -> files.putIfAbsent(Address.of(file).path(), file));
+    known.forEach(file -> files.putIfAbsent(Address.of(file).path(), file));
 
     if (!dryRun) {
       Territory.checkCollectable(target.refresh(first));
       if (!isDirectory) {
         unlist(tables, name);
       }
-      Sweeper.inBatches(
-          List.copyOf(files.values()),
-          batch -> Sweeper.STORE.delete(table.io(), target.overlap(), batch));
+      if (!delete(target, table, isDirectory, files.values())) {
+        warnings.add(Sweeper.leftToStore(files.size(), "file"));
+        files.clear();
+      }
       if (stranger.isEmpty() && Listing.isOnDisk(table.io(), table.metadata().location())) {
-        removeEmptyDirectories(Path.of(Address.of(table.metadata().location()).path()));
+        removeEmptyDirectories(
+            Path.of(Address.of(table.metadata().location()).path()),
+            directory -> others.isEmpty() || layout.hasDirectory(directory));
       }
     }
     return new Result(name.text(), dryRun, files.size(), warnings);
   }
 
-  private static void removeEmptyDirectories(Path root) {
+  /** What the table does not name, in order. Hadoop deletes a checksum along with its file. */
+  private static List<String> unlisted(List<FileInfo> listing, List<String> known) {
+    Set<String> named = new HashSet<>();
+    known.forEach(file -> named.add(Address.of(file).path()));
+    Set<String> present = new HashSet<>();
+    listing.forEach(file -> present.add(file.location()));
+    return present.stream()
+        .filter(file -> !file.endsWith("/") && !named.contains(Address.of(file).path()))
+        .filter(
+            file ->
+                TableFiles.subject(file).equals(file)
+                    || !present.contains(TableFiles.subject(file)))
+        .sorted()
+        .toList();
+  }
+
+  /** A path-based table ends with its metadata, and must not outlive its data. */
+  private static boolean delete(
+      Target target, TableView table, boolean isDirectory, Collection<String> files) {
+    Map<Boolean, List<String>> first =
+        files.stream()
+            .collect(
+                Collectors.partitioningBy(file -> isDirectory && MetadataFiles.isMetadata(file)));
+    Sweeper.STORE.sweep(() -> table, target.overlap(), first.getOrDefault(true, List.of()));
+    return Sweeper.STORE.sweep(() -> table, target.overlap(), first.getOrDefault(false, List.of()));
+  }
+
+  private static void removeEmptyDirectories(Path root, Predicate<Address> isOurs) {
     try (Stream<Path> paths = Files.walk(root)) {
       for (Path path : paths.sorted(Comparator.reverseOrder()).toList()) {
         if (Files.isDirectory(path, LinkOption.NOFOLLOW_LINKS)
+            && isOurs.test(Address.of(path.toString()))
             && ArrayUtils.isEmpty(path.toFile().list())) {
           Files.delete(path);
         }

@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  */
 @Internal
 public final class Expiry {
-  /** How long a stopped Flink job can be restored, unless the caller says otherwise. */
+  /** How long a stopped streaming writer can be restored, unless the caller says otherwise. */
   public static final Duration WRITER_RETENTION = Duration.ofDays(30);
 
   /**
@@ -47,6 +47,12 @@ public final class Expiry {
 
     List<String> locations() {
       return files.values().stream().flatMap(List::stream).toList();
+    }
+
+    private Result withFilesLeft() {
+      List<String> all = new ArrayList<>(warnings);
+      all.add(Sweeper.leftToStore(locations().size(), "unused file"));
+      return new Result(snapshots, refs, Map.of(), all);
     }
   }
 
@@ -93,7 +99,7 @@ public final class Expiry {
     return this;
   }
 
-  /** Expires this one whatever its age. It is refused if a ref or a Flink writer needs it. */
+  /** Expires this one whatever its age. It is refused if a ref or a writer needs it. */
   public Expiry expire(long snapshotId) {
     named.add(snapshotId);
     return this;
@@ -140,8 +146,7 @@ public final class Expiry {
       kept.addAll(after);
     }
     Result result = result(territory, List.copyOf(expired), List.copyOf(agedRefs));
-    sweeper.sweep(target, first, result.locations());
-    return result;
+    return sweeper.sweep(target, first, result.locations()) ? result : result.withFilesLeft();
   }
 
   private Retention.Verdict survey(TableView table) {
@@ -149,6 +154,7 @@ public final class Expiry {
     held = verdict.held();
     if (!verdict.expired().isEmpty()) {
       kept.add(table, verdict.kept());
+      verdict.movedStatistics().forEach(file -> kept.put(file.path(), FileKind.STATISTICS));
       doomed.add(table, verdict.expired());
     }
     return verdict;
@@ -172,6 +178,7 @@ public final class Expiry {
     Retention.Verdict verdict = survey(base);
     TableMetadata.Builder builder = TableMetadata.buildFrom(base.metadata());
     verdict.agedRefs().forEach(builder::removeRef);
+    verdict.movedStatistics().forEach(builder::setStatistics);
     builder.removeSnapshots(verdict.expired());
     if (cleansMetadata) {
       UnusedMetadata.remove(base, verdict.kept(), builder);

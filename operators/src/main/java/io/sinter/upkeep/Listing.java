@@ -13,6 +13,8 @@ import java.nio.file.SimpleFileVisitor;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.hadoop.conf.Configurable;
@@ -22,6 +24,8 @@ import org.apache.iceberg.io.SupportsPrefixOperations;
 
 /** Lists every file below a directory. */
 final class Listing {
+  private static final Pattern CONTAINER = Pattern.compile("[^:/]+://[^/]+");
+
   private Listing() {}
 
   static List<FileInfo> of(FileIO io, String directory) {
@@ -32,7 +36,9 @@ final class Listing {
       } else if (io instanceof SupportsPrefixOperations store) {
         List<FileInfo> files = new ArrayList<>();
         // Without the slash, an object store would list t2 along with t.
-        store.listPrefix(StringUtils.stripEnd(directory, "/") + "/").forEach(files::add);
+        store
+            .listPrefix(StringUtils.stripEnd(directory, "/") + "/")
+            .forEach(file -> files.add(qualified(file, directory)));
         return files;
       }
     } catch (IOException | RuntimeException e) {
@@ -46,6 +52,20 @@ final class Listing {
     throw new SinterException(
         Code.UNSUPPORTED_TABLE,
         "Cannot list %s: %s cannot list files".formatted(directory, io.getClass().getSimpleName()));
+  }
+
+  /** Iceberg's FileIO for Azure names files from the root of their container. */
+  private static FileInfo qualified(FileInfo file, String directory) {
+    Matcher container = CONTAINER.matcher(directory);
+    if (!container.lookingAt() || !Address.of(file.location()).scheme().isEmpty()) {
+      return file;
+    }
+    String location = container.group() + "/" + StringUtils.stripStart(file.location(), "/");
+    if (!Address.of(location + "/any").isInside(Address.of(directory))) {
+      throw new IllegalStateException(
+          "The store lists " + file.location() + ", which is not in it");
+    }
+    return new FileInfo(location, file.size(), file.createdAtMillis());
   }
 
   static boolean isOnDisk(FileIO io, String directory) {

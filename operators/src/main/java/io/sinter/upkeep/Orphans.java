@@ -4,6 +4,7 @@ import io.sinter.Internal;
 import io.sinter.table.TableView;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -19,7 +20,7 @@ import org.apache.iceberg.actions.DeleteOrphanFiles.PrefixMismatchMode;
 import org.apache.iceberg.io.FileInfo;
 import org.jspecify.annotations.Nullable;
 
-/** Finds and deletes old files in a table's directory that nothing refers to. For one run. */
+/** Finds and deletes old files of a table's writers that nothing refers to. For one run. */
 @Internal
 public final class Orphans {
   /** Younger files may belong to a write that is still under way. */
@@ -31,12 +32,9 @@ public final class Orphans {
   /** And any commit that is under way keeps its manifests. */
   private static final Duration COMMIT_TIME = Duration.ofHours(1);
 
-  private static final Pattern OURS = Pattern.compile("(\\d+-\\d+-)?sinter-.*");
+  private static final Pattern OURS = Pattern.compile("(\\d+-)*sinter-.*");
   private static final Pattern OF_A_COMMIT =
       Pattern.compile("snap-.*\\.avro|.*-m\\d+\\.avro|.*\\.metadata\\.json(\\.gz)?");
-
-  /** Checksums, markers and fsck's backups. A partition's directory is not hidden. */
-  private static final Pattern HIDDEN = Pattern.compile("/[._][^/=]*(/|$)");
 
   private final Target target;
   private final Instant now;
@@ -50,6 +48,8 @@ public final class Orphans {
   private final Map<String, String> authorities = new HashMap<>();
   private Sweeper sweeper = Sweeper.STORE;
   private @Nullable Scan scan;
+  private List<String> others = List.of();
+  private int leftToStore;
 
   private record Scan(TableView table, Address root, List<FileInfo> files) {}
 
@@ -124,23 +124,50 @@ public final class Orphans {
     leaving.add(table, expires.getOrDefault(true, List.of()));
     Set<String> metadata = new HashSet<>();
     MetadataFiles.of(table.metadata()).forEach(file -> metadata.add(Address.of(file).name()));
-    return listed.files().stream()
-        .filter(file -> isCandidate(file, listed.root()))
-        .map(FileInfo::location)
-        .filter(
-            file ->
-                !metadata.contains(Address.of(file).name())
-                    && !leaving.mayContain(file)
-                    && !isUsed(table, file))
-        .sorted()
-        .toList();
+    TableFiles layout = new TableFiles(table.metadata());
+    List<String> orphans = new ArrayList<>();
+    List<String> foreign = new ArrayList<>();
+    for (FileInfo each : listed.files()) {
+      String file = each.location();
+      if (!isFileIn(file, listed.root())
+          || leaving.mayContain(file)
+          || metadata.contains(Address.of(file).name())) {
+        continue;
+      }
+      if (!layout.contains(file)) {
+        if (!reach.mayContain(file)) {
+          foreign.add(file);
+        }
+      } else if (isOld(each) && !isUsed(table, file)) {
+        orphans.add(file);
+      }
+    }
+    others = foreign.stream().sorted().toList();
+    return orphans.stream().sorted().toList();
   }
 
   /** Returns the files that it deleted. */
   public List<String> run() {
     List<String> orphans = plan();
-    sweeper.sweep(target, scan().table(), orphans);
-    return orphans;
+    if (sweeper.sweep(target, scan().table(), orphans)) {
+      return orphans;
+    }
+    leftToStore = orphans.size();
+    return List.of();
+  }
+
+  /** How many files the last search found that are not of the table's writers. */
+  int otherFiles() {
+    return others.size();
+  }
+
+  /** What the last search left. */
+  public List<String> warnings() {
+    List<String> warnings = new ArrayList<>(TableFiles.left(others));
+    if (leftToStore > 0) {
+      warnings.add(Sweeper.leftToStore(leftToStore, "orphan"));
+    }
+    return warnings;
   }
 
   private Scan scan() {
@@ -175,15 +202,19 @@ public final class Orphans {
     tenants.checkNotForked(now);
   }
 
-  private boolean isCandidate(FileInfo file, Address root) {
+  /** Hadoop deletes a checksum along with its file, and some stores list directories. */
+  private static boolean isFileIn(String file, Address root) {
+    return Address.of(file).path().startsWith(root.path() + "/")
+        && !file.endsWith("/")
+        && TableFiles.subject(file).equals(file);
+  }
+
+  private boolean isOld(FileInfo file) {
     Address address = Address.of(file.location());
     Instant written = Instant.ofEpochMilli(file.createdAtMillis());
     Duration least = OURS.matcher(address.name()).matches() ? PLAN_TIME : Duration.ZERO;
     least = OF_A_COMMIT.matcher(address.name()).matches() ? COMMIT_TIME : least;
-    return address.path().startsWith(root.path() + "/")
-        && !file.location().endsWith("/")
-        && !HIDDEN.matcher(address.path().substring(root.path().length())).find()
-        && file.createdAtMillis() > 0
+    return file.createdAtMillis() > 0
         && written.isBefore(cutoff)
         && written.isBefore(now.minus(least));
   }

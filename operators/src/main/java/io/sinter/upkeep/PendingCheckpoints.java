@@ -19,12 +19,16 @@ import org.apache.iceberg.io.FileInfo;
  * to them, through manifests that the sink keeps beside the table's own.
  */
 final class PendingCheckpoints {
-  private static final String LOCATION = "flink.manifests.location";
+  static final String LOCATION = "flink.manifests.location";
 
   /** Job, operator, subtask, attempt, checkpoint and count. */
   private static final Pattern NAME = Pattern.compile("[0-9a-f]{32}-.+(-\\d+){4}.*\\.avro");
 
   private PendingCheckpoints() {}
+
+  static boolean isManifest(String location) {
+    return NAME.matcher(Address.of(location).name()).matches();
+  }
 
   /** Adds the manifests written since the cutoff, and the files that they list. */
   static void addTo(Reach reach, TableView table, List<FileInfo> inTable, Instant cutoff) {
@@ -36,8 +40,7 @@ final class PendingCheckpoints {
             location -> StringUtils.isNotBlank(location) && !Address.of(location).isInside(root))
         .forEach(location -> listing.addAll(Listing.of(table.io(), location)));
     for (FileInfo file : listing) {
-      if (NAME.matcher(Address.of(file.location()).name()).matches()
-          && file.createdAtMillis() >= cutoff.toEpochMilli()) {
+      if (isManifest(file.location()) && file.createdAtMillis() >= cutoff.toEpochMilli()) {
         reach.put(file.location(), FileKind.MANIFEST);
         read(table.io(), file).forEach(entry -> reach.put(entry.location(), entry.kind()));
       }

@@ -182,18 +182,18 @@ public final class Restore {
     Snapshots.history(table, table.snapshot(wanted)).forEach(undone::remove);
     List<String> warnings = new ArrayList<>();
     if (!undone.isEmpty()) {
-      List<String> jobs =
+      List<String> writers =
           undone.stream()
-              .map(each -> Snapshots.summary(each).get(Snapshots.FLINK_JOB))
-              .filter(Objects::nonNull)
+              .flatMap(each -> StreamingWriters.of(each).stream())
+              .map(StreamingWriters.Writer::name)
               .distinct()
               .sorted()
               .toList();
       warnings.add(
           "A streaming writer will not replay the rows that a restore undoes"
-              + (jobs.isEmpty()
+              + (writers.isEmpty()
                   ? ""
-                  : ". Stop Flink job " + String.join(", ", jobs) + ", and rewind its source"));
+                  : ". Stop " + String.join(", ", writers) + ", and rewind its source"));
     }
     Integer schemaId = table.snapshot(wanted).schemaId();
     if (schemaId != null && schemaId != table.currentSchemaId()) {

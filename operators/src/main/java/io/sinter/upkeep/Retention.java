@@ -3,17 +3,20 @@ package io.sinter.upkeep;
 import io.sinter.table.SinterException;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.Collections;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import org.apache.iceberg.HistoryEntry;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.SnapshotSummary;
+import org.apache.iceberg.StatisticsFile;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
 
@@ -24,7 +27,7 @@ import org.apache.iceberg.TableProperties;
  * @param keepsHeadAtCutoff whether the snapshot that was current at the cutoff stays too. A reader
  *     or a compaction that began after the cutoff may be using it, however old it is
  * @param last how many snapshots of each branch stay whatever their age
- * @param writerCutoff a Flink writer that last committed before this is taken to be retired
+ * @param writerCutoff a streaming writer that last committed before this is taken to be retired
  * @param named snapshots to expire whatever their age
  */
 record Retention(
@@ -34,53 +37,91 @@ record Retention(
     int last,
     Instant writerCutoff,
     Set<Long> named) {
-  private static final String FLINK_OPERATOR = "flink.operator-id";
-  private static final String FLINK_CHECKPOINT = "flink.max-committed-checkpoint-id";
-
   /**
    * The outcome for one version of the table.
    *
    * @param agedRefs tags and branches past their own maximum age
+   * @param holds what streaming writers and statistics need
    * @param held why snapshots older than the cutoff stay, for people
+   * @param movedStatistics entries to add, so that these statistics outlive their snapshots
    */
   record Verdict(
-      List<Snapshot> kept, List<Snapshot> expired, List<String> agedRefs, List<String> held) {}
+      List<Snapshot> kept,
+      List<Snapshot> expired,
+      List<String> agedRefs,
+      List<Hold> holds,
+      List<String> held,
+      List<StatisticsFile> movedStatistics) {}
 
   Verdict judge(TableMetadata table) {
     Set<Long> kept = new HashSet<>();
-    Set<Long> onBranches = new HashSet<>();
     List<String> agedRefs = new ArrayList<>();
-    List<String> held = new ArrayList<>();
-    Map<Long, String> required = new HashMap<>();
+    List<List<Snapshot>> histories = new ArrayList<>();
+    List<List<Snapshot>> branches = new ArrayList<>();
     for (Map.Entry<String, SnapshotRef> each : new TreeMap<>(table.refs()).entrySet()) {
       SnapshotRef ref = each.getValue();
       if (hasAged(table, each.getKey(), ref)) {
         agedRefs.add(each.getKey());
         continue;
       }
-      required.put(ref.snapshotId(), "it is what '" + each.getKey() + "' points at");
+      checkNotNamed(ref.snapshotId(), "it is what '" + each.getKey() + "' points at");
+      kept.add(ref.snapshotId());
+      List<Snapshot> history = Snapshots.history(table, table.snapshot(ref.snapshotId()));
+      histories.add(history);
       if (ref.isBranch()) {
-        List<Snapshot> history = Snapshots.history(table, table.snapshot(ref.snapshotId()));
-        history.forEach(snapshot -> onBranches.add(snapshot.snapshotId()));
-        int recent = recent(history, ref);
-        history.subList(0, recent).forEach(snapshot -> kept.add(snapshot.snapshotId()));
-        keepForWriters(history, recent, required, held);
+        branches.add(history);
+        kept.addAll(ids(history.subList(0, recent(history, ref))));
       }
     }
+    List<String> staged = new ArrayList<>();
     keepRecentHeads(table, kept);
-    keepOffBranch(table, onBranches, kept, held);
-    for (long id : named) {
-      if (required.containsKey(id)) {
-        throw SinterException.badInput("Cannot expire snapshot " + id + ": " + required.get(id));
-      }
-    }
+    keepOffBranch(table, ids(branches.stream().flatMap(List::stream).toList()), kept, staged);
     kept.removeAll(named);
-    kept.addAll(required.keySet());
+
+    List<Hold> holds = holds(table, branches, kept);
+    Set<String> held = new LinkedHashSet<>();
+    holds.stream()
+        .filter(hold -> !kept.containsAll(ids(hold.chain())))
+        .forEach(hold -> held.add(hold.describe()));
+    held.addAll(staged);
+    holds.forEach(hold -> kept.addAll(ids(hold.chain())));
     return new Verdict(
         table.snapshots().stream().filter(each -> kept.contains(each.snapshotId())).toList(),
         table.snapshots().stream().filter(each -> !kept.contains(each.snapshotId())).toList(),
         agedRefs,
-        held);
+        holds,
+        List.copyOf(held),
+        histories.stream()
+            .flatMap(history -> new NewestStatistics(table, history, kept).moved().stream())
+            .distinct()
+            .toList());
+  }
+
+  /** A writer's need refuses the expiry of a named snapshot, and that of statistics gives way. */
+  private List<Hold> holds(TableMetadata table, List<List<Snapshot>> branches, Set<Long> kept) {
+    List<Hold> holds = new ArrayList<>();
+    for (List<Snapshot> history : branches) {
+      for (Hold hold : StreamingWriters.holds(history, writerCutoff)) {
+        String why = hold.holder() + " needs it to restore";
+        hold.chain().forEach(snapshot -> checkNotNamed(snapshot.snapshotId(), why));
+        holds.add(hold);
+      }
+      new NewestStatistics(table, history, kept)
+          .holds(writerCutoff).stream()
+              .filter(hold -> Collections.disjoint(ids(hold.chain()), named))
+              .forEach(holds::add);
+    }
+    return holds;
+  }
+
+  private void checkNotNamed(long snapshotId, String why) {
+    if (named.contains(snapshotId)) {
+      throw SinterException.badInput("Cannot expire snapshot " + snapshotId + ": " + why);
+    }
+  }
+
+  private static Set<Long> ids(List<Snapshot> snapshots) {
+    return snapshots.stream().map(Snapshot::snapshotId).collect(Collectors.toSet());
   }
 
   private boolean hasAged(TableMetadata table, String name, SnapshotRef ref) {
@@ -106,34 +147,6 @@ record Retention(
       }
     }
     return Math.min(count, history.size());
-  }
-
-  /**
-   * A restored Flink job walks back from the head to its last commit and stops at the first gap. If
-   * it does not get there, it commits that checkpoint again.
-   */
-  private void keepForWriters(
-      List<Snapshot> history, int recent, Map<Long, String> required, List<String> held) {
-    Set<String> writers = new HashSet<>();
-    int chain = 0;
-    for (int i = 0; i < history.size(); i++) {
-      Map<String, String> summary = Snapshots.summary(history.get(i));
-      String job = summary.get(Snapshots.FLINK_JOB);
-      if (job != null
-          && summary.containsKey(FLINK_CHECKPOINT)
-          && writers.add(job + "/" + summary.get(FLINK_OPERATOR))
-          && history.get(i).timestampMillis() >= writerCutoff.toEpochMilli()) {
-        for (; chain <= i; chain++) {
-          required.putIfAbsent(
-              history.get(chain).snapshotId(), "Flink job " + job + " needs it to restore");
-        }
-        if (i >= recent) {
-          held.add(
-              "Kept the history back to snapshot %d, which Flink job %s needs to restore"
-                  .formatted(history.get(i).snapshotId(), job));
-        }
-      }
-    }
   }
 
   /** The log also knows of heads that a restore has since left behind. */

@@ -11,9 +11,6 @@ import org.jspecify.annotations.Nullable;
 
 /** What a table's metadata says of its snapshots. */
 final class Snapshots {
-  /** The key in a summary under which Flink's sink names its job. */
-  static final String FLINK_JOB = "flink.job-id";
-
   private Snapshots() {}
 
   /** Early version 1 snapshots have none. */

@@ -56,7 +56,9 @@ final class Tenants {
     List<Supplier<Optional<String>>> checks = new ArrayList<>();
     for (FileInfo file : unknown) {
       checks.add(
-          () -> Optional.of(file.location()).filter(any -> !isAtHome(file) || isForeign(file)));
+          () ->
+              Optional.of(file.location())
+                  .filter(any -> isAtHome(file) ? isForeign(file) : isOfATable(file)));
     }
     int root = Address.of(table.metadata().location()).path().length();
     return Stream.concat(
@@ -65,6 +67,12 @@ final class Tenants {
                 .filter(location -> Address.of(location).path().indexOf("/_delta_log/", root) >= 0),
             overlap.all(checks).stream().flatMap(Optional::stream))
         .findFirst();
+  }
+
+  /** Other tools also end their files' names in {@code .metadata.json}. */
+  private boolean isOfATable(FileInfo file) {
+    return MetadataFiles.version(file.location()) != null
+        || MetadataFiles.uuid(table.io(), file.location()) != null;
   }
 
   private boolean isForeign(FileInfo file) {

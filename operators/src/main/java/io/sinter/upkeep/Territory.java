@@ -5,15 +5,15 @@ import io.sinter.table.SinterException.Code;
 import io.sinter.table.TableView;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.iceberg.TableProperties;
 
 /** The directories that a table writes to. Nothing outside them is ever deleted. */
 final class Territory {
-  private static final List<String> PROPERTIES =
+  static final List<String> DATA_PROPERTIES =
       List.of(
           TableProperties.WRITE_DATA_LOCATION,
-          TableProperties.WRITE_METADATA_LOCATION,
           "write.object-storage.path",
           "write.folder-storage.path");
 
@@ -25,7 +25,7 @@ final class Territory {
     checkCollectable(table);
     this.table = table;
     roots.add(Address.of(table.metadata().location()));
-    PROPERTIES.stream()
+    Stream.concat(DATA_PROPERTIES.stream(), Stream.of(TableProperties.WRITE_METADATA_LOCATION))
         .map(table.properties()::get)
         .filter(StringUtils::isNotBlank)
         .forEach(location -> roots.add(Address.of(location)));
@@ -45,7 +45,7 @@ final class Territory {
     }
   }
 
-  /** For those who take every file under the table's location to be its own. */
+  /** For those who delete files under the table's location that it does not list. */
   void checkHasDirectory() {
     if (roots.get(0).isRoot()) {
       throw refuse(

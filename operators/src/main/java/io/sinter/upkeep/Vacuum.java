@@ -25,7 +25,7 @@ public final class Vacuum {
    * What to vacuum.
    *
    * @param retention null for a week, or the table's own maximum snapshot age if that is longer
-   * @param writerRetention how long a stopped Flink job stays restorable
+   * @param writerRetention how long a stopped streaming writer stays restorable
    * @param maxDeletes a run that would delete more files is refused
    * @param force allows retentions that endanger readers and writers
    */
@@ -57,6 +57,7 @@ public final class Vacuum {
    *
    * @param removedRefs tags and branches that were past their own maximum age
    * @param deletedFiles how many files only the expired snapshots needed
+   * @param otherFiles how many files in the table's directory were left as someone else's
    * @param files in a dry run, every file that would go
    */
   public record Result(
@@ -66,6 +67,7 @@ public final class Vacuum {
       List<String> removedRefs,
       int deletedFiles,
       int orphanFiles,
+      int otherFiles,
       List<String> files,
       List<String> warnings)
       implements Described {
@@ -136,6 +138,8 @@ public final class Vacuum {
       expired = expiry.run();
       strays = options.orphans() ? orphans.run() : List.of();
     }
+    List<String> warnings = new ArrayList<>(expired.warnings());
+    warnings.addAll(orphans.warnings());
     return new Result(
         target.name(),
         options.dryRun(),
@@ -143,7 +147,8 @@ public final class Vacuum {
         expired.refs(),
         expired.locations().size(),
         strays.size(),
+        orphans.otherFiles(),
         files,
-        expired.warnings());
+        warnings);
   }
 }

@@ -220,10 +220,10 @@ class VacuumTest {
 
   @Test
   void keepsTheChainToEachFlinkWriterUntilItCountsAsRetired() {
-    flinkCommit(JOB, 0);
-    long stopped = flinkCommit(JOB, 5);
-    flinkCommit("another", 10);
-    flinkCommit("another", 15);
+    flinkCommit(JOB, 10);
+    long stopped = flinkCommit(JOB, 15);
+    flinkCommit("another", 0);
+    flinkCommit("another", 5);
     compact();
 
     Vacuum.Result result = vacuum();
