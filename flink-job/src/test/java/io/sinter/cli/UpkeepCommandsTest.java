@@ -273,6 +273,14 @@ class UpkeepCommandsTest {
     assertThat(table.head().ids()).hasSize(17);
   }
 
+  @Test
+  void aPurgeNamesTheWriterForWhichAVacuumKeepsOldBytes() {
+    table.table().newAppend().set("kafka.connect.offsets.control.sink", "{}").commit();
+
+    assertThat(sql("REORG TABLE " + table.name().text() + " APPLY (PURGE)").toString())
+        .contains("A vacuum keeps some past its retention for: Kafka Connect sink control.sink");
+  }
+
   /** All that is stored under the table, as text: every column of every row, and all bounds. */
   private String decodeEveryFile() throws IOException {
     Schema everyColumn =

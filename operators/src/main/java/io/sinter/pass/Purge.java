@@ -10,6 +10,7 @@ import io.sinter.table.TableHandle;
 import io.sinter.table.TableName;
 import io.sinter.table.TableView;
 import io.sinter.upkeep.Checkpoint;
+import io.sinter.upkeep.Holders;
 import io.sinter.upkeep.Remnants;
 import io.sinter.upkeep.Target;
 import io.sinter.work.Outcome;
@@ -36,8 +37,13 @@ public final class Purge {
    * @param holdingSnapshots those that list a file of the selected partitions which the head does
    *     not, oldest first. Any such file may hold what was purged, even one compacted long ago.
    * @param holdingRefs the other branches and the tags that point at those snapshots
+   * @param holders the streaming writers and the statistics for which a vacuum keeps some of them
    */
-  public record Result(PassResult pass, List<Long> holdingSnapshots, List<String> holdingRefs) {
+  public record Result(
+      PassResult pass,
+      List<Long> holdingSnapshots,
+      List<String> holdingRefs,
+      List<String> holders) {
     /** What is still on disk, for people; nothing if no snapshot holds old files. */
     public List<String> notes() {
       List<String> notes = new ArrayList<>();
@@ -53,6 +59,9 @@ public final class Purge {
       }
       if (!holdingRefs.isEmpty()) {
         notes.add("A vacuum keeps those of tags and branches: " + String.join(", ", holdingRefs));
+      }
+      if (!holders.isEmpty()) {
+        notes.add("A vacuum keeps some past its retention for: " + String.join(", ", holders));
       }
       return notes;
     }
@@ -71,7 +80,7 @@ public final class Purge {
       pass = pass.plus(dropRemovedEntries(passes.tables().handle(name)));
     }
     if (pass.report().problem() != null) {
-      return new Result(pass, List.of(), List.of());
+      return new Result(pass, List.of(), List.of(), List.of());
     }
     Survey after =
         pass.preview() == null ? passes.survey(passes.load(name)) : pass.preview().survey();
@@ -93,7 +102,9 @@ public final class Purge {
     Map<String, SnapshotRef> refs = new TreeMap<>(after.table().metadata().refs());
     refs.remove(after.policy().branch());
     refs.values().removeIf(ref -> !holding.contains(ref.snapshotId()));
-    return new Result(pass, holding, List.copyOf(refs.keySet()));
+    Map<String, Set<Long>> holders = Holders.of(after.table().metadata(), after.now());
+    holders.values().removeIf(ids -> holding.stream().noneMatch(ids::contains));
+    return new Result(pass, holding, List.copyOf(refs.keySet()), List.copyOf(holders.keySet()));
   }
 
   private static Outcome dropRemovedEntries(TableHandle table) {
