@@ -85,7 +85,9 @@ final class Chores {
       return false;
     }
     try {
-      LOG.info("{}", work.get().describe());
+      Described done = work.get();
+      LOG.info("{}", done.describe());
+      done.warnings().forEach(warning -> LOG.info("{}: {}", target.table().name(), warning));
       chore.problem = null;
     } catch (RuntimeException e) {
       chore.problem = target.table().redact(Problem.of(e));
