@@ -143,12 +143,17 @@ public record Evidence(
       List<Holder> holders,
       List<HeldFile> largest) {}
 
-  /** A snapshot, the tags and branches that point at it, and the retained files that it needs. */
+  /**
+   * A snapshot, the tags and branches that point at it, and the retained files that it needs.
+   *
+   * @param keptFor the streaming writers and statistics for which a vacuum keeps it
+   */
   public record Holder(
       long snapshotId,
       long sequenceNumber,
       long timeMs,
       List<String> refs,
+      List<String> keptFor,
       int files,
       long bytes) {}
 

@@ -125,7 +125,7 @@ public final class Examiner {
         budget(),
         ours.stream().map(Examiner::commit).toList(),
         readings,
-        new Retention(table, services.manifests(), this::noteFailure, notes::add)
+        new Retention(table, now, services.manifests(), this::noteFailure, notes::add)
             .measure(head, ours));
   }
 

@@ -48,7 +48,7 @@ final class RetainedSection {
             new Grid<Holder>()
                 .code("Held by snapshot", Holder::snapshotId)
                 .code("Time, UTC", each -> time(each.timeMs()))
-                .words("Pinned by", each -> String.join(", ", each.refs()))
+                .words("Pinned by", RetainedSection::pins)
                 .figure("Files", each -> count(each.files()))
                 .figure("Size", each -> bytes(each.bytes()))
                 .of(
@@ -64,6 +64,12 @@ final class RetainedSection {
                         "Replaced by", each -> each.replacedBy() == null ? "–" : each.replacedBy())
                     .words("Held by", RetainedSection::holders)
                     .of(retained.largest())));
+  }
+
+  private static String pins(Holder holder) {
+    List<String> pins = new ArrayList<>(holder.refs());
+    pins.addAll(holder.keptFor());
+    return String.join(", ", pins);
   }
 
   private static String holders(HeldFile file) {

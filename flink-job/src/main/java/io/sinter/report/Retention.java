@@ -5,6 +5,8 @@ import io.sinter.report.Evidence.Holder;
 import io.sinter.report.Evidence.Retained;
 import io.sinter.table.Manifests;
 import io.sinter.table.TableView;
+import io.sinter.upkeep.Holders;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -50,6 +52,7 @@ final class Retention {
   }
 
   private final TableView table;
+  private final Map<String, Set<Long>> keptFor;
   private final Manifests manifests;
   private final BiConsumer<Snapshot, RuntimeException> failures;
   private final Consumer<String> notes;
@@ -59,10 +62,12 @@ final class Retention {
 
   Retention(
       TableView table,
+      Instant now,
       Manifests manifests,
       BiConsumer<Snapshot, RuntimeException> failures,
       Consumer<String> notes) {
     this.table = table;
+    this.keptFor = Holders.of(table.metadata(), now);
     this.manifests = manifests;
     this.failures = failures;
     this.notes = notes;
@@ -145,6 +150,10 @@ final class Retention {
               snapshot.sequenceNumber(),
               snapshot.timestampMillis(),
               refs,
+              keptFor.keySet().stream()
+                  .filter(
+                      name -> keptFor.getOrDefault(name, Set.of()).contains(snapshot.snapshotId()))
+                  .toList(),
               files.size(),
               bytes(files.stream())));
     }

@@ -121,6 +121,19 @@ class ReportTest {
   }
 
   @Test
+  void namesTheStreamingWriterThatPinsOldFiles() {
+    table.append(table.rows(0, 4, "v"));
+    table.append(table.rows(4, 8, "v"));
+    table.table().newAppend().set("spark.sql.streaming.queryId", "q1").commit();
+    compact();
+    Evidence evidence = examine();
+    assertThat(evidence.retained().holders())
+        .extracting(Evidence.Holder::keptFor)
+        .containsExactly(List.of("Spark query q1"), List.of(), List.of());
+    assertThat(Page.render(evidence)).contains("Spark query q1");
+  }
+
+  @Test
   void goesOnPastFilesThatAreMissing() throws IOException {
     DataFile lost = table.append(table.rows(0, 4, "v")).get(0);
     Snapshot first = table.snapshot();
