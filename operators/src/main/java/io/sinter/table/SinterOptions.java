@@ -203,7 +203,7 @@ public final class SinterOptions {
       add(
           Duration.class,
           key("vacuum-writer-retention").durationType().defaultValue(Duration.ofDays(30)),
-          "How long a scheduled vacuum keeps what a stopped Flink writer needs to restore,"
+          "How long a scheduled vacuum keeps what a stopped streaming writer needs to restore,"
               + " at least a day.");
 
   public static final ConfigOption<Boolean> VACUUM_ORPHANS =
