@@ -80,6 +80,9 @@ final class Benchmark implements Callable<Integer> {
           "Cannot run: --scale must be at least 0.01, and --repeats, --slots and --commits at least 1");
       return 2;
     }
+    if (settings.baseline == null) {
+      engines = engines.stream().filter(engine -> engine != Engine.BASELINE).toList();
+    }
     List<Case> chosen =
         workloads == null
             ? cases
@@ -115,14 +118,16 @@ final class Benchmark implements Callable<Integer> {
   }
 
   private void run(List<Case> chosen) throws IOException {
-    if (engines.contains(Engine.SINTER)) {
-      // The launcher builds on first use, which must not be timed.
-      Child.start(settings, "build", List.of(Settings.launcher().toString(), "--help"), Map.of())
-          .await();
+    for (Engine engine : engines) {
+      if (engine.isSinter()) {
+        // The launcher builds on first use, which must not be timed.
+        List<String> help = List.of(settings.launcher(engine).toString(), "--help");
+        Child.start(settings, "build", help, Map.of()).await();
+      }
     }
     for (Case work : chosen) {
       try (Fixture fixture = new Fixture(work.workload(), settings)) {
-        if (!settings.skipCheck && work.engines().size() > 1) {
+        if (!settings.skipCheck && work.engines().contains(Engine.SPARK)) {
           recordRows(fixture);
         }
         compare(work, fixture);
@@ -170,14 +175,14 @@ final class Benchmark implements Callable<Integer> {
     } catch (RunFailure e) {
       failure = e.getMessage();
       // That a peer cannot commit beside another writer is a finding, not a broken benchmark.
-      failed |= engine == Engine.SINTER || !work.contended() || failure.startsWith(Rows.WRONG);
+      failed |= engine.isSinter() || !work.contended() || failure.startsWith(Rows.WRONG);
     }
     Json.write(
         Result.file(work, engine, settings),
         new Result(
             Instant.now().truncatedTo(ChronoUnit.SECONDS).toString(),
             engine.heap(work, settings),
-            engine == Engine.SINTER ? settings.options : List.of(),
+            engine.isSinter() ? settings.options : List.of(),
             runs,
             notes,
             failure));

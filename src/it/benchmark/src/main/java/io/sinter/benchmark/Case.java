@@ -55,15 +55,16 @@ enum Case {
   /** Iceberg's Flink job refuses format v3 and cannot merge deletes. */
   List<Engine> engines() {
     return switch (this) {
-      case WIDE_KEYS, PLAN, STEADY -> List.of(Engine.SINTER);
-      case POSDEL_MERGE, DV, DV_CONTENDED -> List.of(Engine.SINTER, Engine.SPARK);
+      case STEADY -> List.of(Engine.SINTER);
+      case WIDE_KEYS, PLAN -> List.of(Engine.SINTER, Engine.BASELINE);
+      case POSDEL_MERGE, DV, DV_CONTENDED -> List.of(Engine.SINTER, Engine.BASELINE, Engine.SPARK);
       default -> List.of(Engine.values());
     };
   }
 
   /** The case that an engine really runs: a peer can clear equality deletes only by rewriting. */
   Case asRunBy(Engine engine) {
-    return engine != Engine.SINTER && (this == UPSERT_CLEAR || this == UPSERT_CONVERT)
+    return !engine.isSinter() && (this == UPSERT_CLEAR || this == UPSERT_CONVERT)
         ? UPSERT
         : this;
   }

@@ -13,13 +13,19 @@ import java.util.stream.Stream;
 /** What compacts a table. Each runs in a JVM of its own and prints JSON that has "seconds". */
 enum Engine {
   SINTER,
+  /** Another checkout of Sinter. */
+  BASELINE,
   SPARK,
   FLINK;
+
+  boolean isSinter() {
+    return this == SINTER || this == BASELINE;
+  }
 
   /** Starts one pass over the table, with Hadoop settings for the engine's file system. */
   Child start(Case work, Path table, Map<String, String> hadoop, Settings settings)
       throws IOException {
-    if (this == SINTER) {
+    if (isSinter()) {
       return startSinter(work, table, hadoop, settings);
     }
     List<String> command =
@@ -34,10 +40,10 @@ enum Engine {
     return Child.start(settings, work + "-" + this, command, Map.of());
   }
 
-  private static Child startSinter(
+  private Child startSinter(
       Case work, Path table, Map<String, String> hadoop, Settings settings) throws IOException {
     List<String> command =
-        new ArrayList<>(List.of(Settings.launcher().toString(), work.command(), table.toString()));
+        new ArrayList<>(List.of(settings.launcher(this).toString(), work.command(), table.toString()));
     if (work != Case.STEADY) {
       command.add("--json");
     }
@@ -52,17 +58,17 @@ enum Engine {
     environment.put(
         "SINTER_JAVA_OPTS",
         "-Xmx"
-            + SINTER.heap(work, settings)
+            + heap(work, settings)
             + " "
             + System.getenv().getOrDefault("SINTER_JAVA_OPTS", ""));
     if (!hadoop.isEmpty()) {
       environment.put("SINTER_CLASSPATH", Settings.classes("benchmark").toString());
     }
-    return Child.start(settings, work + "-sinter", command, environment);
+    return Child.start(settings, work + "-" + this, command, environment);
   }
 
   String heap(Case work, Settings settings) {
-    if (this != SINTER) {
+    if (!isSinter()) {
       return settings.peerHeap;
     }
     return Objects.requireNonNullElse(settings.heap, work == Case.WIDE_KEYS ? "512m" : "1g");

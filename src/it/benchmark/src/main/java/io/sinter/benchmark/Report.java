@@ -71,6 +71,7 @@ final class Report {
       return;
     }
     finished.forEach((peer, result) -> printRatios(peer + mark(work, peer), result, sinter));
+    finished.remove(Engine.BASELINE);
     if (work.target() > 0 && !finished.isEmpty()) {
       double fastest =
           finished.values().stream()

@@ -1,5 +1,6 @@
 package io.sinter.benchmark;
 
+import java.util.Objects;
 import java.io.File;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -16,6 +17,12 @@ final class Settings {
 
   @Option(names = "--work", description = "Directory for tables, logs and results.")
   private Path work = ROOT.resolve("src/it/benchmark/target/work");
+
+  @Option(
+      names = "--baseline",
+      paramLabel = "CHECKOUT",
+      description = "Another checkout of Sinter, to run as the engine 'baseline'.")
+  @Nullable Path baseline;
 
   @Option(names = "--scale", description = "Multiplies every table's rows.")
   double scale = 1;
@@ -56,8 +63,9 @@ final class Settings {
     return BigDecimal.valueOf(scale).stripTrailingZeros().toPlainString();
   }
 
-  static Path launcher() {
-    return ROOT.resolve("bin/sinter");
+  Path launcher(Engine engine) {
+    Path checkout = engine == Engine.BASELINE ? Objects.requireNonNull(baseline) : ROOT;
+    return checkout.toAbsolutePath().resolve("bin/sinter");
   }
 
   static Path classes(String module) {

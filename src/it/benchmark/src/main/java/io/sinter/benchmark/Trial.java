@@ -51,7 +51,7 @@ final class Trial {
       throw new RunFailure("Exit 0, but nothing was committed");
     }
     long equality = FileCounts.of(table, table.currentSnapshot()).equality();
-    if (engine == Engine.SINTER && equality > 0) {
+    if (engine.isSinter() && equality > 0) {
       throw new RunFailure("%d equality delete files are left", equality);
     }
     return figures(exit, settings.skipCheck ? Double.NaN : check(table));
@@ -156,7 +156,7 @@ final class Trial {
       throw new RunFailure(
           "Exit 0, but %d commits replaced %d data files of %d", commits.size(), removed, inputs);
     }
-    if (engine != Engine.SINTER) {
+    if (!engine.isSinter()) {
       return;
     }
     for (Snapshot commit : commits) {
