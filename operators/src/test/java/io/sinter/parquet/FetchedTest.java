@@ -56,6 +56,16 @@ class FetchedTest {
   }
 
   @Test
+  void aSmallFileIsFetchedOnce() throws IOException {
+    Meter meter = Meter.unlimited();
+
+    assertThat(fetch(10_000, meter).read(0, 10_000)).isEqualTo(ByteBuffer.wrap(bytes));
+
+    assertThat(requests).isEmpty();
+    assertThat(meter.bytesRead()).isEqualTo(10_000);
+  }
+
+  @Test
   void aRangeThatBreaksOffIsReadAgainAsAStream() throws IOException {
     Fetched file = fetch(LARGE, Meter.unlimited());
     rangesBreak = true;
@@ -153,7 +163,16 @@ class FetchedTest {
 
     @Override
     public int read() {
-      return position < bytes.length ? bytes[position++] & 0xFF : -1;
+      // As Iceberg's stream for Google Cloud Storage, which never reports the end here.
+      return position < bytes.length ? bytes[position++] & 0xFF : 0;
+    }
+
+    @Override
+    public int read(byte[] out, int start, int length) {
+      int count = Math.min(length, bytes.length - position);
+      System.arraycopy(bytes, position, out, start, count);
+      position += count;
+      return count == 0 && length > 0 ? -1 : count;
     }
 
     @Override

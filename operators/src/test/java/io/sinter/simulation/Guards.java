@@ -3,9 +3,8 @@ package io.sinter.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sinter.guarantees.FirstFailure;
-import java.io.File;
+import io.sinter.testing.Mutant;
 import java.io.IOException;
-import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,7 +16,6 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
-import javax.tools.ToolProvider;
 
 /**
  * Removes each guard of the commit in turn, and checks that a scenario notices, and so does the
@@ -25,7 +23,6 @@ import javax.tools.ToolProvider;
  */
 public final class Guards {
   private static final Pattern GUARD = Pattern.compile(".*// guard: (\\S+)");
-  private static final String CLASS_PATH = System.getProperty("java.class.path");
 
   /** Where to look for another seed, once a change has made the manual's take other steps. */
   private static final long[] SEARCHED =
@@ -49,7 +46,7 @@ public final class Guards {
     for (Guard guard : guards) {
       if (wanted.isEmpty() || wanted.contains(guard.name())) {
         System.out.println(guard.name());
-        try (URLClassLoader mutant = new Mutant(compileWithout(guard, Path.of(arguments[2])))) {
+        try (URLClassLoader mutant = compileWithout(guard, Path.of(arguments[2]))) {
           check(mutant, guard.name(), seeds.get(guard.name()), faults);
         }
       }
@@ -107,40 +104,10 @@ public final class Guards {
     return guards;
   }
 
-  private static Path compileWithout(Guard guard, Path scratch) throws IOException {
+  private static Mutant compileWithout(Guard guard, Path scratch) throws IOException {
     Path directory = Files.createDirectories(scratch.resolve(guard.name()));
     List<String> lines = new ArrayList<>(Files.readAllLines(guard.file()));
     lines.remove(guard.line());
-    Path source = Files.write(directory.resolve(guard.file().getFileName()), lines);
-    String[] options = {
-      "-proc:none", "-cp", CLASS_PATH, "-d", directory.toString(), source.toString()
-    };
-    if (ToolProvider.getSystemJavaCompiler().run(null, null, null, options) != 0) {
-      throw new IllegalStateException("Cannot compile without guard " + guard.name());
-    }
-    return directory;
-  }
-
-  /** Sinter and its tests afresh, with the changed class first. The libraries stay warm. */
-  private static final class Mutant extends URLClassLoader {
-    Mutant(Path changed) throws IOException {
-      super(new URL[] {changed.toUri().toURL()}, Guards.class.getClassLoader());
-      for (String entry : CLASS_PATH.split(File.pathSeparator)) {
-        if (Files.isDirectory(Path.of(entry))) {
-          addURL(Path.of(entry).toUri().toURL());
-        }
-      }
-    }
-
-    @Override
-    protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
-      if (!name.startsWith("io.sinter.")) {
-        return super.loadClass(name, resolve);
-      }
-      synchronized (getClassLoadingLock(name)) {
-        Class<?> loaded = findLoadedClass(name);
-        return loaded == null ? findClass(name) : loaded;
-      }
-    }
+    return Mutant.compile(directory, guard.file(), String.join("\n", lines));
   }
 }

@@ -20,12 +20,12 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.iceberg.exceptions.CommitFailedException;
 
 /** Targets whose clock runs ahead, so that what a test has just written is old. */
-final class Fixtures {
+public final class Fixtures {
   static final Tables TABLES = new Tables(new CatalogConfig(Map.of()));
 
   private Fixtures() {}
 
-  static Target now(TestTable table) {
+  public static Target now(TestTable table) {
     return after(Duration.ZERO, table);
   }
 

@@ -1,0 +1,282 @@
+package io.sinter.foreign;
+
+import static org.apache.iceberg.types.Types.NestedField.optional;
+import static org.apache.iceberg.types.Types.NestedField.required;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.sinter.testing.TestTable;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.expressions.Literal;
+import org.apache.iceberg.shaded.org.apache.parquet.example.data.Group;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
+import org.apache.iceberg.types.Types.NestedField;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Which stored column a field's values come from, and what stands in where there is none. */
+class BindingTest {
+  private static final NestedField PAYER = optional(1, "payer", Types.StringType.get());
+  private static final NestedField PAYEE = optional(2, "payee", Types.StringType.get());
+  private static final Type INT = Types.IntegerType.get();
+  private static final Consumer<Group> PAYMENT =
+      row -> row.append("payee", "to").append("payer", "from");
+
+  @TempDir Path dir;
+
+  private Lake unmapped(NestedField... columns) {
+    return new Lake(dir, TestTable.builder().schema(new Schema(columns)));
+  }
+
+  @Test
+  void aFileWithoutIdsIsSetAsideUntilTheTableHasANameMapping() {
+    Lake lake = unmapped(PAYER, PAYEE);
+    Path file =
+        lake.add("optional binary payee (STRING); optional binary payer (STRING);", PAYMENT);
+
+    String reason =
+        "its column payee and those beside it have no field id, and the table has no name mapping."
+            + " Map their names to the table's fields in the table property"
+            + " schema.name-mapping.default";
+    assertThat(lake.setAside(file)).isEqualTo(reason);
+    assertThat(lake.setAside(file, "drop-unmapped-columns=true")).isEqualTo(reason);
+    assertThat(lake.set(TableProperties.DEFAULT_NAME_MAPPING, "[{").setAside(file))
+        .contains("the name mapping is invalid");
+    assertThat(lake.mapped().compacted()).containsExactly("from to");
+  }
+
+  @Test
+  void fieldsWithoutIdsBesideOthersAreBoundByName() {
+    Lake lake = Lake.of(dir, PAYER, PAYEE);
+    lake.add("optional binary payee (STRING); optional binary payer (STRING) = 1;", PAYMENT);
+
+    assertThat(lake.compacted()).containsExactly("from to");
+  }
+
+  @Test
+  void anIdOutranksAName() {
+    Lake lake = Lake.of(dir, PAYER, PAYEE);
+    lake.add("optional binary payee (STRING) = 1; optional binary payer (STRING) = 2;", PAYMENT);
+
+    assertThat(lake.compacted()).containsExactly("to from");
+  }
+
+  @Test
+  void twoColumnsForOneFieldAreSetAside() {
+    Lake lake = Lake.of(dir, PAYER, PAYEE);
+    Path file = lake.add("optional binary payee = 1; optional binary payer;", PAYMENT);
+
+    assertThat(lake.setAside(file)).startsWith("its columns payee and payer are both field 1.");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"", "= 99"})
+  void aColumnThatTheTableNeverHadIsLostOnlyOnRequest(String id) {
+    Lake lake = Lake.of(dir, PAYER);
+    Path file = lake.add("optional binary payer; optional binary payee " + id + ";", PAYMENT);
+
+    assertThat(lake.setAside(file))
+        .isEqualTo(
+            "its column payee is not one that the table has or had, and would be lost. Add the"
+                + " column to the table and to its property schema.name-mapping.default, or set"
+                + " drop-unmapped-columns=true");
+    assertThat(lake.compacted("drop-unmapped-columns=true")).containsExactly("from");
+  }
+
+  @Test
+  void aDroppedColumnGoes() {
+    Lake lake = Lake.of(dir, PAYER, PAYEE);
+    lake.add("optional binary payer; optional binary payee;", PAYMENT);
+    lake.table.table().updateSchema().deleteColumn("payer").commit();
+
+    assertThat(lake.compacted()).containsExactly("to");
+  }
+
+  @Test
+  void twoLevelListsKeepTheirNesting() {
+    Lake lake =
+        Lake.of(
+            dir, optional(1, "a", Types.ListType.ofRequired(2, Types.ListType.ofRequired(3, INT))));
+    lake.add(
+        "optional group a (LIST) { repeated group array (LIST) { repeated int32 array; } }",
+        row -> {
+          Group outer = row.addGroup("a");
+          outer.addGroup(0).append("array", 1).append("array", 2);
+          outer.addGroup(0);
+          outer.addGroup(0).append("array", 3).append("array", 4);
+        },
+        row -> row.addGroup("a"),
+        row -> {});
+
+    assertThat(lake.compacted()).containsExactly("[[1, 2], [], [3, 4]]", "[]", "null");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "optional group a (LIST) { repeated group array { required int32 x; } } | 1",
+        "optional group a (LIST) { repeated group a_tuple { required int32 x; } } | 1",
+        "optional group a (LIST) { repeated group bag { optional group e { optional int32 x; } } } | 2",
+        "repeated group a { optional int32 x; } | 0"
+      })
+  void everyLayoutOfAListOfStructsGivesTheSameRows(String layout, int levels) {
+    Type item = Types.StructType.of(optional(3, "x", INT));
+    Lake lake = Lake.of(dir, optional(1, "a", Types.ListType.ofOptional(2, item)));
+    lake.add(
+        layout,
+        row -> {
+          Group list = levels == 0 ? row : row.addGroup(0);
+          for (int x = 1; x <= 2; x++) {
+            (levels == 2 ? list.addGroup(0) : list).addGroup(0).append("x", x);
+          }
+        });
+
+    assertThat(lake.compacted()).containsExactly("[(1), (2)]");
+  }
+
+  @Test
+  void anOldMapKeepsItsOrderAndItsTwinKeys() {
+    Lake lake = Lake.of(dir, optional(1, "m", Types.MapType.ofOptional(2, 3, INT, INT)));
+    lake.add(
+        "optional group m (MAP_KEY_VALUE) { repeated group map { optional int32 k; optional int32 v; } }",
+        row -> {
+          Group map = row.addGroup(0);
+          map.addGroup(0).append("k", 2).append("v", 20);
+          map.addGroup(0).append("k", 1);
+          map.addGroup(0).append("k", 2).append("v", 21);
+        });
+
+    assertThat(lake.compacted()).containsExactly("[2 20, 1 null, 2 21]");
+  }
+
+  @Test
+  void aListIsNoStruct() {
+    Lake lake = Lake.of(dir, optional(1, "a", Types.StructType.of(optional(2, "x", INT))));
+    Path file = lake.add("repeated int32 a;", row -> row.append("a", 1));
+
+    assertThat(lake.setAside(file))
+        .startsWith("its column a is stored as list, which does not convert to STRUCT");
+  }
+
+  @Test
+  void aDefaultThatIsFirstInAListsStructLeavesEveryElementInItsRow() {
+    Type item = Types.StructType.of(optional(3, "sku", INT));
+    Schema schema = new Schema(optional(1, "items", Types.ListType.ofOptional(2, item)));
+    Lake lake = new Lake(dir, TestTable.builder().version(3).schema(schema)).mapped();
+    IntFunction<Consumer<Group>> items =
+        count ->
+            row -> {
+              Group list = row.addGroup(0);
+              IntStream.rangeClosed(1, count)
+                  .forEach(sku -> list.addGroup(0).addGroup(0).append("sku", sku));
+            };
+    lake.add(
+        "optional group items (LIST) { repeated group list { optional group e { optional int32 sku; } } }",
+        items.apply(3),
+        items.apply(0),
+        row -> row.addGroup(0).addGroup(0),
+        items.apply(1));
+    lake.table.table().updateSchema().addColumn("items", "qty", INT, null, Literal.of(7)).commit();
+    lake.table.table().updateSchema().moveFirst("items.element.qty").commit();
+
+    assertThat(lake.compacted())
+        .containsExactly("[(7 1), (7 2), (7 3)]", "[]", "[null]", "[(7 1)]");
+  }
+
+  @Test
+  void aStructWhoseStoredFieldsWereAllDroppedIsAStructOfNulls() {
+    Type struct = Types.StructType.of(optional(2, "old", Types.ListType.ofRequired(3, INT)));
+    Lake lake = Lake.of(dir, optional(1, "s", struct));
+    lake.add(
+        "optional group s { repeated int32 old; }",
+        row -> row.addGroup(0).append("old", 1).append("old", 2),
+        row -> {},
+        row -> row.addGroup(0));
+    lake.table
+        .table()
+        .updateSchema()
+        .addColumn("s", "one", INT)
+        .addColumn("s", "many", Types.ListType.ofRequired(9, INT))
+        .deleteColumn("s.old")
+        .commit();
+
+    assertThat(lake.compacted()).containsExactly("(null null)", "null", "(null null)");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aPartitionColumnThatIsFirstInAStructLeavesANullStructNull(boolean stored) {
+    Type origin = Types.StructType.of(optional(2, "zone", INT), required(3, "port", INT));
+    Lake lake =
+        new Lake(
+                dir,
+                TestTable.builder()
+                    .schema(new Schema(optional(1, "origin", origin)))
+                    .partitioned(spec -> spec.identity("origin.zone")))
+            .mapped();
+    String zone = stored ? "optional int32 zone;" : "";
+    Path file =
+        lake.write(
+            "optional group origin {" + zone + " required int32 port; }",
+            layout -> layout,
+            List.of(
+                row -> {},
+                row -> row.addGroup(0).append("port", 80),
+                row -> row.addGroup(0).append("port", 81)));
+    lake.add(file, 3, stored ? "__HIVE_DEFAULT_PARTITION__" : "5");
+
+    String value = stored ? "null" : "5";
+    assertThat(lake.compacted())
+        .containsExactly("null", "(" + value + " 80)", "(" + value + " 81)");
+  }
+
+  @Test
+  void aRequiredColumnMayBeStoredAsOptionalButHoldsNoNull() {
+    Lake lake = Lake.of(dir, required(1, "id", INT), optional(2, "x", INT));
+    String fields = "optional int32 id; optional int32 x;";
+    lake.add(fields, row -> row.append("id", 1));
+    assertThat(lake.compacted()).containsExactly("1 null");
+
+    lake.table.table().newDelete().deleteFile(lake.table.dataFiles().get(0)).commit();
+    Path file = lake.add(fields, row -> row.append("x", 2));
+    assertThat(lake.setAside(file))
+        .isEqualTo(
+            "it holds a null in column id, which the table requires. Make the column optional");
+  }
+
+  @Test
+  void aFileThatLacksARequiredColumnIsSetAside() {
+    Lake lake = Lake.of(dir, required(1, "id", INT), optional(2, "x", INT));
+    Path file = lake.add("optional int32 x;", row -> row.append("x", 2));
+
+    assertThat(lake.setAside(file)).startsWith("it lacks column id, which the table requires.");
+    lake.table.table().updateSchema().makeColumnOptional("id").commit();
+    assertThat(lake.compacted()).containsExactly("null 2");
+  }
+
+  @Test
+  void theNullTypeStandsForAColumnOfAnyType() {
+    Lake lake =
+        Lake.of(
+            dir,
+            optional(1, "l", Types.ListType.ofRequired(4, INT)),
+            optional(2, "s", Types.StringType.get()),
+            optional(3, "m", Types.ListType.ofRequired(5, INT)));
+    lake.add(
+        "repeated int32 l; optional int32 s (UNKNOWN); optional int32 m (UNKNOWN);",
+        row -> row.append("l", 1).append("l", 2),
+        row -> row.append("l", 3));
+
+    assertThat(lake.compacted()).containsExactly("[1, 2] null null", "[3] null null");
+  }
+}

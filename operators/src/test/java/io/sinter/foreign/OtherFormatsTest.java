@@ -1,0 +1,231 @@
+package io.sinter.foreign;
+
+import static org.apache.iceberg.types.Types.NestedField.optional;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.sinter.table.CatalogConfig;
+import io.sinter.testing.TestTable;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.shaded.org.apache.avro.file.DataFileWriter;
+import org.apache.iceberg.shaded.org.apache.avro.generic.GenericData;
+import org.apache.iceberg.shaded.org.apache.avro.generic.GenericDatumWriter;
+import org.apache.iceberg.shaded.org.apache.avro.util.Utf8;
+import org.apache.iceberg.shaded.org.apache.orc.OrcFile;
+import org.apache.iceberg.shaded.org.apache.orc.TypeDescription;
+import org.apache.iceberg.shaded.org.apache.orc.storage.common.type.HiveDecimal;
+import org.apache.iceberg.shaded.org.apache.orc.storage.ql.exec.vector.BytesColumnVector;
+import org.apache.iceberg.shaded.org.apache.orc.storage.ql.exec.vector.ColumnVector;
+import org.apache.iceberg.shaded.org.apache.orc.storage.ql.exec.vector.DateColumnVector;
+import org.apache.iceberg.shaded.org.apache.orc.storage.ql.exec.vector.DecimalColumnVector;
+import org.apache.iceberg.shaded.org.apache.orc.storage.ql.exec.vector.LongColumnVector;
+import org.apache.iceberg.shaded.org.apache.orc.storage.ql.exec.vector.TimestampColumnVector;
+import org.apache.iceberg.shaded.org.apache.orc.storage.ql.exec.vector.VectorizedRowBatch;
+import org.apache.iceberg.shaded.org.apache.parquet.example.data.Group;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Avro and ORC files are held to the rules of Parquet files. */
+class OtherFormatsTest {
+  private static final Type INT = Types.IntegerType.get();
+  private static final Type STRING = Types.StringType.get();
+
+  @TempDir Path dir;
+
+  /** One row. Its fields are written as {@code name:type}, each type in Avro's JSON. */
+  private static Path addAvro(Lake lake, List<String> fields, Object... values) throws IOException {
+    String json =
+        fields.stream()
+            .map(field -> "{'name':'%s','type':%s}".formatted((Object[]) field.split(":", 2)))
+            .collect(Collectors.joining(",", "{'type':'record','name':'r','fields':[", "]}"));
+    var schema =
+        new org.apache.iceberg.shaded.org.apache.avro.Schema.Parser()
+            .parse(json.replace('\'', '"'));
+    Path file = lake.newFile(FileFormat.AVRO);
+    try (var writer = new DataFileWriter<>(new GenericDatumWriter<>(schema))) {
+      GenericData.Record row = new GenericData.Record(schema);
+      IntStream.range(0, values.length).forEach(i -> row.put(i, values[i]));
+      writer.create(schema, file.toFile()).append(row);
+    }
+    return lake.add(file, 1);
+  }
+
+  private static Path addOrc(Lake lake, String fields, Consumer<ColumnVector[]> row)
+      throws IOException {
+    TypeDescription type = TypeDescription.fromString("struct<" + fields + ">");
+    VectorizedRowBatch batch = type.createRowBatch();
+    row.accept(batch.cols);
+    batch.size = 1;
+    Path file = lake.newFile(FileFormat.ORC);
+    var options =
+        OrcFile.writerOptions(new CatalogConfig(Map.of()).hadoop())
+            .setSchema(type)
+            .useUTCTimestamp(true)
+            .setProlepticGregorian(true);
+    try (var writer =
+        OrcFile.createWriter(new org.apache.hadoop.fs.Path(file.toString()), options)) {
+      writer.addRowBatch(batch);
+    }
+    return lake.add(file, 1);
+  }
+
+  private static void setText(ColumnVector column, String latin1) {
+    ((BytesColumnVector) column).setVal(0, latin1.getBytes(StandardCharsets.ISO_8859_1));
+  }
+
+  @Test
+  void filesWithoutIdsNeedANameMappingAndLoseNoColumn() throws IOException {
+    Schema schema = new Schema(optional(1, "payer", STRING), optional(2, "payee", STRING));
+    Lake lake = new Lake(dir, TestTable.builder().schema(schema));
+    Path avro =
+        addAvro(lake, List.of("payee:'string'", "payer:'string'", "x:'int'"), "to", "from", 1);
+    Path orc =
+        addOrc(
+            lake,
+            "payee:string,payer:string,x:int",
+            columns -> {
+              setText(columns[0], "to");
+              setText(columns[1], "from");
+            });
+
+    for (Path file : List.of(avro, orc)) {
+      assertThat(lake.reason(file)).contains("the table has no name mapping");
+    }
+    lake.mapped();
+    for (Path file : List.of(avro, orc)) {
+      assertThat(lake.reason(file)).startsWith("its column x is not one that the table has or had");
+    }
+    assertThat(lake.compacted("drop-unmapped-columns=true")).containsExactly("from to", "from to");
+  }
+
+  @Test
+  void avroValuesAreConverted() throws IOException {
+    Lake lake =
+        Lake.of(
+            dir,
+            optional(1, "text", STRING),
+            optional(2, "at", Types.TimestampType.withoutZone()),
+            optional(3, "time", Types.TimeType.get()),
+            optional(4, "price", Types.DecimalType.of(9, 2)),
+            optional(5, "list", Types.ListType.ofOptional(7, Types.DoubleType.get())),
+            optional(6, "nothing", INT));
+    addAvro(
+        lake,
+        List.of(
+            "text:['string','null']",
+            "at:{'type':'long','logicalType':'local-timestamp-millis'}",
+            "time:{'type':'int','logicalType':'time-millis'}",
+            "price:{'type':'bytes','logicalType':'decimal','precision':4,'scale':1}",
+            "list:{'type':'array','items':['null','float']}",
+            "nothing:'null'"),
+        new Utf8(new byte[] {(byte) 0xE9}),
+        -2L,
+        3,
+        ByteBuffer.wrap(new byte[] {-4}),
+        Arrays.asList(0.5f, null),
+        null);
+
+    assertThat(lake.compacted()).containsExactly("é -2000 3000 -40 [0.5, null] null");
+  }
+
+  @Test
+  void orcValuesAreConverted() throws IOException {
+    Lake lake =
+        Lake.of(
+            dir,
+            optional(1, "text", STRING),
+            optional(2, "at", Types.TimestampType.withZone()),
+            optional(3, "tiny", Types.LongType.get()),
+            optional(4, "price", Types.DecimalType.of(9, 2)),
+            optional(5, "day", Types.DateType.get()));
+    addOrc(
+        lake,
+        "text:varchar(9),at:timestamp,tiny:tinyint,price:decimal(4,1),day:date",
+        columns -> {
+          setText(columns[0], "é");
+          ((TimestampColumnVector) columns[1]).time[0] = -1500;
+          ((TimestampColumnVector) columns[1]).nanos[0] = 500_001_000;
+          ((LongColumnVector) columns[2]).vector[0] = -3;
+          ((DecimalColumnVector) columns[3]).set(0, HiveDecimal.create("-40"));
+          ((DateColumnVector) columns[4]).setUsingProlepticCalendar(true).vector[0] = -700_000;
+        });
+
+    assertThat(lake.compacted()).containsExactly("é -1499999 -3 -4000 -700000");
+  }
+
+  @Test
+  void finerDigitsAndUnionsAreSetAside() throws IOException {
+    Lake lake = Lake.of(dir, optional(1, "c", Types.TimestampType.withZone()));
+    Path nanos = addAvro(lake, List.of("c:{'type':'long','logicalType':'timestamp-nanos'}"), 1L);
+    Path union = addAvro(lake, List.of("c:['long','string']"), 1L);
+    Path orc = addOrc(lake, "c:timestamp", row -> ((TimestampColumnVector) row[0]).nanos[0] = 1);
+
+    assertThat(lake.reason(nanos)).contains("digits finer than a microsecond");
+    assertThat(lake.reason(orc)).contains("digits finer than a microsecond");
+    assertThat(lake.reason(union)).startsWith("its column c is a union");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"avro", "orc"})
+  void whatOnlyBytesCanSaySurvivesARoundTripAndFillsKeepTheirPlace(String format) {
+    Type item = Types.StructType.of(optional(6, "old", INT));
+    Lake lake =
+        Lake.of(
+            dir,
+            optional(1, "m", Types.MapType.ofOptional(3, 4, STRING, INT)),
+            optional(2, "items", Types.ListType.ofOptional(5, item)));
+    lake.add(
+        """
+        optional group m (MAP) { repeated group e { required binary k; optional int32 v; } }
+        optional group items (LIST) { repeated group list { optional group e { optional int32 old; } } }
+        """,
+        row -> {
+          Group map = row.addGroup("m");
+          map.addGroup(0).append("k", Lake.hex("e9")).append("v", 1);
+          map.addGroup(0).append("k", Lake.hex("e8"));
+          map.addGroup(0).append("k", Lake.hex("e9")).append("v", 2);
+          Group list = row.addGroup("items");
+          list.addGroup(0).addGroup(0).append("old", 1);
+          list.addGroup(0);
+        },
+        row -> row.addGroup("m"));
+
+    lake.set(TableProperties.DEFAULT_FILE_FORMAT, format).compacted();
+    assertThat(lake.table.dataFiles()).singleElement().matches(f -> f.location().endsWith(format));
+    lake.table
+        .table()
+        .updateSchema()
+        .addColumn("items", "n", INT)
+        .deleteColumn("items.element.old")
+        .commit();
+
+    assertThat(lake.set(TableProperties.DEFAULT_FILE_FORMAT, "parquet").compacted())
+        .containsExactly("[é 1, è null, é 2] [(null), null]", "[] null");
+  }
+
+  @Test
+  void anOrcFileCountsTheNullsOfANullStruct() {
+    Lake lake = Lake.of(dir, optional(1, "s", Types.StructType.of(optional(2, "x", INT))));
+    lake.add("optional group s { optional int32 x; }", row -> row.addGroup(0).add(0, 5), row -> {});
+
+    lake.set(TableProperties.DEFAULT_FILE_FORMAT, "orc").compacted();
+
+    assertThat(lake.table.dataFiles().get(0).nullValueCounts()).containsEntry(2, 1L);
+    assertThat(lake.table.dataFiles().get(0).valueCounts()).containsEntry(2, 2L);
+  }
+}
