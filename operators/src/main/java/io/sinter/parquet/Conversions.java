@@ -30,6 +30,9 @@ final class Conversions {
   private static final long NANOS_PER_DAY = 86_400_000_000_000L;
   static final long JULIAN_EPOCH = 2_440_588;
 
+  /** Rescaling takes time and memory by the scale, which a damaged file may put anywhere. */
+  private static final int MAX_SCALE = 1000;
+
   private final String column;
   private final Leaf stored;
   private final @Nullable LogicalTypeAnnotation meaning;
@@ -156,13 +159,9 @@ final class Conversions {
     boolean fits =
         from.getScale() <= to.scale()
             && from.getPrecision() - from.getScale() <= to.precision() - to.scale();
-    boolean sameLayout =
-        stored.isBytes()
-            ? stored.kind() == wanted.kind() && stored.width() == wanted.width()
-            : !wanted.isBytes() && stored.width() <= wanted.width();
-    if (fits && sameLayout && from.getScale() == to.scale()) {
+    if (fits && hasSameLayout() && from.getScale() == to.scale()) {
       return null;
-    } else if (from.getScale() > 1000) {
+    } else if (from.getScale() > MAX_SCALE) {
       throw mismatch();
     }
     return new Conversion(
@@ -182,6 +181,12 @@ final class Conversions {
           }
           Scalars.add(wanted, value, out);
         });
+  }
+
+  private boolean hasSameLayout() {
+    return stored.isBytes()
+        ? stored.kind() == wanted.kind() && stored.width() == wanted.width()
+        : !wanted.isBytes() && stored.width() <= wanted.width();
   }
 
   private @Nullable Conversion time() {

@@ -126,7 +126,12 @@ public class PlantedFaultsTest {
             "parquet/RleDecoder",
             "out[i] = value;",
             "out[i] = bits == 3 && value == 2 ? 3 : value;",
-            digest),
+            digest));
+  }
+
+  static Stream<Arguments> faultsInWitnessesAndOtherFormats() {
+    String digest = "the live rows have digest";
+    return Stream.of(
         fault(
             "the gate's own decoding, by the footer and Parquet's reader",
             "verify/read/BulkEntries",
@@ -175,7 +180,7 @@ public class PlantedFaultsTest {
   }
 
   @ParameterizedTest(name = "{0}")
-  @MethodSource("faults")
+  @MethodSource({"faults", "faultsInWitnessesAndOtherFormats"})
   void theGateRejectsAFaultIn(
       String name, String format, String file, String from, String to, String why)
       throws Exception {

@@ -110,7 +110,7 @@ record Route(int column, ColumnDescriptor descriptor, List<Step> steps, boolean 
       NestedField field = null;
       while (depth < path.length || isBareList) {
         if (field == null || field.type().isStructType()) {
-          if (field != null && (isBareList || node(depth).getLogicalTypeAnnotation() != null)) {
+          if (field != null && !isStruct()) {
             throw unlike(field);
           }
           descend();
@@ -126,9 +126,7 @@ record Route(int column, ColumnDescriptor descriptor, List<Step> steps, boolean 
         }
         addStep(field.fieldId(), isBareList ? depth - 1 : depth);
       }
-      if (field != null
-          && field.type().isNestedType()
-          && !(node(depth).getLogicalTypeAnnotation() instanceof UnknownLogicalTypeAnnotation)) {
+      if (field != null && field.type().isNestedType() && !hasNullType()) {
         throw unlike(field);
       }
       return null;
@@ -159,6 +157,14 @@ record Route(int column, ColumnDescriptor descriptor, List<Step> steps, boolean 
       }
       descend();
       return parts.get(repeated.asGroupType().getFieldIndex(path[depth - 1]));
+    }
+
+    private boolean isStruct() {
+      return !isBareList && node(depth).getLogicalTypeAnnotation() == null;
+    }
+
+    private boolean hasNullType() {
+      return node(depth).getLogicalTypeAnnotation() instanceof UnknownLogicalTypeAnnotation;
     }
 
     private void descend() {

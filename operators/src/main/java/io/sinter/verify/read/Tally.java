@@ -162,7 +162,8 @@ final class Tally {
     for (int i = 0; i < values.count; i++) {
       if (chosen != null && !chosen[i]) {
         continue;
-      } else if (low < 0) {
+      }
+      if (low < 0) {
         low = i;
         high = i;
       } else if (precedes(values, high, i, signBit)) {
@@ -206,8 +207,7 @@ final class Tally {
     int below = order.compare(claimed.genericGetMin(), extremes.genericGetMin());
     int above = order.compare(claimed.genericGetMax(), extremes.genericGetMax());
     Object any = extremes.genericGetMin();
-    return tight && (any instanceof Integer || any instanceof Long)
-        ? below == 0 && above == 0
-        : below <= 0 && above >= 0;
+    boolean exact = tight && (any instanceof Integer || any instanceof Long);
+    return exact ? (below == 0 && above == 0) : (below <= 0 && above >= 0);
   }
 }

@@ -64,9 +64,7 @@ enum Case {
 
   /** The case that an engine really runs: a peer can clear equality deletes only by rewriting. */
   Case asRunBy(Engine engine) {
-    return !engine.isSinter() && (this == UPSERT_CLEAR || this == UPSERT_CONVERT)
-        ? UPSERT
-        : this;
+    return !engine.isSinter() && (this == UPSERT_CLEAR || this == UPSERT_CONVERT) ? UPSERT : this;
   }
 
   boolean contended() {

@@ -40,10 +40,11 @@ enum Engine {
     return Child.start(settings, work + "-" + this, command, Map.of());
   }
 
-  private Child startSinter(
-      Case work, Path table, Map<String, String> hadoop, Settings settings) throws IOException {
+  private Child startSinter(Case work, Path table, Map<String, String> hadoop, Settings settings)
+      throws IOException {
     List<String> command =
-        new ArrayList<>(List.of(settings.launcher(this).toString(), work.command(), table.toString()));
+        new ArrayList<>(
+            List.of(settings.launcher(this).toString(), work.command(), table.toString()));
     if (work != Case.STEADY) {
       command.add("--json");
     }
@@ -57,10 +58,7 @@ enum Engine {
     Map<String, String> environment = new HashMap<>();
     environment.put(
         "SINTER_JAVA_OPTS",
-        "-Xmx"
-            + heap(work, settings)
-            + " "
-            + System.getenv().getOrDefault("SINTER_JAVA_OPTS", ""));
+        "-Xmx" + heap(work, settings) + " " + System.getenv().getOrDefault("SINTER_JAVA_OPTS", ""));
     if (!hadoop.isEmpty()) {
       environment.put("SINTER_CLASSPATH", Settings.classes("benchmark").toString());
     }

@@ -1,6 +1,5 @@
 package io.sinter.benchmark;
 
-import java.util.Objects;
 import java.io.File;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -8,6 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
