@@ -119,14 +119,16 @@ final class Conversions {
     } else if (!unsigned && (toLong || !fromLong)) {
       return null;
     }
-    return numbers(
-        true,
-        number -> {
-          if ((unsigned && number < 0) || (!toLong && number != (int) number)) {
-            throw new ArithmeticException("it is out of range");
-          }
-          return number;
-        });
+    long least = unsigned ? 0 : Integer.MIN_VALUE;
+    long most = toLong ? Long.MAX_VALUE : Integer.MAX_VALUE;
+    return numbers(true, number -> within(number, least, most));
+  }
+
+  private static long within(long number, long least, long most) {
+    if (number < least || number > most) {
+      throw new ArithmeticException("it is out of range");
+    }
+    return number;
   }
 
   private @Nullable Conversion floating() {

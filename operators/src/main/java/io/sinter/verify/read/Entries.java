@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Consecutive entries of one stored column: values, nulls and empty collections. */
 final class Entries {
-  private static final int MAX_CAPACITY = 1024;
+  static final int MAX_CAPACITY = 1024;
 
   /** Filled only inside a list or map. */
   final int[] reps;

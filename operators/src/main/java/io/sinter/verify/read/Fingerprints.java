@@ -46,13 +46,16 @@ final class Fingerprints {
     long word(DecodedValues values, int index);
   }
 
+  /** FarmHash is the fastest here without the JVM's optimizing compiler. */
+  static final Fingerprints UNSEEDED = new Fingerprints(Hashing.farmHashNa());
+
   private static final Meaning NUMBERS = (values, spare) -> values.numbers;
   private static final long DAY_NANOS = Duration.ofDays(1).toNanos();
 
   private final Hasher64 hasher;
 
-  Fingerprints(long seed) {
-    this.hasher = Hashing.komihash5_0(seed);
+  Fingerprints(Hasher64 hasher) {
+    this.hasher = hasher;
   }
 
   /** A bijection in which every input bit affects every output bit: SplitMix64's finalizer. */

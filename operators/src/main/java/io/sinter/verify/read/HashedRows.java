@@ -1,5 +1,6 @@
 package io.sinter.verify.read;
 
+import com.dynatrace.hash4j.hashing.Hashing;
 import io.sinter.Internal;
 import io.sinter.parquet.Fetched;
 import io.sinter.parquet.ReadAhead;
@@ -53,16 +54,17 @@ public final class HashedRows {
   private @Nullable MessageType plannedFor;
   private List<LeafPlan> plans = List.of();
 
-  /** For some of the files' columns. */
+  /** For some of the files' columns. Another seed gives other collisions. */
   public HashedRows(TableView table, Schema projection, long seed) {
-    this(table, projection, seed, id -> true);
+    this(table, projection, new Fingerprints(Hashing.komihash5_0(seed)), id -> true);
   }
 
-  private HashedRows(TableView table, Schema projection, long seed, Route.Omissions mayOmit) {
+  HashedRows(
+      TableView table, Schema projection, Fingerprints fingerprints, Route.Omissions mayOmit) {
     this.table = table;
     this.projection = projection;
     this.mayOmit = mayOmit;
-    this.fingerprints = new Fingerprints(seed);
+    this.fingerprints = fingerprints;
     this.ways = Route.toLeaves(projection);
   }
 
@@ -73,7 +75,7 @@ public final class HashedRows {
     return new HashedRows(
         table,
         schema,
-        0,
+        Fingerprints.UNSEEDED,
         id -> dropsUnmapped || (id != null && id <= lastId && schema.findField(id) == null));
   }
 

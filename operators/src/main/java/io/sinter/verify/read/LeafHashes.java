@@ -2,6 +2,7 @@ package io.sinter.verify.read;
 
 import java.io.IOException;
 import java.util.function.LongUnaryOperator;
+import java.util.stream.IntStream;
 import org.apache.iceberg.shaded.org.apache.parquet.io.ParquetDecodingException;
 import org.jspecify.annotations.Nullable;
 
@@ -11,6 +12,8 @@ import org.jspecify.annotations.Nullable;
  * list. From 0, a chain of one entry outside lists and maps is just that entry's word.
  */
 final class LeafHashes {
+  private static final int[] IN_ORDER = IntStream.range(0, Entries.MAX_CAPACITY).toArray();
+
   private final LeafPlan plan;
   private final @Nullable EntryReader reader;
 
@@ -22,8 +25,9 @@ final class LeafHashes {
 
   private long position;
 
-  // The run being consumed: a word for each entry, and their levels if the column repeats.
+  // The run being consumed. Entry i has words[ids[i]], and reps[i] if the column repeats.
   private long[] words = {};
+  private int[] ids = IN_ORDER;
   private int[] reps = {};
   private int at;
   private int count;
@@ -61,20 +65,20 @@ final class LeafHashes {
           throw endsEarly();
         }
         int taken = Math.min(rows - row, count - at);
-        chain(hashes, row, words, at, taken);
+        chain(hashes, row, words, ids, at, taken);
         row += taken;
         at += taken;
       }
     }
   }
 
-  private static void chain(long[] hashes, int row, long[] words, int from, int count) {
+  private static void chain(long[] hashes, int row, long[] words, int[] ids, int from, int count) {
     for (int i = 0; i < count; i++) {
       long hash = hashes[row + i];
       // Fingerprints.mix, written out: the JVM's quick compiler would call it for each value.
       hash = (hash ^ (hash >>> 30)) * 0xBF58476D1CE4E5B9L;
       hash = (hash ^ (hash >>> 27)) * 0x94D049BB133111EBL;
-      hashes[row + i] = (hash ^ (hash >>> 31)) + words[from + i];
+      hashes[row + i] = (hash ^ (hash >>> 31)) + words[ids[from + i]];
     }
   }
 
@@ -87,7 +91,7 @@ final class LeafHashes {
       }
       row += rep == 0 ? 1 : 0;
       if (rep <= plan.maxRep()) {
-        hashes[row] = Fingerprints.mix(hashes[row]) + placed(words[at], rep);
+        hashes[row] = Fingerprints.mix(hashes[row]) + placed(words[ids[at]], rep);
       }
     }
     if (row < rows - 1) {
@@ -115,16 +119,18 @@ final class LeafHashes {
     if (run == null) {
       return false;
     }
-    if (ofEntries.length == 0) {
-      ofEntries = new long[run.capacity()];
-      ofValues = new long[run.capacity()];
-    }
     reps = run.reps;
     at = 0;
     count = run.count;
     Fingerprints.Meaning meaning = plan.meaning();
     long[] values = meaning == null ? null : valueWords(run, meaning);
-    words = values != null && run.present == count ? values : spread(run, values);
+    ids = run.dictionary == null ? IN_ORDER : run.ids;
+    if (values == null || run.present < count) {
+      words = spread(run, values);
+      ids = IN_ORDER;
+    } else {
+      words = values;
+    }
     position += count;
     return true;
   }
@@ -133,26 +139,22 @@ final class LeafHashes {
   private long[] valueWords(Entries run, Fingerprints.Meaning meaning) {
     DecodedValues coded = run.dictionary;
     if (coded == null) {
+      ofValues = ofValues.length < run.capacity() ? new long[run.capacity()] : ofValues;
       return meaning.words(run.plain, ofValues);
     } else if (dictionary != coded) {
       dictionary = coded;
       ofDictionary = meaning.words(coded, new long[coded.count]);
     }
-    long[] known = ofDictionary;
-    long[] out = ofValues;
-    int[] ids = run.ids;
-    for (int i = 0, present = run.present; i < present; i++) {
-      out[i] = known[ids[i]];
-    }
-    return out;
+    return ofDictionary;
   }
 
   private long[] spread(Entries run, long @Nullable [] values) {
+    ofEntries = ofEntries.length < count ? new long[run.capacity()] : ofEntries;
     int max = absent.length - 1;
     for (int i = 0, value = 0; i < count; i++) {
       int def = run.present == count ? max : run.defs[i];
       if (def == max && values != null) {
-        ofEntries[i] = values[value++];
+        ofEntries[i] = values[ids[value++]];
       } else {
         ofEntries[i] = inherited == null ? absent[def] : inherited.applyAsLong(position + i);
       }

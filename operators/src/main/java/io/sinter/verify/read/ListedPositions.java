@@ -23,13 +23,10 @@ import org.roaringbitmap.RoaringBitmap;
  */
 @Internal
 public final class ListedPositions {
-  private static final long SEED = 0;
-  private static final Fingerprints FINGERPRINTS = new Fingerprints(SEED);
-
   private ListedPositions() {}
 
   public static long fingerprint(String path) {
-    return FINGERPRINTS.of(path, Types.StringType.get());
+    return Fingerprints.UNSEEDED.of(path, Types.StringType.get());
   }
 
   /** Gives the consumer each file in order, with the positions that it lists for each path. */
@@ -37,7 +34,8 @@ public final class ListedPositions {
       TableView table,
       List<DeleteFile> files,
       BiConsumer<DeleteFile, Map<Long, RoaringBitmap>> consumer) {
-    HashedRows rows = new HashedRows(table, DeleteSchemaUtil.pathPosSchema(), SEED);
+    HashedRows rows =
+        new HashedRows(table, DeleteSchemaUtil.pathPosSchema(), Fingerprints.UNSEEDED, id -> true);
     try (ReadAhead reads = new ReadAhead(table.io(), files, Overlap.of(table.io()))) {
       for (DeleteFile file : files) {
         Map<Long, RoaringBitmap> listed = new HashMap<>();

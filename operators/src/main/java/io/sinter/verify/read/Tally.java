@@ -15,6 +15,9 @@ import org.jspecify.annotations.Nullable;
 
 /** What some entries of one stored column add up to: their counts, and their extreme values. */
 final class Tally {
+  /** Going through a larger dictionary of numbers for each page costs more than it saves. */
+  private static final int SMALL_DICTIONARY = 4096;
+
   private final PrimitiveType type;
 
   /** Of the values that are not NaN. */
@@ -24,7 +27,7 @@ final class Tally {
   private long nulls;
   private long nans;
 
-  // A dictionary's strings are compared once, however often they are used.
+  // A dictionary's entries are compared once, however often they are used.
   private @Nullable DecodedValues dictionary;
   private boolean[] used = {};
 
@@ -77,34 +80,53 @@ final class Tally {
       addBytes(run.plain, null);
     } else if (coded == null) {
       addNumbers(run.plain.numbers, run.present);
-    } else if (!coded.isBytes) {
-      long[] numbers = run.plain.numbers;
-      for (int i = 0; i < run.present; i++) {
-        numbers[i] = coded.numbers[run.ids[i]];
-      }
-      addNumbers(numbers, run.present);
+    } else if (!coded.isBytes && (coded.count > SMALL_DICTIONARY || isFloating())) {
+      addNumbers(gather(coded.numbers, run.ids, run.present, run.plain.numbers), run.present);
     } else {
       if (dictionary != coded) {
         settle();
         dictionary = coded;
         used = new boolean[coded.count];
       }
-      for (int i = 0; i < run.present; i++) {
-        used[run.ids[i]] = true;
-      }
+      mark(used, run.ids, run.present);
+    }
+  }
+
+  private static long[] gather(long[] dictionary, int[] ids, int count, long[] out) {
+    for (int i = 0; i < count; i++) {
+      out[i] = dictionary[ids[i]];
+    }
+    return out;
+  }
+
+  private static void mark(boolean[] used, int[] ids, int count) {
+    for (int i = 0; i < count; i++) {
+      used[ids[i]] = true;
     }
   }
 
   private void settle() {
-    if (dictionary != null) {
+    if (dictionary != null && dictionary.isBytes) {
       addBytes(dictionary, used);
-      dictionary = null;
+    } else if (dictionary != null) {
+      long[] numbers = new long[used.length];
+      int count = 0;
+      for (int id = 0; id < used.length; id++) {
+        numbers[count] = dictionary.numbers[id];
+        count += used[id] ? 1 : 0;
+      }
+      addNumbers(numbers, count);
     }
+    dictionary = null;
+  }
+
+  private boolean isFloating() {
+    PrimitiveTypeName kind = type.getPrimitiveTypeName();
+    return kind == PrimitiveTypeName.FLOAT || kind == PrimitiveTypeName.DOUBLE;
   }
 
   private void addNumbers(long[] numbers, int count) {
-    PrimitiveTypeName kind = type.getPrimitiveTypeName();
-    if (kind == PrimitiveTypeName.FLOAT || kind == PrimitiveTypeName.DOUBLE) {
+    if (isFloating()) {
       addFloating(numbers, count);
       return;
     }
@@ -123,7 +145,7 @@ final class Tally {
       }
     }
     for (long extreme : new long[] {low ^ flip, high ^ flip}) {
-      switch (kind) {
+      switch (type.getPrimitiveTypeName()) {
         case BOOLEAN -> extremes.updateStats(extreme == 1);
         case INT32 -> extremes.updateStats((int) extreme);
         default -> extremes.updateStats(extreme);
