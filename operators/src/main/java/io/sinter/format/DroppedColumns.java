@@ -46,7 +46,7 @@ public final class DroppedColumns {
     }
   }
 
-  /** An imported file does not say which fields it has, so it counts if any were dropped. */
+  /** An imported file does not give all its fields ids, so it counts if any were dropped. */
   public boolean areIn(DataFile file) {
     if (!wereDropped) {
       return false;

@@ -150,7 +150,7 @@ public final class Fetched {
   }
 
   /** It holds a connection only while its bytes flow, so any number can queue for the pool. */
-  static byte[] request(InputFile file, long offset, int size) throws IOException {
+  private static byte[] request(InputFile file, long offset, int size) throws IOException {
     byte[] bytes = new byte[size];
     try (SeekableInputStream in = MeteredIO.prepaid(file, size).newStream()) {
       if (size > 0 && !readAsRange(in, offset, bytes)) {

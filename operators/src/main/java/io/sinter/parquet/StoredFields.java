@@ -1,23 +1,13 @@
 package io.sinter.parquet;
 
 import io.sinter.Internal;
+import io.sinter.table.Overlap;
 import java.io.IOException;
-import java.io.InputStream;
-import java.nio.ByteBuffer;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import org.apache.iceberg.DataFile;
-import org.apache.iceberg.avro.AvroSchemaUtil;
 import org.apache.iceberg.io.FileIO;
-import org.apache.iceberg.io.InputFile;
-import org.apache.iceberg.orc.ORC;
-import org.apache.iceberg.shaded.org.apache.avro.Schema;
-import org.apache.iceberg.shaded.org.apache.avro.file.DataFileStream;
-import org.apache.iceberg.shaded.org.apache.avro.generic.GenericDatumReader;
-import org.apache.iceberg.shaded.org.apache.orc.OrcProto;
-import org.apache.iceberg.shaded.org.apache.orc.impl.ReaderImpl;
-import org.apache.iceberg.shaded.org.apache.parquet.format.SchemaElement;
-import org.apache.iceberg.types.TypeUtil;
 
 /**
  * Reads which fields a data file stores from the file's own schema. Its manifest entry would not
@@ -25,57 +15,35 @@ import org.apache.iceberg.types.TypeUtil;
  */
 @Internal
 public final class StoredFields {
-  /** Room for the footer of an ORC file with thousands of columns. */
-  private static final int ORC_TAIL_BYTES = 1 << 20;
-
   private StoredFields() {}
 
-  /** The ids of its fields at every depth; none for an imported file, which has only names. */
+  /** The ids of its fields at every depth; none if a field has only a name, as when imported. */
   public static Set<Integer> ids(FileIO io, DataFile file) {
-    try {
-      InputFile input = io.newInputFile(file.location());
-      return switch (file.format()) {
-        case PARQUET -> parquet(input);
-        case AVRO -> avro(input);
-        case ORC -> orc(input);
-        default -> throw new IllegalArgumentException("Format " + file.format() + " has no rows");
-      };
+    try (ReadAhead reads = new ReadAhead(io, List.of(), Overlap.NONE);
+        StoredFile stored =
+            StoredFile.open(
+                file.format(), Fetched.endOf(io.newInputFile(file.location())), reads)) {
+      Set<Integer> ids = new HashSet<>();
+      return addIds(StoredField.root(stored.schema()), ids) ? ids : Set.of();
+    } catch (UnsupportedFileException e) {
+      // Its task says why it is set aside.
+      return Set.of();
     } catch (IOException | RuntimeException e) {
       throw Fetched.unreadable(file.location(), e);
     }
   }
 
-  private static Set<Integer> parquet(InputFile input) throws IOException {
-    Set<Integer> ids = new HashSet<>();
-    for (SchemaElement field : ParquetFile.footer(Fetched.endOf(input)).getSchema()) {
-      if (field.isSetField_id()) {
-        ids.add(field.getField_id());
+  /** An element, key or value needs no id, since it goes only with its list or map. */
+  private static boolean addIds(StoredField parent, Set<Integer> ids) {
+    for (StoredField child : parent.children()) {
+      if (child.id() != null) {
+        ids.add(child.id());
+      }
+      if ((child.id() == null && parent.shape() == StoredField.Shape.STRUCT)
+          || !addIds(child, ids)) {
+        return false;
       }
     }
-    return ids;
-  }
-
-  private static Set<Integer> avro(InputFile input) throws IOException {
-    try (InputStream in = input.newStream();
-        DataFileStream<Object> header = new DataFileStream<>(in, new GenericDatumReader<>())) {
-      Schema schema = header.getSchema();
-      return schema.getFields().stream().allMatch(AvroSchemaUtil::hasFieldId)
-          ? TypeUtil.indexById(AvroSchemaUtil.toIceberg(schema).asStruct()).keySet()
-          : Set.of();
-    }
-  }
-
-  @SuppressWarnings("deprecation") // ORC's other ways to a footer need a Hadoop file system.
-  private static Set<Integer> orc(InputFile input) throws IOException {
-    long end = input.getLength();
-    int size = (int) Math.min(end, ORC_TAIL_BYTES);
-    byte[] tail = Fetched.request(input, end - size, size);
-    Set<Integer> ids = new HashSet<>();
-    for (OrcProto.Type type : ReaderImpl.extractFileTail(ByteBuffer.wrap(tail)).getTypes()) {
-      type.getAttributesList().stream()
-          .filter(attribute -> attribute.getKey().equals("iceberg.id"))
-          .forEach(attribute -> ids.add(Integer.parseInt(attribute.getValue())));
-    }
-    return ids;
+    return true;
   }
 }

@@ -2,12 +2,14 @@ package io.sinter.upkeep;
 
 import io.sinter.format.PositionReader;
 import io.sinter.format.Scan;
+import io.sinter.parquet.FooterSummary;
 import io.sinter.table.Problem;
 import io.sinter.table.TableView;
 import io.sinter.upkeep.Finding.Fault;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
+import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.commons.lang3.exception.ExceptionUtils;
@@ -15,12 +17,8 @@ import org.apache.hadoop.fs.ChecksumException;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileFormat;
-import org.apache.iceberg.Metrics;
-import org.apache.iceberg.MetricsConfig;
-import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.io.SeekableInputStream;
-import org.apache.iceberg.parquet.ParquetUtil;
 import org.apache.iceberg.types.Conversions;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
@@ -115,40 +113,29 @@ final class FileProbe {
   }
 
   private static @Nullable String footerDifference(
-      TableView table, ContentFile<?> file, InputFile input) {
-    Metrics stored = ParquetUtil.fileMetrics(input, MetricsConfig.getDefault());
-    if (stored.recordCount() != file.recordCount()) {
-      return "%d rows, not %d".formatted(stored.recordCount(), file.recordCount());
-    }
-    // An imported file may have no field ids, and then its columns are numbered by position.
-    if (table.properties().containsKey(TableProperties.DEFAULT_NAME_MAPPING)) {
-      return null;
+      TableView table, ContentFile<?> file, InputFile input) throws IOException {
+    FooterSummary stored = FooterSummary.of(input);
+    if (stored.rows() != file.recordCount()) {
+      return "%d rows, not %d".formatted(stored.rows(), file.recordCount());
     }
     for (Types.NestedField column : table.metadata().schema().columns()) {
-      if (isBeyond(column, stored.lowerBounds(), file.lowerBounds(), -1)
-          || isBeyond(column, stored.upperBounds(), file.upperBounds(), 1)) {
+      LongSummaryStatistics range = stored.ranges().get(column.fieldId());
+      Type.TypeID type = column.type().typeId();
+      if (range != null
+          && (type == Type.TypeID.INTEGER || type == Type.TypeID.LONG)
+          && (range.getMin() < bound(file.lowerBounds(), column, Long.MIN_VALUE)
+              || range.getMax() > bound(file.upperBounds(), column, Long.MAX_VALUE))) {
         return "column " + column.name() + " has values outside the manifest's bounds";
       }
     }
     return null;
   }
 
-  /** Only for whole numbers, which every writer orders alike and none truncates. */
-  private static boolean isBeyond(
-      Types.NestedField column,
-      @Nullable Map<Integer, ByteBuffer> stored,
-      @Nullable Map<Integer, ByteBuffer> listed,
-      int direction) {
-    Type.TypeID type = column.type().typeId();
-    ByteBuffer value = stored == null ? null : stored.get(column.fieldId());
+  private static long bound(
+      @Nullable Map<Integer, ByteBuffer> listed, Types.NestedField column, long otherwise) {
     ByteBuffer bound = listed == null ? null : listed.get(column.fieldId());
-    if (value == null
-        || bound == null
-        || (type != Type.TypeID.INTEGER && type != Type.TypeID.LONG)) {
-      return false;
-    }
-    Long number = Conversions.fromByteBuffer(Types.LongType.get(), value);
-    return number.compareTo(Conversions.fromByteBuffer(Types.LongType.get(), bound)) * direction
-        > 0;
+    return bound == null
+        ? otherwise
+        : Conversions.<Long>fromByteBuffer(Types.LongType.get(), bound);
   }
 }

@@ -4,6 +4,7 @@ import static org.apache.iceberg.types.Types.NestedField.optional;
 import static org.apache.iceberg.types.Types.NestedField.required;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sinter.testing.Compactor;
 import io.sinter.testing.TestTable;
 import java.nio.file.Path;
 import java.util.List;
@@ -99,6 +100,15 @@ class BindingTest {
     lake.table.table().updateSchema().deleteColumn("payer").commit();
 
     assertThat(lake.compacted()).containsExactly("to");
+  }
+
+  @Test
+  void aPurgeFindsADroppedColumnThatHasNoIdBesideOneThatHas() {
+    Lake lake = Lake.of(dir, PAYER, PAYEE);
+    lake.add("optional binary payer; optional binary payee = 2;", PAYMENT);
+    lake.table.table().updateSchema().deleteColumn("payer").commit();
+
+    assertThat(lake.after(new Compactor(lake.table).asked("purge"))).containsExactly("to");
   }
 
   @Test

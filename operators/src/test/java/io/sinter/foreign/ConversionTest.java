@@ -8,6 +8,7 @@ import io.sinter.testing.Compactor;
 import io.sinter.testing.TestTable;
 import io.sinter.upkeep.Delete;
 import io.sinter.upkeep.Fixtures;
+import io.sinter.upkeep.Fsck;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -99,6 +100,10 @@ class ConversionTest {
   void converts(String type, String stored, String value, String expected) {
     add(type, stored, value);
 
+    assertThat(
+            Fsck.run(Fixtures.now(lake.table), new Fsck.Options(false, List.of(), false, false))
+                .findings())
+        .isEmpty();
     assertThat(lake.compacted())
         .containsExactlyInAnyOrder(expected, expected, "null", expected, expected, expected);
   }
