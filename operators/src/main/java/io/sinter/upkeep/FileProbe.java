@@ -1,5 +1,6 @@
 package io.sinter.upkeep;
 
+import io.sinter.Internal;
 import io.sinter.format.PositionReader;
 import io.sinter.format.Scan;
 import io.sinter.parquet.FooterSummary;
@@ -30,7 +31,8 @@ import org.jspecify.annotations.Nullable;
  * damaged only on the store's definite answer: any other failure makes it unreadable, which is not
  * repaired.
  */
-final class FileProbe {
+@Internal
+public final class FileProbe {
   private static final Map<FileFormat, String> MAGIC =
       Map.of(
           FileFormat.PARQUET,
@@ -44,7 +46,17 @@ final class FileProbe {
 
   private FileProbe() {}
 
-  /** The entry must have its statistics. */
+  /** How the file's contents were lost; empty unless that is definite. */
+  public static Optional<String> loss(TableView table, ContentFile<?> file) {
+    return probe(table, file)
+        .filter(Finding::isLoss)
+        .map(
+            found ->
+                found.fault().label()
+                    + (found.detail().isEmpty() ? "" : " (" + found.detail() + ")"));
+  }
+
+  /** Bounds are compared only if the entry has its statistics. */
   static Optional<Finding> probe(TableView table, ContentFile<?> file) {
     InputFile input = table.io().newInputFile(file.location());
     try {
