@@ -60,6 +60,7 @@ final class PassView {
             .put("task_seconds", outcome.usage().workMillis() / 1000.0)
             .put("gate_seconds", outcome.usage().gateMillis() / 1000.0);
     outcome.snapshots().forEach(fields.putArray("snapshots")::add);
+    SetAsideView.addTo(fields, report.setAside());
     report.warnings().forEach(fields.putArray("warnings")::add);
     return fields;
   }

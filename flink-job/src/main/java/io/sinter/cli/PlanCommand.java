@@ -1,9 +1,11 @@
 package io.sinter.cli;
 
 import io.sinter.stage.Planning;
+import io.sinter.stage.Preview;
 import io.sinter.stage.Services;
 import io.sinter.stage.Survey;
 import io.sinter.table.Policy;
+import io.sinter.table.TableHandle;
 import io.sinter.table.TableView;
 import picocli.CommandLine.Command;
 
@@ -12,10 +14,11 @@ final class PlanCommand extends PassCommand {
   @Override
   int run(Context context) {
     Services services = Services.SHARED;
-    TableView view = context.tables().handle(context.table(table)).refresh();
+    TableHandle handle = context.tables().handle(context.table(table));
+    TableView view = handle.refresh();
     Policy policy = context.settings().resolve(view.properties());
     Survey survey = Survey.of(view, policy, services.manifests(), services.clock().instant());
-    Planning.Draft draft = new Planning(services.traffic()).preview(survey, goal());
+    Planning.Draft draft = Preview.of(handle, survey, goal(), services);
     draft.warnings().forEach(context.console()::warn);
     PlanView plan = new PlanView(draft);
     return context.console().result(plan.fields(), plan.lines());

@@ -46,6 +46,8 @@ final class PlanView {
           .put("detail", each.detail());
       lines.add("Put off in " + label(each.partition()) + ": " + each.detail());
     }
+    SetAsideView.addTo(fields, draft.setAside());
+    lines.addAll(SetAsideView.lines(draft.setAside()));
     draft.warnings().forEach(fields.putArray("warnings")::add);
   }
 
@@ -88,7 +90,8 @@ final class PlanView {
             : Figures.bytes(draft.budgetBytes()) + " of today's budget is left";
     lines.add(
         plan.isEmpty()
-            ? "Nothing to do" + (plan.deferred().isEmpty() ? "" : " now")
+            ? "Nothing to do"
+                + (plan.deferred().isEmpty() && draft.setAside().isEmpty() ? "" : " now")
             : "%s would write up to about %s; %s"
                 .formatted(
                     Figures.count(plan.groups().size(), "task"),

@@ -109,6 +109,13 @@ final class StatusCommand extends CatalogCommand {
     fields.set("budget", PlanView.budget(draft));
     draft.warnings().forEach(fields.putArray("warnings")::add);
     draft.warnings().forEach(warning -> notes.add("warning: " + warning));
+    SetAsideView.addTo(fields, draft.setAside());
+    notes.addAll(SetAsideView.lines(draft.setAside()));
+    // The job also knows of files that are not due at the moment.
+    Notes.lastError(properties)
+        .filter(
+            last -> draft.setAside().isEmpty() && last.code().equals(Code.UNSUPPORTED_FILE.label()))
+        .ifPresent(last -> notes.add("last error: " + last.message()));
     ArrayNode pending = fields.putArray("requests");
     Notes.requests(properties)
         .forEach(each -> pending.addObject().put("id", each.id()).put("request", each.text()));

@@ -29,6 +29,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.TreeMap;
 import org.apache.commons.lang3.math.NumberUtils;
 import org.apache.iceberg.Snapshot;
@@ -97,6 +98,9 @@ public final class Examiner {
     Planning.Draft draft = health.draft();
     Plan plan = draft == null ? Plan.EMPTY : draft.plan();
     alerts.addAll(draft == null ? policy.mistakes() : draft.warnings());
+    Optional.ofNullable(draft)
+        .map(Planning.Draft::whySetAside)
+        .ifPresent(left -> alerts.add(left.message()));
     Notes.requests(table.properties())
         .forEach(each -> notes.add("Request %s is pending: %s".formatted(each.id(), each.text())));
     Instant since = health.since();

@@ -1,9 +1,11 @@
 package io.sinter.pass;
 
 import io.sinter.Internal;
+import io.sinter.plan.Plan;
 import io.sinter.stage.OneShot;
 import io.sinter.stage.Planning;
 import io.sinter.table.Problem;
+import io.sinter.table.SinterException.Code;
 import io.sinter.upkeep.Words;
 import io.sinter.work.Group;
 import io.sinter.work.Outcome;
@@ -25,21 +27,35 @@ public record PassResult(OneShot.Report report, Planning.@Nullable Draft preview
   }
 
   static OneShot.Report idle(List<String> warnings) {
-    return new OneShot.Report(Outcome.NONE, null, Duration.ZERO, warnings);
+    return new OneShot.Report(Outcome.NONE, null, Duration.ZERO, List.of(), warnings);
   }
 
-  /** This result, which has no problem, with what a later step came to. */
+  /** Whether the pass did all that it could, even if it had to leave files that are set aside. */
+  boolean ranToItsEnd() {
+    Problem problem = report.problem();
+    return problem == null || problem.code() == Code.UNSUPPORTED_FILE;
+  }
+
+  /** This result, with what a later step came to. */
   PassResult plus(Outcome more) {
     Outcome both = report.outcome().plus(more);
     return new PassResult(
-        new OneShot.Report(both, both.problem(), report.elapsed(), report.warnings()), preview);
+        new OneShot.Report(
+            both,
+            both.problem() == null ? report.problem() : both.problem(),
+            report.elapsed(),
+            report.setAside(),
+            report.warnings()),
+        preview);
   }
 
   /** This result with more warnings. */
   PassResult warning(List<String> more) {
     List<String> all = Stream.concat(more.stream(), report.warnings().stream()).distinct().toList();
     return new PassResult(
-        new OneShot.Report(report.outcome(), report.problem(), report.elapsed(), all), preview);
+        new OneShot.Report(
+            report.outcome(), report.problem(), report.elapsed(), report.setAside(), all),
+        preview);
   }
 
   /** This result, unless the work failed. */
@@ -60,9 +76,14 @@ public record PassResult(OneShot.Report report, Planning.@Nullable Draft preview
           ? "nothing to do"
           : report.outcome().files().describe();
     }
-    List<Group> groups = preview.plan().groups();
+    Problem left = preview.whySetAside();
+    return describe(preview.plan()) + (left == null ? "" : ". " + left.message());
+  }
+
+  private static String describe(Plan plan) {
+    List<Group> groups = plan.groups();
     return groups.isEmpty()
-        ? "nothing to do" + (preview.plan().deferred().isEmpty() ? "" : " now")
+        ? "nothing to do" + (plan.deferred().isEmpty() ? "" : " now")
         : "would start %s on %s"
             .formatted(
                 Words.count(groups.size(), "task"),

@@ -2,7 +2,7 @@ package io.sinter.pass;
 
 import io.sinter.Internal;
 import io.sinter.stage.Goal;
-import io.sinter.stage.Planning;
+import io.sinter.stage.Preview;
 import io.sinter.stage.Services;
 import io.sinter.stage.Survey;
 import io.sinter.stream.Environments;
@@ -39,7 +39,7 @@ public record Passes(
   public PassResult run(TableView table, Goal goal, boolean dryRun) {
     if (dryRun) {
       return PassResult.planned(
-          new Planning(Services.SHARED.traffic()).preview(survey(table), goal));
+          Preview.of(tables.handle(table.name()), survey(table), goal, Services.SHARED));
     }
     // Bad input should not have to wait for a cluster to start.
     goal.check(table, Services.SHARED.clock().instant());

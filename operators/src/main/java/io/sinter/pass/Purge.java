@@ -76,10 +76,10 @@ public final class Purge {
     PassResult pass = passes.run(before, goal, dryRun);
     String branch = passes.settings().resolve(before.properties()).branch();
     // Iceberg rewrites the manifests of no other branch.
-    if (!dryRun && pass.report().problem() == null && branch.equals(SnapshotRef.MAIN_BRANCH)) {
+    if (!dryRun && pass.ranToItsEnd() && branch.equals(SnapshotRef.MAIN_BRANCH)) {
       pass = pass.plus(dropRemovedEntries(passes.tables().handle(name)));
     }
-    if (pass.report().problem() != null) {
+    if (!pass.ranToItsEnd()) {
       return new Result(pass, List.of(), List.of(), List.of());
     }
     Survey after =

@@ -109,7 +109,8 @@ public final class Upgrade {
     }
     return dryRun
         ? PassResult.planned(
-            new Planning.Draft(survey, Plan.EMPTY, Spending.NONE, Meter.UNLIMITED, List.of()))
+            new Planning.Draft(
+                survey, Plan.EMPTY, Spending.NONE, Meter.UNLIMITED, List.of(), List.of()))
         : new PassResult(PassResult.idle(List.of()), null);
   }
 

@@ -74,10 +74,6 @@ record FileDebt(
     return own.size() - (keepsOne ? 1 : 0);
   }
 
-  boolean needsMerge(int formatVersion) {
-    return surplusOwnFiles(formatVersion) > 0 || !deletes.sharedPositions().isEmpty();
-  }
-
   /** An upper estimate of the size of its one delete file: a footer, and two bytes a row. */
   long bitmapBytes() {
     double share = Math.min(1, deadShare + equalityShare + sharedShare);

@@ -11,6 +11,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.ToLongFunction;
@@ -70,7 +71,12 @@ final class Grouping {
       return;
     }
     long deleteGroupBytes = (long) ((double) DELETE_GROUP_FACTOR * policy.maxGroupBytes());
-    for (List<FileDebt> bin : pack(rest, deleteGroupBytes)) {
+    // A file that is set aside can be merged, but must not end up in a task that converts.
+    Map<Boolean, List<FileDebt>> readable =
+        rest.stream().collect(Collectors.partitioningBy(work::canRead));
+    List<List<FileDebt>> bins = new ArrayList<>();
+    readable.values().forEach(part -> bins.addAll(pack(part, deleteGroupBytes)));
+    for (List<FileDebt> bin : bins) {
       boolean converts = bin.stream().anyMatch(work::converts);
       Kind kind = converts ? Kind.CONVERT : Kind.MERGE;
       admit(kind, choice, bin, sum(bin, FileDebt::bitmapBytes), work.whyResolve(converts));

@@ -10,6 +10,7 @@ import io.sinter.work.FileSizes;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Set;
@@ -30,7 +31,14 @@ final class PartitionWork {
   private final Partition key;
   private final List<FileDebt> files;
   private final List<DeleteFile> deletes;
+
+  /** The equality deletes that a conversion could retire. */
   private final List<DeleteFile> equalities;
+
+  /** Those that must stay for a file that is set aside. Only a rewrite frees others of them. */
+  private final List<DeleteFile> pinned;
+
+  private final boolean pinnedDue;
   private final int surplusPositionFiles;
   private final boolean converts;
   private final boolean merges;
@@ -47,10 +55,14 @@ final class PartitionWork {
     this.key = Partition.of(partition.get(0));
     this.files = FileDebt.of(situation.files(), partition, tableRows);
     this.deletes = situation.files().deletesFor(partition);
-    this.equalities = deletes.stream().filter(LiveFiles::isEquality).toList();
-    this.surplusPositionFiles =
-        files.stream().mapToInt(file -> file.surplusOwnFiles(situation.formatVersion())).sum()
-            + files.stream().mapToInt(f -> f.deletes().sharedPositions().size()).max().orElse(0);
+    List<DataFile> readable = partition.stream().filter(situation.exclusions()::canRead).toList();
+    List<DeleteFile> applying =
+        (readable.size() == partition.size() ? deletes : situation.files().deletesFor(readable))
+            .stream().filter(LiveFiles::isEquality).toList();
+    this.equalities = applying.stream().filter(situation::isWorthResolving).toList();
+    this.pinned = applying.stream().filter(each -> !situation.isWorthResolving(each)).toList();
+    this.pinnedDue = areDue(pinned, situation);
+    this.surplusPositionFiles = countSurplusPositionFiles();
     boolean wanted =
         areDue(equalities, situation)
             || (globalsDue && equalities.stream().anyMatch(situation.files()::isGlobal));
@@ -58,6 +70,17 @@ final class PartitionWork {
     this.merges =
         converts || surplusPositionFiles >= (isPurge() ? 1 : policy.positionDeleteFileThreshold());
     chooseRewrites();
+  }
+
+  private int countSurplusPositionFiles() {
+    List<FileDebt> mergeable = files.stream().filter(this::canMerge).toList();
+    List<DeleteFile> shared =
+        mergeable.stream()
+            .map(file -> file.deletes().sharedPositions())
+            .max(Comparator.comparingInt(List::size))
+            .orElse(List.of());
+    return mergeable.stream().mapToInt(f -> f.surplusOwnFiles(situation.formatVersion())).sum()
+        + (int) shared.stream().filter(situation::isWorthResolving).count();
   }
 
   /** Whether equality deletes, oldest first, are many enough or old enough to be resolved. */
@@ -78,7 +101,9 @@ final class PartitionWork {
 
   private void chooseRewrites() {
     List<FileDebt> movable =
-        files.stream().filter(file -> situation.aim().movable().test(file.file())).toList();
+        files.stream()
+            .filter(file -> canRead(file) && situation.aim().movable().test(file.file()))
+            .toList();
     for (FileDebt file : movable) {
       String reason = reasonToRewrite(file);
       if (reason != null) {
@@ -98,7 +123,7 @@ final class PartitionWork {
   private @Nullable String reasonToRewrite(FileDebt file) {
     if (situation.aim().forced().test(file.file())) {
       return isPurge() && !policy.rewriteAll() ? "has dropped columns" : "asked to rewrite";
-    } else if (policy.strategy() == Strategy.REWRITE_DATA && needsResolving(file)) {
+    } else if (policy.strategy() == Strategy.REWRITE_DATA && hasDueDeletes(file)) {
       return "strategy is rewrite-data";
     } else if (isPurge()) {
       // Files under shared deletes are resolved first, which shows whether they have dead rows.
@@ -110,21 +135,43 @@ final class PartitionWork {
   private @Nullable String reasonByCost(FileDebt file) {
     if (file.deletes().count() >= policy.deleteFileThreshold()) {
       return "at delete-file-threshold";
-    } else if (file.deadShare() + (converts ? file.equalityShare() : 0)
+    } else if (file.deadShare() + (converts || pinnedDue ? file.equalityShare() : 0)
         >= policy.deleteRatioThreshold()) {
       return "at delete-ratio-threshold";
     } else if (sizes.isOversized(file.size()) && file.file().recordCount() > 1) {
       return "too large";
-    } else if (needsResolving(file)
+    } else if (hasDueDeletes(file)
         && file.size() <= Math.min(TINY_BYTES, Tiers.floorBytes(sizes))) {
       return "no dearer to copy than to give a delete file";
     }
     return null;
   }
 
+  private boolean hasDueDeletes(FileDebt file) {
+    return needsResolving(file) || (pinnedDue && file.hasEqualities());
+  }
+
   private boolean needsResolving(FileDebt file) {
-    return (converts && file.hasEqualities())
-        || (merges && file.needsMerge(situation.formatVersion()));
+    return converts(file) || (merges && needsMerge(file));
+  }
+
+  private boolean needsMerge(FileDebt file) {
+    return canMerge(file)
+        && (file.surplusOwnFiles(situation.formatVersion()) > 0
+            || anyWorthResolving(file.deletes().sharedPositions()));
+  }
+
+  /** Whatever pins a shared delete pins all the newer ones, so the oldest tells. */
+  private boolean anyWorthResolving(List<DeleteFile> shared) {
+    return !shared.isEmpty() && situation.isWorthResolving(shared.get(0));
+  }
+
+  boolean canRead(FileDebt file) {
+    return situation.exclusions().canRead(file.file());
+  }
+
+  private boolean canMerge(FileDebt file) {
+    return situation.exclusions().canMerge(file.file());
   }
 
   private boolean isPurge() {
@@ -154,7 +201,10 @@ final class PartitionWork {
   }
 
   boolean converts(FileDebt file) {
-    return converts && file.hasEqualities();
+    return converts
+        && canRead(file)
+        && (anyWorthResolving(file.deletes().partitionEqualities())
+            || anyWorthResolving(file.deletes().globalEqualities()));
   }
 
   boolean convertsGlobals() {
@@ -193,6 +243,11 @@ final class PartitionWork {
       return null;
     }
     return waitsForPace() ? situation.convertFrom() : dueByAge(equalities.get(0), situation);
+  }
+
+  /** The same, for the equality deletes that must stay. */
+  @Nullable Instant pinnedDueAt() {
+    return pinnedDue || pinned.isEmpty() ? null : dueByAge(pinned.get(0), situation);
   }
 
   /** When the partition will have been quiet for long enough. */

@@ -26,6 +26,7 @@ public final class PickPlanner {
   private static final String REASON = "chosen by an action";
 
   private final LiveFiles live;
+  private final Exclusions exclusions;
   private final Admission admission;
   private final @Nullable Ordering ordering;
   private final Map<String, DeleteFile> deletes = new HashMap<>();
@@ -36,6 +37,7 @@ public final class PickPlanner {
 
   private PickPlanner(Situation situation, @Nullable Ordering ordering) {
     this.live = situation.files();
+    this.exclusions = situation.exclusions();
     this.admission = new Admission(situation);
     this.ordering = ordering;
     live.deletes().forEach(file -> deletes.put(Deletes.id(file), file));
@@ -51,7 +53,11 @@ public final class PickPlanner {
   private void add(Pick pick) {
     List<DataFile> files = new ArrayList<>();
     if (pick.kind() == Kind.REWRITE) {
-      pick.files().stream().map(live::data).filter(Objects::nonNull).forEach(files::add);
+      pick.files().stream()
+          .map(live::data)
+          .filter(Objects::nonNull)
+          .filter(exclusions::canRead)
+          .forEach(files::add);
     } else if (pick.kind() == Kind.MERGE) {
       files.addAll(targets(pick));
     }
@@ -80,7 +86,7 @@ public final class PickPlanner {
     Map<Partition, DeleteFile> newestShared = new LinkedHashMap<>();
     for (String id : pick.files()) {
       DeleteFile delete = deletes.get(id);
-      if (delete != null && !dangling.contains(id)) {
+      if (delete != null && !dangling.contains(id) && !exclusions.pins(delete)) {
         String target = ContentFileUtil.referencedDataFileLocation(delete);
         if (target == null) {
           newestShared.merge(Partition.of(delete), delete, PickPlanner::newer);

@@ -63,6 +63,7 @@ public final class Planner {
         files.data().stream()
             .limit(1)
             .flatMap(f -> files.deletesFor(f).globalEqualities().stream())
+            .filter(situation::isWorthResolving)
             .toList();
     boolean globalsDue = PartitionWork.areDue(globals, situation);
     List<PartitionWork> due = new ArrayList<>();
@@ -70,6 +71,7 @@ public final class Planner {
       if (situation.aim().selected().test(partition.get(0))) {
         PartitionWork work = new PartitionWork(situation, partition, tableRows, globalsDue);
         changesAt(work.nextChange());
+        changesAt(work.pinnedDueAt());
         if (work.waitsForPace()) {
           String until = "equality deletes wait until " + situation.convertFrom();
           grouping.defer(work, Cause.CONVERSION_PACE, until);

@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.function.ToDoubleFunction;
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
 
 /**
  * All that the planner knows.
@@ -25,12 +26,18 @@ public record Situation(
     int formatVersion,
     Policy policy,
     Aim aim,
+    Exclusions exclusions,
     Timeline timeline,
     ToDoubleFunction<DataFile> reads,
     long budgetBytes,
     Instant convertFrom,
     Map<Partition, Instant> waitingSince,
     Instant now) {
+
+  /** A purge resolves even a delete that must stay, to learn which files have deleted rows. */
+  boolean isWorthResolving(DeleteFile delete) {
+    return aim.purge() || !exclusions.pins(delete);
+  }
 
   /** The next midnight in UTC. */
   Instant budgetRenewal() {

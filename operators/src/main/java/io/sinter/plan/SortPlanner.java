@@ -25,7 +25,11 @@ public final class SortPlanner {
     var packer = new BinPacking.ListPacker<DataFile>(situation.policy().maxSortBytes(), 1, false);
     for (List<DataFile> partition : live.partitions().values()) {
       List<DataFile> files =
-          partition.stream().filter(aim.selected()).filter(aim.movable()).toList();
+          partition.stream()
+              .filter(aim.selected())
+              .filter(aim.movable())
+              .filter(situation.exclusions()::canRead)
+              .toList();
       for (List<DataFile> bin : packer.pack(files, DataFile::fileSizeInBytes)) {
         long stale =
             bin.stream()

@@ -14,6 +14,7 @@ import io.sinter.work.Group;
 import java.time.Instant;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,6 +33,10 @@ public record Health(
     @Nullable Instant since,
     Planning.@Nullable Draft draft,
     @Nullable Problem problem) {
+
+  /** Errors that hold no other work back, and that the draft shows if they still stand. */
+  private static final Set<String> FOUND_AFRESH =
+      Set.of(Code.BAD_INPUT.label(), Code.UNSUPPORTED_FILE.label());
 
   /** The states, as {@code status} names them. */
   public enum State {
@@ -52,7 +57,7 @@ public record Health(
       view = table.refresh();
       Policy policy = settings.resolve(view.properties());
       Survey survey = Survey.of(view, policy, services.manifests(), services.clock().instant());
-      return judge(new Planning(services.traffic()).upkeep(survey));
+      return judge(Preview.upkeep(table, survey, services));
     } catch (RuntimeException | LinkageError e) {
       Problem problem = table.redact(Problem.of(e));
       Instant since =
@@ -78,8 +83,7 @@ public record Health(
       return of(draft, State.PAUSED, "sinter.enabled is false", lastCommit);
     } else if (survey.now().isBefore(policy.pauseUntil())) {
       return of(draft, State.PAUSED, "pause-until is " + policy.pauseUntil(), lastCommit);
-    } else if (error.isPresent() && !error.get().code().equals(Code.BAD_INPUT.label())) {
-      // Mistakes in properties are found afresh, as warnings.
+    } else if (error.isPresent() && !FOUND_AFRESH.contains(error.get().code())) {
       return of(draft, State.FAILING, error.get().message(), error.get().since());
     } else if (draft.plan().isOverBudget()) {
       return of(draft, State.OVER_BUDGET, OneShot.firstOverBudget(draft.plan()), lastCommit);
@@ -104,7 +108,14 @@ public record Health(
     if (!requests.isEmpty()) {
       return Optional.of("request '" + requests.get(0).id() + "' is pending" + unattended);
     } else if (plan.isEmpty()) {
-      return plan.deferred().stream().findFirst().map(each -> "waiting: " + each.detail());
+      return plan.deferred().stream()
+          .findFirst()
+          .map(each -> "waiting: " + each.detail())
+          .or(
+              () ->
+                  Optional.of(draft.setAside().size())
+                      .filter(count -> count > 0)
+                      .map(count -> Words.count(count, "file") + " set aside"));
     }
     Group first = plan.groups().get(0);
     Instant allowed = survey.nextPlanAt();

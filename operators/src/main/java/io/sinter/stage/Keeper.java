@@ -35,6 +35,7 @@ public final class Keeper implements Driver {
   private Requests requests;
   private Chores chores;
   private Setbacks setbacks = new Setbacks();
+  private SetAsideFiles setAside = new SetAsideFiles();
   private String uuid = "";
   private Map<String, String> steering = Map.of();
   private Duration pollInterval;
@@ -77,12 +78,14 @@ public final class Keeper implements Driver {
       requests = new Requests(table, services);
       chores = new Chores(table, services);
       setbacks = new Setbacks();
+      setAside = new SetAsideFiles();
     }
     Map<String, String> now = new HashMap<>(view.properties());
     now.keySet().removeAll(List.of(Settings.LAST_ERROR, Settings.LAST_REQUEST));
     if (!now.equals(steering)) {
       steering = now;
       setbacks.retryNow();
+      setAside.retryNow();
     }
   }
 
@@ -106,19 +109,22 @@ public final class Keeper implements Driver {
     TableView current = chores.run(view, policy, now) ? table.refresh() : view;
     Decision decision = compact(current, policy, now);
     return decision.tasks().isEmpty()
-        ? Decision.waitUntil(ObjectUtils.min(decision.wakeAt(), chores.wakeAt()))
+        ? Decision.waitUntil(
+            ObjectUtils.min(decision.wakeAt(), chores.wakeAt(), setAside.recheckAt()))
         : decision;
   }
 
   private Decision compact(TableView view, Policy policy, Instant now) {
     Survey survey = Survey.of(view, policy, services.manifests(), now);
+    setAside.follow(survey);
+    setAside.recheck(survey);
     boolean requested = !Notes.requests(view.properties()).isEmpty();
     Planning.Draft draft = requests.next(survey, planning);
     if (draft == null && requested) {
       return Decision.waitUntil(now);
     }
-    draft = draft == null ? planning.upkeep(survey) : draft;
-    vitals.observe(survey.debt(), draft.budgetBytes());
+    draft = draft == null ? planning.upkeep(survey, setAside) : draft;
+    vitals.observe(survey.debt(), draft.budgetBytes(), setAside.files().size());
     reportAfter(draft);
     if (draft.plan().isEmpty()) {
       return Decision.waitUntil(draft.plan().nextChange());
@@ -140,9 +146,17 @@ public final class Keeper implements Driver {
             .map(last -> last.code().equals(Code.BAD_INPUT.label()))
             .orElse(true);
     if (setbacks.hasSucceeded() || wasMistake) {
-      report(view, draft.warnings().isEmpty() ? chores.problem() : mistakes(draft.warnings()));
+      report(view, standingProblem(draft));
     }
-    vitals.setFailing(setbacks.problem() != null);
+    vitals.setFailing(setbacks.problem() != null || setAside.anyDamaged());
+  }
+
+  /** The worst of what is wrong without holding the table back. */
+  private @Nullable Problem standingProblem(Planning.Draft draft) {
+    Problem files = SetAsideFiles.summary(setAside.files());
+    return setAside.anyDamaged()
+        ? files
+        : ObjectUtils.firstNonNull(mistakes(draft.warnings()), chores.problem(), files);
   }
 
   private static @Nullable Problem mistakes(List<String> messages) {
@@ -182,9 +196,16 @@ public final class Keeper implements Driver {
   public void settle(List<Task> tasks, Outcome outcome) {
     Instant now = services.clock().instant();
     planning.settle(tasks, outcome, slots, now);
-    requests.settle(tasks.get(0).plan(), outcome);
     vitals.count(outcome);
-    Problem problem = setbacks.judge(outcome, now, pollInterval);
+    boolean learnt = requests.settle(tasks.get(0).plan(), outcome);
+    Problem files = SetAsideFiles.summary(setAside.learn(outcome.setAside(), now));
+    if (files != null) {
+      LOG.warn("{}: {}", table.name(), files.message());
+      learnt = true;
+    }
+    Problem problem =
+        setbacks.judge(
+            learnt ? outcome.withoutProblemOfFiles() : outcome, learnt, now, pollInterval);
     if (problem != null) {
       fail(table.redact(problem), now);
     }

@@ -10,6 +10,7 @@ import io.sinter.table.SinterException.Code;
 import io.sinter.table.TableHandle;
 import io.sinter.table.TableView;
 import io.sinter.work.Outcome;
+import io.sinter.work.SetAside;
 import io.sinter.work.Task;
 import java.io.Serializable;
 import java.time.Duration;
@@ -27,9 +28,14 @@ public final class OneShot implements Driver {
    * How the goal ended.
    *
    * @param elapsed from the first look at the table to the last commit
+   * @param setAside files that were due and were left; the first thousands, if there are more
    */
   public record Report(
-      Outcome outcome, @Nullable Problem problem, Duration elapsed, List<String> warnings)
+      Outcome outcome,
+      @Nullable Problem problem,
+      Duration elapsed,
+      List<SetAside> setAside,
+      List<String> warnings)
       implements Serializable {}
 
   private final TableHandle table;
@@ -115,20 +121,22 @@ public final class OneShot implements Driver {
   public void settle(List<Task> tasks, Outcome outcome) {
     lastWork = services.clock().instant();
     planning.settle(tasks, outcome, slots, lastWork);
-    if (run == null || !run.advance(tasks.get(0).plan(), outcome)) {
+    if (run == null || !run.advance(tasks.get(0).plan(), outcome, run.learn(outcome, lastWork))) {
       finish(null);
     }
   }
 
   private void finish(@Nullable Problem failure) {
     Outcome total = run == null ? Outcome.NONE : run.total();
-    Problem problem = failure == null ? total.problem() : failure;
+    Problem problem = failure == null && run != null ? run.problem() : failure;
+    List<SetAside> left = run == null ? List.of() : run.setAside().files();
     Instant end = lastWork == null ? services.clock().instant() : lastWork;
     report =
         new Report(
             total,
             problem == null ? null : table.redact(problem),
             Duration.between(started == null ? end : started, end),
+            left.stream().limit(Outcome.MAX_SET_ASIDE).toList(),
             List.copyOf(warnings));
   }
 }

@@ -9,11 +9,13 @@ import io.sinter.table.LiveFiles;
 import io.sinter.table.Meter;
 import io.sinter.table.Partition;
 import io.sinter.table.Policy;
+import io.sinter.table.Problem;
 import io.sinter.table.ReadTraffic;
 import io.sinter.work.Group;
 import io.sinter.work.Kind;
 import io.sinter.work.Outcome;
 import io.sinter.work.PlanHeader;
+import io.sinter.work.SetAside;
 import io.sinter.work.Spending;
 import io.sinter.work.Task;
 import java.time.Instant;
@@ -23,7 +25,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.iceberg.Snapshot;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Makes one table's plans and their tasks. Between plans it remembers what the table cannot tell:
@@ -42,7 +46,23 @@ public final class Planning {
    * @param budgetBytes what daily-budget leaves; {@link Meter#UNLIMITED} without one
    */
   public record Draft(
-      Survey survey, Plan plan, Spending spent, long budgetBytes, List<String> warnings) {}
+      Survey survey,
+      Plan plan,
+      Spending spent,
+      long budgetBytes,
+      List<SetAside> setAside,
+      List<String> warnings) {
+
+    /** One line about the files that the plan goes round; null if there are none. */
+    public @Nullable Problem whySetAside() {
+      return SetAsideFiles.summary(setAside);
+    }
+
+    Draft warning(String more) {
+      List<String> all = Stream.concat(warnings.stream(), Stream.of(more)).toList();
+      return new Draft(survey, plan, spent, budgetBytes, setAside, all);
+    }
+  }
 
   private final ReadTraffic traffic;
   private Spending spent = Spending.NONE;
@@ -54,20 +74,22 @@ public final class Planning {
   }
 
   /** What the thresholds call for. */
-  public Draft upkeep(Survey survey) {
+  Draft upkeep(Survey survey, SetAsideFiles setAside) {
     Draft draft =
-        draft(survey, survey.files(), survey.policy(), Aim.UPKEEP, convertFrom, Planner::plan);
+        draft(
+            survey,
+            survey.files(),
+            survey.policy(),
+            Aim.UPKEEP,
+            setAside,
+            convertFrom,
+            Planner::plan);
     Map<Partition, Instant> stillWaiting = new HashMap<>();
     for (Plan.Deferral deferral : draft.plan().deferred()) {
       stillWaiting.put(deferral.key(), waitingSince.getOrDefault(deferral.key(), survey.now()));
     }
     waitingSince = stillWaiting;
     return draft;
-  }
-
-  /** The first plan of a goal. */
-  public Draft preview(Survey survey, Goal goal) {
-    return next(survey, new Run(goal, survey.table(), survey.files(), survey.now()));
   }
 
   Draft next(Survey survey, Run run) {
@@ -77,6 +99,7 @@ public final class Planning {
         run.inReach(survey.files()),
         survey.policy().eager(),
         aim,
+        run.setAside(),
         Instant.EPOCH,
         run::plan);
   }
@@ -86,6 +109,7 @@ public final class Planning {
       LiveFiles files,
       Policy policy,
       Aim aim,
+      SetAsideFiles setAside,
       Instant convertAt,
       Function<Situation, Plan> planner) {
     spent = spent.max(survey.history().spent()).at(survey.now());
@@ -101,6 +125,7 @@ public final class Planning {
                 survey.table().metadata().formatVersion(),
                 policy,
                 aim,
+                setAside.exclusions(survey),
                 survey.history().timeline(),
                 reads,
                 budget,
@@ -109,7 +134,7 @@ public final class Planning {
                 survey.now()));
     List<String> warnings = new ArrayList<>(policy.mistakes());
     warnings.addAll(reads.warnings());
-    return new Draft(survey, plan, spent, budget, warnings);
+    return new Draft(survey, plan, spent, budget, setAside.files(), warnings);
   }
 
   /** The tasks of a plan, for a job with so many workers. */
@@ -196,7 +221,8 @@ public final class Planning {
       all += task.group().inputBytes();
       converted += task.kind() == Kind.CONVERT ? task.group().inputBytes() : 0;
     }
-    if (converted > 0) {
+    // A conversion that was stopped by a file is planned again at once, without it.
+    if (converted > 0 && outcome.setAside().isEmpty()) {
       // The outcome sums the time of tasks that ran side by side.
       long conversions = tasks.stream().filter(task -> task.kind() == Kind.CONVERT).count();
       long atOnce =

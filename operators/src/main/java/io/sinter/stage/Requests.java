@@ -57,7 +57,7 @@ final class Requests {
       if (draft != null && (!draft.plan().isEmpty() || draft.plan().isOverBudget())) {
         return draft;
       }
-      acknowledge(request, run.total(), run.total().problem());
+      acknowledge(request, run.total(), run.problem());
     } catch (SinterException e) {
       if (e.code() != SinterException.Code.BAD_INPUT) {
         throw e;
@@ -115,13 +115,16 @@ final class Requests {
     start(null);
   }
 
-  /** Counts a plan's outcome, if the plan was a request's. */
-  void settle(PlanHeader plan, Outcome outcome) {
+  /** Counts a plan's outcome, if the plan was a request's. Says whether it set more files aside. */
+  boolean settle(PlanHeader plan, Outcome reported) {
     if (run == null) {
-      return;
+      return false;
     }
+    boolean learnt = run.learn(reported, services.clock().instant());
+    Outcome outcome = learnt ? reported.withoutProblemOfFiles() : reported;
     boolean retry = outcome.problem() != null && ++failedPlans < MAX_FAILED_PLANS;
-    boolean more = run.advance(plan, retry ? outcome.withoutProblem() : outcome);
+    boolean more = run.advance(plan, retry ? outcome.withoutProblem() : outcome, learnt);
     ended = !more && !retry;
+    return learnt;
   }
 }

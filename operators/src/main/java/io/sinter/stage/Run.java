@@ -43,6 +43,10 @@ final class Run {
   private final long startSequence;
   private final Set<String> startFiles;
   private final List<PlanHeader> plans = new ArrayList<>();
+
+  /** It starts empty, so that it holds only files that were due for this goal. */
+  private final SetAsideFiles setAside = new SetAsideFiles();
+
   private Outcome total = Outcome.NONE;
   private int fruitless;
 
@@ -116,15 +120,28 @@ final class Run {
     return plans.stream().anyMatch(plan -> plan.wrote(location));
   }
 
-  /** Counts a plan's outcome, and says whether another plan could get further. */
-  boolean advance(PlanHeader plan, Outcome outcome) {
+  SetAsideFiles setAside() {
+    return setAside;
+  }
+
+  /** Sets aside the files that stopped a plan's tasks, and says whether any is new. */
+  boolean learn(Outcome outcome, Instant now) {
+    return !setAside.learn(outcome.setAside(), now).isEmpty();
+  }
+
+  /**
+   * Counts a plan's outcome, and says whether another plan could get further.
+   *
+   * @param learnt what {@link #learn} said of it
+   */
+  boolean advance(PlanHeader plan, Outcome outcome, boolean learnt) {
     plans.add(plan);
     total = total.plus(outcome);
-    fruitless = outcome.commits() == 0 ? fruitless + 1 : 0;
+    fruitless = outcome.commits() == 0 && !learnt ? fruitless + 1 : 0;
     if (outcome.replans() > 0 && fruitless >= MAX_FRUITLESS_PLANS) {
       fail(starved(outcome, fruitless));
     }
-    return total.problem() == null && (outcome.commits() > 0 || outcome.replans() > 0);
+    return total.problem() == null && (outcome.commits() > 0 || outcome.replans() > 0 || learnt);
   }
 
   static Problem starved(Outcome last, int plans) {
@@ -136,6 +153,11 @@ final class Run {
 
   void fail(Problem problem) {
     total = total.plus(Outcome.failed(problem));
+  }
+
+  /** Why the goal was not reached: a failure, or else the files that had to be left. */
+  @Nullable Problem problem() {
+    return total.problem() == null ? SetAsideFiles.summary(setAside.files()) : total.problem();
   }
 
   Outcome total() {

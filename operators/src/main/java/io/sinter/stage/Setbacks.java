@@ -19,12 +19,16 @@ final class Setbacks {
   private int failures;
   private int fruitlessPlans;
 
-  /** Notes how a plan went, and returns what is wrong, if anything. */
-  @Nullable Problem judge(Outcome outcome, Instant now, Duration pollInterval) {
+  /**
+   * Notes how a plan went, and returns what is wrong, if anything.
+   *
+   * @param learnt whether it set more files aside, so that the next plan will differ
+   */
+  @Nullable Problem judge(Outcome outcome, boolean learnt, Instant now, Duration pollInterval) {
     if (outcome.problem() != null) {
       return outcome.problem();
     }
-    if (outcome.commits() > 0) {
+    if (outcome.commits() > 0 || learnt) {
       fruitlessPlans = 0;
       succeed();
       return null;
@@ -42,7 +46,7 @@ final class Setbacks {
     retryAt = after(now, pollInterval, failures++);
   }
 
-  private static Instant after(Instant now, Duration first, int doublings) {
+  static Instant after(Instant now, Duration first, int doublings) {
     Duration wait = first.multipliedBy(1L << Math.min(doublings, 20));
     return now.plus(wait.compareTo(MAX_WAIT) < 0 ? wait : MAX_WAIT);
   }

@@ -18,11 +18,13 @@ public final class Vitals {
   private final AtomicLong bytesWritten = new AtomicLong();
   private volatile Debt debt = Debt.NONE;
   private volatile long budgetBytes = Meter.UNLIMITED;
+  private volatile int setAsideFiles;
   private volatile boolean failing;
 
-  void observe(Debt newDebt, long newBudgetBytes) {
+  void observe(Debt newDebt, long newBudgetBytes, int newSetAsideFiles) {
     debt = newDebt;
     budgetBytes = newBudgetBytes;
+    setAsideFiles = newSetAsideFiles;
   }
 
   void count(Outcome outcome) {
@@ -41,7 +43,7 @@ public final class Vitals {
 
   /** The table is paused or no longer kept, so it must raise no alarm. */
   void clear() {
-    observe(Debt.NONE, Meter.UNLIMITED);
+    observe(Debt.NONE, Meter.UNLIMITED, 0);
     failing = false;
   }
 
@@ -53,6 +55,10 @@ public final class Vitals {
   public long budgetBytesLeft() {
     long left = budgetBytes;
     return left == Meter.UNLIMITED ? -1 : left;
+  }
+
+  public int setAsideFiles() {
+    return setAsideFiles;
   }
 
   public boolean isFailing() {

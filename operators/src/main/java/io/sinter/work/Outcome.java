@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param lastReplan why the last of those could not be committed
  * @param problem the first failure
  * @param landed the committed tasks that a caller picked
+ * @param setAside files that stopped tasks
  */
 @Internal
 public record Outcome(
@@ -30,8 +31,12 @@ public record Outcome(
     int replans,
     @Nullable String lastReplan,
     @Nullable Problem problem,
-    List<Landed> landed)
+    List<Landed> landed,
+    List<SetAside> setAside)
     implements Serializable {
+  /** An outcome must fit one of Flink's RPC messages. The next plan meets the files left out. */
+  public static final int MAX_SET_ASIDE = 5000;
+
   public static final Outcome NONE = of(Usage.NONE);
 
   /** The files that commits took out of the table's head, and put in. */
@@ -56,34 +61,63 @@ public record Outcome(
   public Outcome {
     snapshots = List.copyOf(snapshots);
     landed = List.copyOf(landed);
+    setAside = setAside.stream().distinct().limit(MAX_SET_ASIDE).toList();
+  }
+
+  public static Outcome setAside(List<SetAside> files) {
+    return new Outcome(
+        List.of(), FileCounts.NONE, Usage.NONE, 0, 0, 0, 0, null, null, List.of(), files);
   }
 
   public static Outcome landed(List<Landed> tasks) {
-    return new Outcome(List.of(), FileCounts.NONE, Usage.NONE, 0, 0, 0, 0, null, null, tasks);
+    return new Outcome(
+        List.of(), FileCounts.NONE, Usage.NONE, 0, 0, 0, 0, null, null, tasks, List.of());
   }
 
   public static Outcome of(Usage usage) {
-    return new Outcome(List.of(), FileCounts.NONE, usage, 0, 0, 0, 0, null, null, List.of());
+    return new Outcome(
+        List.of(), FileCounts.NONE, usage, 0, 0, 0, 0, null, null, List.of(), List.of());
   }
 
   public static Outcome committed(long snapshotId, FileCounts files, long rebasedRows) {
     return new Outcome(
-        List.of(snapshotId), files, Usage.NONE, 0, rebasedRows, 0, 0, null, null, List.of());
+        List.of(snapshotId),
+        files,
+        Usage.NONE,
+        0,
+        rebasedRows,
+        0,
+        0,
+        null,
+        null,
+        List.of(),
+        List.of());
   }
 
   public static Outcome lostRaces(int count) {
     return new Outcome(
-        List.of(), FileCounts.NONE, Usage.NONE, count, 0, 0, 0, null, null, List.of());
+        List.of(), FileCounts.NONE, Usage.NONE, count, 0, 0, 0, null, null, List.of(), List.of());
   }
 
   public static Outcome replan(String why) {
-    return new Outcome(List.of(), FileCounts.NONE, Usage.NONE, 0, 0, 0, 1, why, null, List.of());
+    return new Outcome(
+        List.of(), FileCounts.NONE, Usage.NONE, 0, 0, 0, 1, why, null, List.of(), List.of());
   }
 
   public static Outcome failed(Problem problem) {
     int rejections = problem.code() == Code.GATE_REJECTED ? 1 : 0;
     return new Outcome(
-        List.of(), FileCounts.NONE, Usage.NONE, 0, 0, rejections, 0, null, problem, List.of());
+        List.of(),
+        FileCounts.NONE,
+        Usage.NONE,
+        0,
+        0,
+        rejections,
+        0,
+        null,
+        problem,
+        List.of(),
+        List.of());
   }
 
   public Outcome plus(Outcome other) {
@@ -99,7 +133,8 @@ public record Outcome(
         replans + other.replans,
         other.lastReplan == null ? lastReplan : other.lastReplan,
         problem == null ? other.problem : problem,
-        Stream.concat(landed.stream(), other.landed.stream()).toList());
+        Stream.concat(landed.stream(), other.landed.stream()).toList(),
+        Stream.concat(setAside.stream(), other.setAside.stream()).toList());
   }
 
   public Outcome withoutProblem() {
@@ -113,7 +148,16 @@ public record Outcome(
         replans,
         lastReplan,
         null,
-        landed);
+        landed,
+        setAside);
+  }
+
+  /** Without the failure, if it is of the kind that the files set aside account for. */
+  public Outcome withoutProblemOfFiles() {
+    boolean explained =
+        problem != null
+            && setAside.stream().anyMatch(file -> file.problem().code() == problem.code());
+    return explained ? withoutProblem() : this;
   }
 
   public int commits() {

@@ -115,6 +115,7 @@ final class Sketch {
             2,
             new Settings(options, Map.of()).resolve(Map.of()),
             Aim.UPKEEP,
+            Exclusions.NONE,
             new Timeline(times, Set.of()),
             file -> reads.getOrDefault(file.partition().get(0, String.class), 1.0),
             budget,
