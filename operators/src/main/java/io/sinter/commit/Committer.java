@@ -52,12 +52,12 @@ public final class Committer {
   public void add(TaskResult result) {
     arrived++;
     arrivedByUnit.merge(result.task().unit(), 1, Integer::sum);
-    outcome = outcome.plus(Outcome.of(result.usage()));
+    outcome = outcome.plus(Outcome.of(result.usage())).plus(Outcome.setAside(result.setAside()));
     if (result.verified() != null) {
       waiting.add(result);
     } else if (result.problem() != null) {
       outcome = outcome.plus(Outcome.failed(result.problem()));
-    } else {
+    } else if (result.setAside().isEmpty()) {
       outcome = outcome.plus(Outcome.replan("its snapshot or table is gone"));
     }
   }

@@ -15,6 +15,7 @@ import io.sinter.table.TableView;
 import io.sinter.verify.Gate;
 import io.sinter.work.Candidate;
 import io.sinter.work.PlanHeader;
+import io.sinter.work.SetAside;
 import io.sinter.work.Task;
 import io.sinter.work.TaskResult;
 import io.sinter.work.Usage;
@@ -22,6 +23,7 @@ import io.sinter.work.Verified;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import org.apache.iceberg.Snapshot;
 import org.jspecify.annotations.Nullable;
 
@@ -37,6 +39,7 @@ public final class Worker {
   private final long startNanos = System.nanoTime();
   private @Nullable MeteredIO io;
   private long gateNanos;
+  private Function<Problem, List<SetAside>> blame = problem -> List.of();
 
   /** For one of {@code slots} workers that share this process's heap. */
   public Worker(TableHandle table, Manifests manifests, Task task, int slots) {
@@ -68,7 +71,12 @@ public final class Worker {
     } catch (RuntimeException | LinkageError | VirtualMachineError e) {
       // A table that exhausts the heap fails alone, like any other broken table.
       table.discard(io == null ? Set.of() : io.created());
-      return TaskResult.failed(task, table.redact(Problem.of(e)), usage());
+      Problem problem = Problem.of(e);
+      List<SetAside> files =
+          blame.apply(problem).stream()
+              .map(file -> file.with(table.redact(file.problem())))
+              .toList();
+      return TaskResult.stopped(task, table.redact(problem), files, usage());
     }
   }
 
@@ -88,6 +96,7 @@ public final class Worker {
     Supported.check(current, files);
     io = new MeteredIO(current.io(), meter, manifests.overlap());
     TableView metered = current.with(io);
+    blame = problem -> InputCheck.afterFailure(metered, files, task, problem);
     Candidate candidate = Rewriter.run(metered, files, task, keyMemoryBytes, sorters);
     long gateStart = System.nanoTime();
     try {

@@ -39,6 +39,7 @@ final class TableMetrics {
     gauge(group, "excessReadBytes", () -> vitals.debt().excessReadBytes());
     gauge(group, "oldestEqualityDeleteSeconds", () -> ageOfEqualities(vitals));
     gauge(group, "budgetBytesLeft", vitals::budgetBytesLeft);
+    gauge(group, "setAsideFiles", vitals::setAsideFiles);
     gauge(group, "failing", () -> vitals.isFailing() ? 1 : 0);
     gauge(group, "bytesRead", vitals::bytesRead);
     gauge(group, "bytesWritten", vitals::bytesWritten);
