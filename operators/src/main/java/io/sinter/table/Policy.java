@@ -174,6 +174,11 @@ public final class Policy implements Serializable {
     return get(SinterOptions.PARTITION_QUIET_TIME);
   }
 
+  /** Zero for no wait. */
+  public Duration wapMaxWait() {
+    return get(SinterOptions.WAP_MAX_WAIT);
+  }
+
   public Instant pauseUntil() {
     return (Instant) values.getOrDefault(SinterOptions.PAUSE_UNTIL.key(), Instant.EPOCH);
   }

@@ -20,6 +20,7 @@ public final class SinterException extends RuntimeException {
     DAMAGED_TABLE(false),
     GATE_REJECTED(false),
     OVER_BUDGET(false),
+    BATCH_STAGED(false),
     COMMIT_REJECTED(false),
     COMMIT_UNKNOWN(false),
     FAILED(false);

@@ -140,6 +140,13 @@ public final class SinterOptions {
           key("partition-quiet-time").durationType().defaultValue(Duration.ZERO),
           "Leave a partition alone until nobody else has written to it for this long.");
 
+  public static final ConfigOption<Duration> WAP_MAX_WAIT =
+      add(
+          Duration.class,
+          key("wap-max-wait").durationType().defaultValue(Duration.ofHours(1)),
+          "On a table with `write.wap.enabled`, commit nothing while a staged batch is younger than"
+              + " this, so that it can still be published. At 0 Sinter never waits.");
+
   public static final ConfigOption<String> PAUSE_UNTIL =
       add(
           String.class,
