@@ -104,6 +104,7 @@ final class Batch {
         throw new Replan("its snapshot has expired, or its branch is gone");
       }
       checkAncestor(base.metadata(), ref.snapshotId()); // guard: ancestor
+      checkNothingStaged(base.metadata());
       return build(base, LiveFiles.at(base, source, manifests), ref.snapshotId(), trace);
     } catch (Replan replan) {
       idle = Outcome.replan(replan.why());
@@ -118,6 +119,13 @@ final class Batch {
   private void checkSameFormat(TableView base) {
     Replan.unless(
         base.metadata().formatVersion() == plan.formatVersion(), "the table was upgraded");
+  }
+
+  private void checkNothingStaged(TableMetadata metadata) {
+    Replan.unless(
+        StagedBatch.on(metadata, plan.policy().branch(), plan.policy(), receipts.clock().instant())
+            .isEmpty(),
+        "a batch was staged for write-audit-publish");
   }
 
   private void checkAncestor(TableMetadata metadata, long head) {
