@@ -9,7 +9,7 @@ import picocli.CommandLine.Command;
 final class CheckpointCommand extends UpkeepCommand {
   @Override
   int run(Context context) {
-    Checkpoint checkpoint = new Checkpoint(target(context));
+    Checkpoint checkpoint = new Checkpoint(target(context)).settings(context.settings());
     return print(dryRun ? checkpoint.plan() : checkpoint.run(), context.console());
   }
 }

@@ -59,7 +59,7 @@ public final class UpkeepProcedures {
           dryRun,
           misspelt,
           call -> {
-            Checkpoint checkpoint = new Checkpoint(call.target());
+            Checkpoint checkpoint = new Checkpoint(call.target()).settings(site.settings());
             Checkpoint.Result result = call.dryRun() ? checkpoint.plan() : checkpoint.run();
             return call.row(
                 result, result.rewrittenManifests(), result.addedManifests(), result.snapshotId());

@@ -55,7 +55,9 @@ final class RewriteManifestsAction
     // Spark's one option only tunes Spark, so it is taken and has no effect.
     checkedOptions(Set.of("use-caching"));
     Checkpoint checkpoint =
-        new Checkpoint(target(passes, table)).specId(table.metadata().defaultSpecId());
+        new Checkpoint(target(passes, table))
+            .settings(passes.settings())
+            .specId(table.metadata().defaultSpecId());
     Checkpoint.Result result = configured(checkpoint).run();
     return ImmutableRewriteManifests.Result.builder()
         .rewrittenManifests(result.rewritten())

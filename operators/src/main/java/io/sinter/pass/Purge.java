@@ -6,6 +6,7 @@ import io.sinter.stage.Services;
 import io.sinter.stage.Survey;
 import io.sinter.table.PartitionFilter;
 import io.sinter.table.Problem;
+import io.sinter.table.Settings;
 import io.sinter.table.TableHandle;
 import io.sinter.table.TableName;
 import io.sinter.table.TableView;
@@ -77,7 +78,7 @@ public final class Purge {
     String branch = passes.settings().resolve(before.properties()).branch();
     // Iceberg rewrites the manifests of no other branch.
     if (!dryRun && pass.ranToItsEnd() && branch.equals(SnapshotRef.MAIN_BRANCH)) {
-      pass = pass.plus(dropRemovedEntries(passes.tables().handle(name)));
+      pass = pass.plus(dropRemovedEntries(passes.tables().handle(name), passes.settings()));
     }
     if (!pass.ranToItsEnd()) {
       return new Result(pass, List.of(), List.of(), List.of());
@@ -107,9 +108,9 @@ public final class Purge {
     return new Result(pass, holding, List.copyOf(refs.keySet()), List.copyOf(holders.keySet()));
   }
 
-  private static Outcome dropRemovedEntries(TableHandle table) {
+  private static Outcome dropRemovedEntries(TableHandle table, Settings settings) {
     try {
-      Long snapshotId = Checkpoint.dropRemovedEntries(Target.of(table)).snapshotId();
+      Long snapshotId = Checkpoint.dropRemovedEntries(Target.of(table), settings).snapshotId();
       return snapshotId == null
           ? Outcome.NONE
           : Outcome.committed(snapshotId, Outcome.FileCounts.NONE, 0);

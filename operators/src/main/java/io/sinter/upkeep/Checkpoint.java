@@ -4,6 +4,8 @@ import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import io.sinter.Internal;
 import io.sinter.commit.Difference;
+import io.sinter.commit.StagedBatch;
+import io.sinter.table.Settings;
 import io.sinter.table.SinterException;
 import io.sinter.table.TableView;
 import java.time.Instant;
@@ -76,6 +78,7 @@ public final class Checkpoint {
   private final Target target;
   private final Map<String, String> summary = new HashMap<>();
   private Predicate<ManifestFile> wanted = manifest -> true;
+  private Settings settings = Settings.NONE;
   private @Nullable Integer specId;
   private List<String> sortFields = List.of();
   private @Nullable String directory;
@@ -90,8 +93,9 @@ public final class Checkpoint {
    * Rewrites only the manifests that still list removed files. Those entries keep each column's
    * least and greatest value, so a purge is not complete until they are gone.
    */
-  public static Result dropRemovedEntries(Target target) {
+  public static Result dropRemovedEntries(Target target, Settings settings) {
     return new Checkpoint(target)
+        .settings(settings)
         .rewriteIf(manifest -> Objects.requireNonNullElse(manifest.deletedFilesCount(), 0) > 0)
         .run();
   }
@@ -102,6 +106,12 @@ public final class Checkpoint {
         .filter(each -> OPERATION.equals(Snapshots.summary(each).get(Publication.OPERATION)))
         .map(each -> Instant.ofEpochMilli(each.timestampMillis()))
         .max(Comparator.naturalOrder());
+  }
+
+  /** The options from outside the table, which may say how long a staged batch is waited for. */
+  public Checkpoint settings(Settings outside) {
+    this.settings = outside;
+    return this;
   }
 
   public Checkpoint rewriteIf(Predicate<ManifestFile> predicate) {
@@ -158,6 +168,7 @@ public final class Checkpoint {
       outputs = written;
     }
     if (!inputs.isEmpty()) {
+      StagedBatch.check(table, settings, target.clock().instant());
       draft.stage(
           new Amendment(),
           pinned -> {
