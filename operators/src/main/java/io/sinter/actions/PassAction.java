@@ -43,6 +43,7 @@ abstract class PassAction<A, R> extends BaseAction<A, R> {
           SinterOptions.PARTIAL_PROGRESS_MAX_COMMITS.key(),
           SinterOptions.MAX_CONCURRENT_FILE_GROUP_REWRITES.key(),
           SinterOptions.MIN_COMMIT_INTERVAL.key(),
+          SinterOptions.WAP_MAX_WAIT.key(),
           SinterOptions.DAILY_BUDGET.key(),
           SinterOptions.MAX_BYTES_PER_SECOND.key(),
           SinterOptions.KEY_MEMORY.key());

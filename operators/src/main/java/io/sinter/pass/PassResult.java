@@ -83,7 +83,9 @@ public record PassResult(OneShot.Report report, Planning.@Nullable Draft preview
   private static String describe(Plan plan) {
     List<Group> groups = plan.groups();
     return groups.isEmpty()
-        ? "nothing to do" + (plan.deferred().isEmpty() ? "" : " now")
+        ? "nothing to do"
+            + (plan.deferred().isEmpty() ? "" : " now")
+            + plan.deferredBy(Plan.Cause.STAGED_BATCH).map(why -> ": " + why).orElse("")
         : "would start %s on %s"
             .formatted(
                 Words.count(groups.size(), "task"),

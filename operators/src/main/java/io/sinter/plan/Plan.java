@@ -5,6 +5,7 @@ import io.sinter.table.Partition;
 import io.sinter.work.Group;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,21 +40,45 @@ public record Plan(
   /** The read cost that some work would leave, and the bytes that it would read and write. */
   public record Estimate(long readCostAfter, long workBytes) {}
 
-  /** Work that is due, but not in this plan. */
-  public record Deferral(Partition key, String partition, Cause cause, String detail) {}
+  /**
+   * Work that is due, but not in this plan.
+   *
+   * @param key null if all the table's work waits
+   */
+  public record Deferral(@Nullable Partition key, String partition, Cause cause, String detail) {}
 
   /** Why work waits. */
   public enum Cause {
     BUSY_PARTITION,
     CONVERSION_PACE,
     PLAN_FULL,
-    BUDGET
+    BUDGET,
+    STAGED_BATCH
   }
 
   public Plan {
     groups = List.copyOf(groups);
     partitions = List.copyOf(partitions);
     deferred = List.copyOf(deferred);
+  }
+
+  /** A plan with no work, because a commit would keep a staged batch from being published. */
+  public static Plan awaitingBatch(String detail, Instant until) {
+    return new Plan(
+        List.of(), List.of(), List.of(new Deferral(null, "", Cause.STAGED_BATCH, detail)), until);
+  }
+
+  /** What it says of the first work that waits for this cause. */
+  public Optional<String> deferredBy(Cause cause) {
+    return deferred.stream()
+        .filter(each -> each.cause() == cause)
+        .map(Deferral::detail)
+        .findFirst();
+  }
+
+  /** Whether it is empty only for now, so that a goal has not been reached. */
+  public boolean isHeldBack() {
+    return isOverBudget() || deferredBy(Cause.STAGED_BATCH).isPresent();
   }
 
   public boolean isEmpty() {
@@ -66,6 +91,6 @@ public record Plan(
 
   /** Whether nothing can be done now, but something could with more budget. */
   public boolean isOverBudget() {
-    return isEmpty() && deferred.stream().anyMatch(each -> each.cause() == Cause.BUDGET);
+    return isEmpty() && deferredBy(Cause.BUDGET).isPresent();
   }
 }

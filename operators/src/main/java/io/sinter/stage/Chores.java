@@ -1,7 +1,10 @@
 package io.sinter.stage;
 
+import io.sinter.commit.StagedBatch;
 import io.sinter.table.Policy;
 import io.sinter.table.Problem;
+import io.sinter.table.Settings;
+import io.sinter.table.SinterException.Code;
 import io.sinter.table.TableHandle;
 import io.sinter.table.TableView;
 import io.sinter.upkeep.Checkpoint;
@@ -10,9 +13,11 @@ import io.sinter.upkeep.Target;
 import io.sinter.upkeep.Vacuum;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Optional;
 import java.util.concurrent.Semaphore;
 import java.util.function.Supplier;
 import org.apache.commons.lang3.ObjectUtils;
+import org.apache.iceberg.SnapshotRef;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -30,6 +35,7 @@ final class Chores {
   private static final Duration RETRY = Duration.ofMinutes(15);
 
   private final Target target;
+  private final Settings settings;
   private final Chore checkpoint = new Chore();
   private final Chore vacuum = new Chore();
   private @Nullable Instant wakeAt;
@@ -39,7 +45,8 @@ final class Chores {
     private @Nullable Problem problem;
   }
 
-  Chores(TableHandle table, Services services) {
+  Chores(TableHandle table, Settings settings, Services services) {
+    this.settings = settings;
     this.target = services.target(table);
   }
 
@@ -50,13 +57,19 @@ final class Chores {
     Checkpoint.lastTime(table.metadata())
         .filter(checkpoint.last::isBefore)
         .ifPresent(time -> checkpoint.last = time);
+    Optional<StagedBatch> staged =
+        policy.checkpointInterval().isZero()
+            ? Optional.empty()
+            : StagedBatch.on(table.metadata(), SnapshotRef.MAIN_BRANCH, policy, now);
+    staged.ifPresent(batch -> wakeAt = batch.until());
     boolean tried =
-        run(
-            checkpoint,
-            policy.checkpointInterval(),
-            policy,
-            now,
-            () -> new Checkpoint(target).run());
+        staged.isEmpty()
+            && run(
+                checkpoint,
+                policy.checkpointInterval(),
+                policy,
+                now,
+                () -> new Checkpoint(target).settings(settings).run());
     tried |= run(vacuum, policy.vacuumInterval(), policy, now, () -> vacuum(table, policy));
     return tried;
   }
@@ -90,12 +103,17 @@ final class Chores {
       done.warnings().forEach(warning -> LOG.info("{}: {}", target.table().name(), warning));
       chore.problem = null;
     } catch (RuntimeException e) {
+      if (Problem.of(e).code() == Code.BATCH_STAGED) {
+        // It stays due, and the next look at the table finds the batch.
+        wakeAt = now;
+        return true;
+      }
       chore.problem = target.table().redact(Problem.of(e));
       LOG.warn("{}: {}", target.table().name(), chore.problem.message());
     } finally {
-      chore.last = target.clock().instant();
       TURNS.release();
     }
+    chore.last = target.clock().instant();
     wakeAt = ObjectUtils.min(wakeAt, due(chore, interval));
     return true;
   }

@@ -106,7 +106,12 @@ public record Health(
     String unattended = survey.policy().enabled().isPresent() ? "" : "; sinter.enabled is not set";
     var requests = Notes.requests(survey.table().properties());
     if (!requests.isEmpty()) {
-      return Optional.of("request '" + requests.get(0).id() + "' is pending" + unattended);
+      String staged =
+          survey
+              .stagedOn(survey.policy().branch())
+              .map(batch -> "; " + batch.describe())
+              .orElse("");
+      return Optional.of("request '" + requests.get(0).id() + "' is pending" + staged + unattended);
     } else if (plan.isEmpty()) {
       return plan.deferred().stream()
           .findFirst()

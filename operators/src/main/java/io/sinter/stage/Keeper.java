@@ -47,8 +47,8 @@ public final class Keeper implements Driver {
     this.slots = slots;
     this.vitals = vitals;
     this.planning = new Planning(services.traffic());
-    this.requests = new Requests(table, services);
-    this.chores = new Chores(table, services);
+    this.requests = new Requests(table, settings, services);
+    this.chores = new Chores(table, settings, services);
     this.pollInterval = settings.resolve(Map.of()).pollInterval();
   }
 
@@ -75,8 +75,8 @@ public final class Keeper implements Driver {
     if (!view.uuid().equals(uuid)) {
       uuid = view.uuid();
       planning = new Planning(services.traffic());
-      requests = new Requests(table, services);
-      chores = new Chores(table, services);
+      requests = new Requests(table, settings, services);
+      chores = new Chores(table, settings, services);
       setbacks = new Setbacks();
       setAside = new SetAsideFiles();
     }

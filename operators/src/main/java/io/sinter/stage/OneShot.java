@@ -1,6 +1,7 @@
 package io.sinter.stage;
 
 import io.sinter.Internal;
+import io.sinter.commit.StagedBatch;
 import io.sinter.plan.Plan;
 import io.sinter.table.Policy;
 import io.sinter.table.Problem;
@@ -98,6 +99,10 @@ public final class OneShot implements Driver {
       throw new SinterException(
           Code.OVER_BUDGET, "Cannot finish " + view + " today: " + firstOverBudget(draft.plan()));
     }
+    Optional<String> staged = draft.plan().deferredBy(Plan.Cause.STAGED_BATCH);
+    if (staged.isPresent()) {
+      throw StagedBatch.refusal(view, staged.get());
+    }
     draft.plan().deferred().stream()
         .filter(each -> each.cause() == Plan.Cause.BUSY_PARTITION)
         .forEach(
@@ -110,11 +115,7 @@ public final class OneShot implements Driver {
   }
 
   static String firstOverBudget(Plan plan) {
-    return plan.deferred().stream()
-        .filter(each -> each.cause() == Plan.Cause.BUDGET)
-        .map(Plan.Deferral::detail)
-        .findFirst()
-        .orElse("");
+    return plan.deferredBy(Plan.Cause.BUDGET).orElse("");
   }
 
   @Override

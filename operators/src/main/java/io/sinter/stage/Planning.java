@@ -1,6 +1,7 @@
 package io.sinter.stage;
 
 import io.sinter.Internal;
+import io.sinter.commit.StagedBatch;
 import io.sinter.plan.Aim;
 import io.sinter.plan.Plan;
 import io.sinter.plan.Planner;
@@ -86,10 +87,31 @@ public final class Planning {
             Planner::plan);
     Map<Partition, Instant> stillWaiting = new HashMap<>();
     for (Plan.Deferral deferral : draft.plan().deferred()) {
-      stillWaiting.put(deferral.key(), waitingSince.getOrDefault(deferral.key(), survey.now()));
+      Partition key = deferral.key();
+      if (key == null) {
+        // No partition had its turn, so none loses its place.
+        return draft;
+      }
+      stillWaiting.put(key, waitingSince.getOrDefault(key, survey.now()));
     }
     waitingSince = stillWaiting;
     return draft;
+  }
+
+  /** No work until the batch is out of the way. */
+  Draft waitFor(Survey survey, StagedBatch batch) {
+    return draft(
+        survey,
+        survey.files(),
+        survey.policy(),
+        Aim.UPKEEP,
+        new SetAsideFiles(),
+        convertFrom,
+        situation -> awaiting(batch));
+  }
+
+  private static Plan awaiting(StagedBatch batch) {
+    return Plan.awaitingBatch(batch.describe(), batch.until());
   }
 
   Draft next(Survey survey, Run run) {
@@ -132,6 +154,9 @@ public final class Planning {
                 convertAt,
                 waitingSince,
                 survey.now()));
+    if (!plan.isEmpty()) {
+      plan = survey.stagedOn(policy.branch()).map(Planning::awaiting).orElse(plan);
+    }
     List<String> warnings = new ArrayList<>(policy.mistakes());
     warnings.addAll(reads.warnings());
     return new Draft(survey, plan, spent, budget, setAside.files(), warnings);

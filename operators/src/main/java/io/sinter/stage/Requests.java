@@ -1,8 +1,10 @@
 package io.sinter.stage;
 
 import io.sinter.commit.PropertyCommit;
+import io.sinter.commit.StagedBatch;
 import io.sinter.stage.Notes.Request;
 import io.sinter.table.Problem;
+import io.sinter.table.Settings;
 import io.sinter.table.SinterException;
 import io.sinter.table.TableHandle;
 import io.sinter.upkeep.Checkpoint;
@@ -10,6 +12,8 @@ import io.sinter.work.Outcome;
 import io.sinter.work.PlanHeader;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
+import org.apache.iceberg.SnapshotRef;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -22,20 +26,22 @@ final class Requests {
   private static final int MAX_FAILED_PLANS = 3;
 
   private final TableHandle table;
+  private final Settings settings;
   private final Services services;
   private @Nullable Request current;
   private @Nullable Run run;
   private boolean ended;
   private int failedPlans;
 
-  Requests(TableHandle table, Services services) {
+  Requests(TableHandle table, Settings settings, Services services) {
+    this.settings = settings;
     this.table = table;
     this.services = services;
   }
 
   /**
-   * The next plan of the request in hand, which is empty if it waits for budget. Null if there is
-   * no request, or if it has just ended and been acknowledged.
+   * The next plan of the request in hand, which is empty if it is held back. Null if there is no
+   * request, or if it has just ended and been acknowledged.
    */
   Planning.@Nullable Draft next(Survey survey, Planning planning) {
     List<Request> pending = Notes.requests(survey.table().properties());
@@ -48,13 +54,17 @@ final class Requests {
     }
     try {
       if (Goal.isCheckpoint(request.text())) {
+        Optional<StagedBatch> staged = survey.stagedOn(SnapshotRef.MAIN_BRANCH);
+        if (staged.isPresent()) {
+          return planning.waitFor(survey, staged.get());
+        }
         checkpoint(request);
         return null;
       } else if (run == null) {
         run = new Run(Goal.parse(request.text()), survey.table(), survey.files(), survey.now());
       }
       Planning.Draft draft = ended ? null : planning.next(survey, run);
-      if (draft != null && (!draft.plan().isEmpty() || draft.plan().isOverBudget())) {
+      if (draft != null && (!draft.plan().isEmpty() || draft.plan().isHeldBack())) {
         return draft;
       }
       acknowledge(request, run.total(), run.problem());
@@ -71,9 +81,11 @@ final class Requests {
   private void checkpoint(Request request) {
     Long snapshotId;
     try {
-      snapshotId = new Checkpoint(services.target(table)).run().snapshotId();
+      snapshotId = new Checkpoint(services.target(table)).settings(settings).run().snapshotId();
     } catch (RuntimeException e) {
-      if (++failedPlans < MAX_FAILED_PLANS) {
+      if (Problem.of(e).code() == SinterException.Code.BATCH_STAGED) {
+        return;
+      } else if (++failedPlans < MAX_FAILED_PLANS) {
         throw e;
       }
       acknowledge(request, Outcome.NONE, Problem.of(e));

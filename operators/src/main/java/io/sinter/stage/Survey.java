@@ -1,6 +1,7 @@
 package io.sinter.stage;
 
 import io.sinter.Internal;
+import io.sinter.commit.StagedBatch;
 import io.sinter.plan.Debt;
 import io.sinter.table.LiveFiles;
 import io.sinter.table.Manifests;
@@ -9,6 +10,7 @@ import io.sinter.table.Supported;
 import io.sinter.table.TableView;
 import io.sinter.work.FileSizes;
 import java.time.Instant;
+import java.util.Optional;
 import org.apache.iceberg.Snapshot;
 import org.jspecify.annotations.Nullable;
 
@@ -36,6 +38,11 @@ public record Survey(
   /** When min-commit-interval lets the continuous job start another plan. */
   Instant nextPlanAt() {
     return history.lastCommitTime().orElse(Instant.EPOCH).plus(policy.minCommitInterval());
+  }
+
+  /** The batch of write-audit-publish that a commit to this branch must wait for. */
+  Optional<StagedBatch> stagedOn(String branch) {
+    return StagedBatch.on(table.metadata(), branch, policy, now);
   }
 
   public Debt debt() {
