@@ -103,7 +103,9 @@ final class Chores {
       done.warnings().forEach(warning -> LOG.info("{}: {}", target.table().name(), warning));
       chore.problem = null;
     } catch (RuntimeException e) {
-      if (Problem.of(e).code() == Code.BATCH_STAGED) {
+      if (Cancellation.explains(e)) {
+        throw e;
+      } else if (Problem.of(e).code() == Code.BATCH_STAGED) {
         // It stays due, and the next look at the table finds the batch.
         wakeAt = now;
         return true;

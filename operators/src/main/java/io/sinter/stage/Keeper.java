@@ -1,7 +1,6 @@
 package io.sinter.stage;
 
 import io.sinter.Internal;
-import io.sinter.commit.PropertyCommit;
 import io.sinter.table.Policy;
 import io.sinter.table.Problem;
 import io.sinter.table.Settings;
@@ -61,6 +60,9 @@ public final class Keeper implements Driver {
       follow(view);
       return decide(view, now);
     } catch (RuntimeException | LinkageError | OutOfMemoryError e) {
+      if (Cancellation.explains(e)) {
+        return Decision.waitUntil(now.plus(pollInterval));
+      }
       Problem problem = table.redact(Problem.of(e));
       fail(problem, now);
       if (view != null) {
@@ -163,13 +165,9 @@ public final class Keeper implements Driver {
     return messages.isEmpty() ? null : new Problem(Code.BAD_INPUT, String.join("; ", messages));
   }
 
-  /**
-   * Writes the last error only if it changes. What a cancel broke off is no error of the table's.
-   */
+  /** Writes the last error only if it changes. */
   private void report(TableView view, @Nullable Problem problem) {
-    if (Thread.currentThread().isInterrupted()) {
-      return;
-    }
+
     Instant now = services.clock().instant();
     Map<String, String> wanted = new HashMap<>(view.properties());
     Notes.setError(wanted, problem, now);
@@ -177,7 +175,7 @@ public final class Keeper implements Driver {
       if (problem != null && problem.code() == Code.BAD_INPUT) {
         LOG.warn("{}: {}", view, problem.message());
       }
-      PropertyCommit.edit(table, services.backoff(), each -> Notes.setError(each, problem, now));
+      Notes.write(table, services.backoff(), each -> Notes.setError(each, problem, now));
     }
   }
 

@@ -5,8 +5,11 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sinter.Internal;
+import io.sinter.commit.Backoff;
+import io.sinter.commit.PropertyCommit;
 import io.sinter.table.Problem;
 import io.sinter.table.Settings;
+import io.sinter.table.TableHandle;
 import io.sinter.work.Outcome;
 import java.time.DateTimeException;
 import java.time.Instant;
@@ -15,6 +18,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -75,6 +79,17 @@ public final class Notes {
     } catch (JsonProcessingException e) {
       return JSON.getNodeFactory().textNode(text);
     }
+  }
+
+  /**
+   * Commits an edit of the notes, and says whether it did: a job being cancelled stores nothing.
+   */
+  static boolean write(TableHandle table, Backoff backoff, Consumer<Map<String, String>> edit) {
+    if (Cancellation.isUnderWay()) {
+      return false;
+    }
+    PropertyCommit.edit(table, backoff, edit);
+    return true;
   }
 
   /** Sets or clears the last error. While the code stays the same, so does the time it began. */

@@ -1,6 +1,5 @@
 package io.sinter.stage;
 
-import io.sinter.commit.PropertyCommit;
 import io.sinter.commit.StagedBatch;
 import io.sinter.stage.Notes.Request;
 import io.sinter.table.Problem;
@@ -85,7 +84,7 @@ final class Requests {
     } catch (RuntimeException e) {
       if (Problem.of(e).code() == SinterException.Code.BATCH_STAGED) {
         return;
-      } else if (++failedPlans < MAX_FAILED_PLANS) {
+      } else if (Cancellation.explains(e) || ++failedPlans < MAX_FAILED_PLANS) {
         throw e;
       }
       acknowledge(request, Outcome.NONE, Problem.of(e));
@@ -115,10 +114,12 @@ final class Requests {
     Instant now = services.clock().instant();
     Problem problem = failure == null ? null : table.redact(failure);
     ended = true;
-    PropertyCommit.edit(
+    if (!Notes.write(
         table,
         services.backoff(),
-        properties -> Notes.acknowledge(properties, request, outcome, problem, now));
+        properties -> Notes.acknowledge(properties, request, outcome, problem, now))) {
+      return;
+    }
     LOG.info(
         "{}: request '{}' {}",
         table.name(),
@@ -134,7 +135,9 @@ final class Requests {
     }
     boolean learnt = run.learn(reported, services.clock().instant());
     Outcome outcome = learnt ? reported.withoutProblemOfFiles() : reported;
-    boolean retry = outcome.problem() != null && ++failedPlans < MAX_FAILED_PLANS;
+    boolean retry =
+        outcome.problem() != null
+            && (Cancellation.isUnderWay() || ++failedPlans < MAX_FAILED_PLANS);
     boolean more = run.advance(plan, retry ? outcome.withoutProblem() : outcome, learnt);
     ended = !more && !retry;
     return learnt;
