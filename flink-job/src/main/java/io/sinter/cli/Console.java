@@ -38,8 +38,13 @@ record Console(PrintWriter out, PrintWriter err, boolean json) {
 
   /** Prints the one message, with what was achieved all the same, and returns the exit code. */
   int fail(Problem problem, ObjectNode fields) {
+    return fail(problem, fields, List.of());
+  }
+
+  /** The same, with lines that show as text what the fields do. */
+  int fail(Problem problem, ObjectNode fields, List<String> lines) {
     fields.putObject("error").put("code", problem.code().label()).put("message", problem.message());
-    result(fields, List.of());
+    result(fields, lines);
     err.println("sinter: " + printable(problem.message()));
     err.flush();
     return problem.code().blamesInput() ? 2 : 1;

@@ -11,14 +11,17 @@ import io.sinter.stage.Planning.Draft;
 import io.sinter.stage.Services;
 import io.sinter.table.Overlap;
 import io.sinter.table.Problem;
+import io.sinter.table.SinterException;
 import io.sinter.table.SinterException.Code;
 import io.sinter.table.TableName;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Supplier;
 import org.apache.iceberg.Snapshot;
@@ -33,19 +36,21 @@ final class StatusCommand extends CatalogCommand {
   @Parameters(paramLabel = "TABLE|PATTERN", description = "With none: every table in the catalog.")
   List<String> tables = new ArrayList<>();
 
-  /** All that is shown of a table, without its list of files. */
-  private record Row(Debt debt, ObjectNode fields, List<String> cells, List<String> notes) {}
+  /**
+   * All that is shown of a table, without its list of files.
+   *
+   * @param failure why the table could not be examined
+   */
+  private record Row(
+      Debt debt,
+      ObjectNode fields,
+      List<String> cells,
+      List<String> notes,
+      @Nullable Problem failure) {}
 
   @Override
   int run(Context context) {
-    List<TableName> names = context.names(tables);
-    List<Supplier<Row>> lookups = new ArrayList<>();
-    (names.isEmpty() ? List.of(context.name("*")) : names)
-        .stream()
-            .flatMap(name -> context.tables().matching(name).stream())
-            .distinct()
-            .forEach(name -> lookups.add(() -> look(context, name, names.contains(name))));
-    List<Row> rows = new ArrayList<>(TABLES_AT_ONCE.all(lookups));
+    List<Row> rows = new ArrayList<>(TABLES_AT_ONCE.all(lookups(context)));
     rows.sort(
         Comparator.comparingLong((Row row) -> -row.debt().excessReadBytes())
             .thenComparing(row -> row.cells().get(0)));
@@ -58,17 +63,63 @@ final class StatusCommand extends CatalogCommand {
       text.add(row.cells());
       row.notes().forEach(text::note);
     }
-    return context.console().result(fields, rows.isEmpty() ? List.of("No tables.") : text.lines());
+    List<Problem> failures = rows.stream().map(Row::failure).filter(Objects::nonNull).toList();
+    if (failures.isEmpty()) {
+      return context
+          .console()
+          .result(fields, rows.isEmpty() ? List.of("No tables.") : text.lines());
+    }
+    Problem first = failures.get(0);
+    String more = failures.size() == 1 ? "" : " (and " + (failures.size() - 1) + " more)";
+    return context
+        .console()
+        .fail(
+            new Problem(first.code(), first.message() + more),
+            fields,
+            rows.size() == 1 ? List.of() : text.lines());
+  }
+
+  /** A name or a pattern that cannot be looked up gets a row too. */
+  private List<Supplier<Row>> lookups(Context context) {
+    List<String> typed = tables.isEmpty() ? context.configuredTables() : tables;
+    List<TableName> names =
+        (typed.isEmpty() ? List.of("*") : typed).stream().map(TableName::parse).toList();
+    Map<TableName, Supplier<Row>> lookups = new LinkedHashMap<>();
+    for (TableName pattern : names) {
+      try {
+        for (TableName name : context.tables().matching(context.name(pattern.text()))) {
+          lookups.put(name, () -> look(context, name, names.contains(name)));
+        }
+      } catch (SinterException e) {
+        lookups.put(pattern, () -> failed(context, pattern, e));
+      }
+    }
+    return List.copyOf(lookups.values());
   }
 
   private static Row look(Context context, TableName name, boolean named) {
-    Health health = Health.of(context.tables().handle(name), context.settings(), Services.SHARED);
-    Problem problem = health.problem();
-    if (named
-        && problem != null
-        && Set.of(Code.TABLE_NOT_FOUND, Code.CATALOG_UNREACHABLE).contains(problem.code())) {
-      throw problem.toException();
+    try {
+      Health health = Health.of(context.tables().handle(name), context.settings(), Services.SHARED);
+      Problem problem = health.problem();
+      // A table that is refused has been examined, and one that was only listed may be dropped.
+      boolean expected =
+          problem == null
+              || Set.of(Code.UNSUPPORTED_TABLE, Code.BAD_INPUT).contains(problem.code())
+              || (!named && problem.code() == Code.TABLE_NOT_FOUND);
+      return row(health, expected ? null : problem);
+    } catch (RuntimeException e) {
+      return failed(context, name, e);
     }
+  }
+
+  private static Row failed(Context context, TableName name, RuntimeException cause) {
+    Problem problem = context.catalog().describe(cause);
+    return row(
+        new Health(name, Health.State.FAILING, problem.message(), null, null, problem), problem);
+  }
+
+  private static Row row(Health health, @Nullable Problem failure) {
+    TableName name = health.table();
     Draft draft = health.draft();
     Debt debt = draft == null ? Debt.NONE : draft.survey().debt();
     ObjectNode fields =
@@ -88,7 +139,8 @@ final class StatusCommand extends CatalogCommand {
             Figures.bytes(debt.excessReadBytes()))
         .forEach(figure -> cells.add(draft == null ? "-" : figure.toString()));
     cells.add(health.reason());
-    return new Row(debt, fields, cells, draft == null ? List.of() : details(draft, debt, fields));
+    return new Row(
+        debt, fields, cells, draft == null ? List.of() : details(draft, debt, fields), failure);
   }
 
   /** Adds to the fields, and returns the lines that go under the table's row. */
