@@ -3,6 +3,7 @@ package io.sinter.stage;
 import io.sinter.Internal;
 import io.sinter.commit.StagedBatch;
 import io.sinter.plan.Aim;
+import io.sinter.plan.Exclusions;
 import io.sinter.plan.Plan;
 import io.sinter.plan.Planner;
 import io.sinter.plan.Situation;
@@ -59,6 +60,10 @@ public final class Planning {
       return SetAsideFiles.summary(setAside);
     }
 
+    Draft without(List<SetAside> files) {
+      return new Draft(survey, plan, spent, budgetBytes, files, warnings);
+    }
+
     Draft warning(String more) {
       List<String> all = Stream.concat(warnings.stream(), Stream.of(more)).toList();
       return new Draft(survey, plan, spent, budgetBytes, setAside, all);
@@ -77,14 +82,12 @@ public final class Planning {
   /** What the thresholds call for. */
   Draft upkeep(Survey survey, SetAsideFiles setAside) {
     Draft draft =
-        draft(
-            survey,
-            survey.files(),
-            survey.policy(),
-            Aim.UPKEEP,
-            setAside,
-            convertFrom,
-            Planner::plan);
+        setAside
+            .exclusionsForRetry(survey)
+            .map(narrow -> upkeep(survey, narrow, Planner::plan))
+            .filter(retry -> !retry.plan().isEmpty())
+            .orElseGet(() -> upkeep(survey, setAside.exclusions(survey), Planner::plan))
+            .without(setAside.files());
     Map<Partition, Instant> stillWaiting = new HashMap<>();
     for (Plan.Deferral deferral : draft.plan().deferred()) {
       Partition key = deferral.key();
@@ -98,16 +101,14 @@ public final class Planning {
     return draft;
   }
 
+  private Draft upkeep(Survey survey, Exclusions exclusions, Function<Situation, Plan> planner) {
+    return draft(
+        survey, survey.files(), survey.policy(), Aim.UPKEEP, exclusions, convertFrom, planner);
+  }
+
   /** No work until the batch is out of the way. */
   Draft waitFor(Survey survey, StagedBatch batch) {
-    return draft(
-        survey,
-        survey.files(),
-        survey.policy(),
-        Aim.UPKEEP,
-        new SetAsideFiles(),
-        convertFrom,
-        situation -> awaiting(batch));
+    return upkeep(survey, Exclusions.NONE, situation -> awaiting(batch));
   }
 
   private static Plan awaiting(StagedBatch batch) {
@@ -117,13 +118,14 @@ public final class Planning {
   Draft next(Survey survey, Run run) {
     Aim aim = run.aim(survey.files(), survey.policy());
     return draft(
-        survey,
-        run.inReach(survey.files()),
-        survey.policy().eager(),
-        aim,
-        run.setAside(),
-        Instant.EPOCH,
-        run::plan);
+            survey,
+            run.inReach(survey.files()),
+            survey.policy().eager(),
+            aim,
+            run.setAside().exclusions(survey),
+            Instant.EPOCH,
+            run::plan)
+        .without(run.setAside().files());
   }
 
   private Draft draft(
@@ -131,7 +133,7 @@ public final class Planning {
       LiveFiles files,
       Policy policy,
       Aim aim,
-      SetAsideFiles setAside,
+      Exclusions exclusions,
       Instant convertAt,
       Function<Situation, Plan> planner) {
     spent = spent.max(survey.history().spent()).at(survey.now());
@@ -147,7 +149,7 @@ public final class Planning {
                 survey.table().metadata().formatVersion(),
                 policy,
                 aim,
-                setAside.exclusions(survey),
+                exclusions,
                 survey.history().timeline(),
                 reads,
                 budget,
@@ -159,7 +161,7 @@ public final class Planning {
     }
     List<String> warnings = new ArrayList<>(policy.mistakes());
     warnings.addAll(reads.warnings());
-    return new Draft(survey, plan, spent, budget, setAside.files(), warnings);
+    return new Draft(survey, plan, spent, budget, List.of(), warnings);
   }
 
   /** The tasks of a plan, for a job with so many workers. */

@@ -13,6 +13,7 @@ import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
@@ -37,6 +38,10 @@ final class SetAsideFiles {
   /** The undecodable files of the last plan. One is believed if the next plan says the same. */
   private Set<SetAside> suspects = Set.of();
 
+  /** The data files that the last full plan saw, if any file was known by then. */
+  private @Nullable Set<String> planned;
+
+  private boolean lastPlanWasStopped;
   private @Nullable Instant recheckAt;
   private int rechecks;
 
@@ -51,6 +56,7 @@ final class SetAsideFiles {
     }
     suspects =
         found.stream().filter(f -> f.cause() == Cause.UNDECODABLE).collect(Collectors.toSet());
+    lastPlanWasStopped = !learnt.isEmpty();
     return learnt;
   }
 
@@ -67,7 +73,28 @@ final class SetAsideFiles {
 
   Exclusions exclusions(Survey survey) {
     follow(survey);
+    lastPlanWasStopped = false;
+    planned = known.isEmpty() ? null : data(survey).collect(Collectors.toSet());
     return Exclusions.of(survey.files(), known.keySet());
+  }
+
+  /**
+   * If files have stopped a plan once more, these also leave out all that has arrived since.
+   * Otherwise a writer that keeps adding such files would stop every plan.
+   */
+  Optional<Exclusions> exclusionsForRetry(Survey survey) {
+    Set<String> seen = planned;
+    if (!lastPlanWasStopped || seen == null) {
+      return Optional.empty();
+    }
+    follow(survey);
+    Set<String> locations = new HashSet<>(known.keySet());
+    data(survey).filter(file -> !seen.contains(file)).forEach(locations::add);
+    return Optional.of(Exclusions.of(survey.files(), locations));
+  }
+
+  private static Stream<String> data(Survey survey) {
+    return survey.files().data().stream().map(ContentFile::location);
   }
 
   /** Forgets the damaged files that have been restored. It looks at ever longer intervals. */

@@ -8,6 +8,7 @@ import io.sinter.table.Settings;
 import io.sinter.table.SinterException;
 import io.sinter.table.SinterException.Code;
 import io.sinter.testing.HookedIO.Access;
+import io.sinter.testing.InThread;
 import io.sinter.testing.TestTable;
 import io.sinter.testing.UnmappedFiles;
 import io.sinter.work.Kind;
@@ -79,6 +80,19 @@ class SetAsideTest extends HookedTable {
     assertThat(table.head().rows()).isEqualTo(rows);
     assertThat(lastError()).isEqualTo("none");
     assertThat(vitals.setAsideFiles()).isZero();
+  }
+
+  @Test
+  void aWriterThatKeepsAddingSuchFilesDoesNotStopEveryPlan() {
+    append(5);
+
+    for (long id = 1000; id < 1003; id++) {
+      UnmappedFiles.append(table, id);
+      List<Task> tasks = job.decide().tasks();
+      job.settle(tasks, InThread.carryOut(handle(), tasks, services));
+    }
+
+    assertThat(rowsPerFile()).containsExactly(1L, 1L, 1L, 250L, 250L);
   }
 
   @Test
