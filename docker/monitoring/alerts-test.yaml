@@ -24,6 +24,26 @@ tests:
         exp_samples:
           - {labels: '{alertname="SinterDown"}', value: 1}
 
+  - name: files that are set aside raise a warning, unless their table is failing
+    interval: 1m
+    input_series:
+      - series: flink_taskmanager_job_task_operator_sinter_table_failing{table="db.a"}
+        values: 0x30
+      - series: flink_taskmanager_job_task_operator_sinter_table_setAsideFiles{table="db.a"}
+        values: 3x30
+      - series: flink_taskmanager_job_task_operator_sinter_table_failing{table="db.b"}
+        values: 1x30
+      - series: flink_taskmanager_job_task_operator_sinter_table_setAsideFiles{table="db.b"}
+        values: 1x30
+      - series: flink_taskmanager_job_task_operator_sinter_table_setAsideFiles{table="db.c"}
+        values: 0x30
+    promql_expr_test:
+      - eval_time: 20m
+        expr: *firing
+        exp_samples:
+          - {labels: '{alertname="SinterFilesSetAside", table="db.a"}', value: 1}
+          - {labels: '{alertname="SinterTableFailing", table="db.b"}', value: 1}
+
   - name: only Sinter's restarts count
     interval: 1m
     input_series:

@@ -75,6 +75,17 @@ groups:
           summary: Sinter is failing on {{ $labels.table }}
           description: Run sinter status {{ $labels.table }} for the error.
 
+      - alert: SinterFilesSetAside
+        expr: |
+          max by (table) (flink_taskmanager_job_task_operator_sinter_table_setAsideFiles) > 0
+          unless table:sinter_failing:max == 1
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: Sinter cannot compact {{ $value }} files of {{ $labels.table }}
+          description: Run sinter status {{ $labels.table }} for the files and the way out.
+
       - alert: SinterManyTablesBehind
         expr: sum(table:sinter_behind:max unless table:sinter_failing:max == 1) > 10
         for: 10m
