@@ -178,7 +178,7 @@ class NewestStatisticsTest {
   void theBoundsOfRemovedFilesAreNotHeldForEver() throws IOException {
     table.table().newDelete().deleteFile(small).commit();
     analysePartitions();
-    Checkpoint.dropRemovedEntries(Fixtures.now(table));
+    Checkpoint.dropRemovedEntries(Fixtures.now(table), Settings.NONE);
 
     assertThat(vacuum(10, false).warnings()).hasSize(1);
     vacuum(31, false);
