@@ -101,12 +101,12 @@ final class StatusCommand extends CatalogCommand {
     try {
       Health health = Health.of(context.tables().handle(name), context.settings(), Services.SHARED);
       Problem problem = health.problem();
-      // A table that is refused has been examined, and one that was only listed may be dropped.
-      boolean expected =
-          problem == null
-              || Set.of(Code.UNSUPPORTED_TABLE, Code.BAD_INPUT).contains(problem.code())
-              || (!named && problem.code() == Code.TABLE_NOT_FOUND);
-      return row(health, expected ? null : problem);
+      // Any other trouble is the table's state, which is what was asked for.
+      boolean notFound =
+          named
+              && problem != null
+              && Set.of(Code.TABLE_NOT_FOUND, Code.CATALOG_UNREACHABLE).contains(problem.code());
+      return row(health, notFound ? problem : null);
     } catch (RuntimeException e) {
       return failed(context, name, e);
     }

@@ -135,8 +135,9 @@ class HeldBackCommandsTest {
 
     Run result = sinter("status");
 
-    assertThat(result.code()).isOne();
-    assertThat(result.err()).hasLineCount(1).startsWith("sinter: Cannot read ");
-    assertThat(result.out()).containsPattern("db.t +due").containsPattern("db.broken +failing");
+    assertThat(result.code()).isZero();
+    assertThat(result.out())
+        .containsPattern("db.t +due")
+        .containsPattern("db.broken +failing.*Cannot read ");
   }
 }

@@ -7,7 +7,9 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.exceptions.NotFoundException;
 import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.shaded.org.apache.parquet.io.ParquetDecodingException;
 
 /**
  * Reads which fields a data file stores from the file's own schema. Its manifest entry would not
@@ -17,7 +19,10 @@ import org.apache.iceberg.io.FileIO;
 public final class StoredFields {
   private StoredFields() {}
 
-  /** The ids of its fields at every depth; none if a field has only a name, as when imported. */
+  /**
+   * The ids of its fields at every depth; none if a field has only a name, as when imported, or if
+   * there is no telling.
+   */
   public static Set<Integer> ids(FileIO io, DataFile file) {
     try (ReadAhead reads = new ReadAhead(io, List.of(), Overlap.NONE);
         StoredFile stored =
@@ -25,8 +30,8 @@ public final class StoredFields {
                 file.format(), Fetched.endOf(io.newInputFile(file.location())), reads)) {
       Set<Integer> ids = new HashSet<>();
       return addIds(StoredField.root(stored.schema()), ids) ? ids : Set.of();
-    } catch (UnsupportedFileException e) {
-      // Its task says why it is set aside.
+    } catch (UnsupportedFileException | ParquetDecodingException | NotFoundException e) {
+      // It stops only its own task, which says why.
       return Set.of();
     } catch (IOException | RuntimeException e) {
       throw Fetched.unreadable(file.location(), e);

@@ -167,7 +167,6 @@ public final class Keeper implements Driver {
 
   /** Writes the last error only if it changes. */
   private void report(TableView view, @Nullable Problem problem) {
-
     Instant now = services.clock().instant();
     Map<String, String> wanted = new HashMap<>(view.properties());
     Notes.setError(wanted, problem, now);
