@@ -3,8 +3,11 @@ package io.sinter.commit;
 import io.sinter.commit.Publisher.Proposal;
 import io.sinter.table.TableView;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableMetadataParser;
+import org.apache.iceberg.exceptions.CleanableFailure;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,6 +16,20 @@ import org.jspecify.annotations.Nullable;
  * @param refused the catalog said no, so it will not land later, though it may have already
  */
 record Doubt<T>(TableMetadata base, Proposal<T> proposal, boolean refused) {
+  /**
+   * Whether an attempt that failed like this cannot land later: the catalog said no, or the new
+   * metadata file could not be written, as on a full disk, so that the catalog was never asked.
+   * Iceberg has no exception of its own for the second, so only the stack tells.
+   */
+  static boolean isRefusal(Throwable reply) {
+    return reply instanceof CleanableFailure
+        || Stream.of(reply.getStackTrace())
+            .anyMatch(
+                frame ->
+                    frame.getClassName().equals(TableMetadataParser.class.getName())
+                        && frame.getMethodName().equals("internalWrite"));
+  }
+
   boolean landedIn(TableMetadata now) {
     return proposal.snapshots().stream()
         .anyMatch(ours -> isSame(ours, now.snapshot(ours.snapshotId())));

@@ -10,7 +10,6 @@ import java.util.ArrayList;
 import java.util.List;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.exceptions.CleanableFailure;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.ValidationException;
 import org.jspecify.annotations.Nullable;
@@ -55,7 +54,7 @@ public final class Publisher<T> {
   private final List<Doubt<T>> doubts = new ArrayList<>();
   private final List<String> trace = new ArrayList<>();
   private @Nullable Proposal<T> landed;
-  private @Nullable RuntimeException failure;
+  private @Nullable Throwable failure;
   private int lostRaces;
   private int errors;
 
@@ -74,7 +73,7 @@ public final class Publisher<T> {
     while (!done) {
       try {
         done = attempt();
-      } catch (RuntimeException e) {
+      } catch (Throwable e) {
         failure = e;
         trace.add("error");
         done = ++errors > MAX_ERRORS || isVerdict(e);
@@ -102,15 +101,16 @@ public final class Publisher<T> {
     try {
       table.operations().commit(base.metadata(), proposal.updated().withUUID());
       landed = proposal;
-    } catch (RuntimeException e) {
+    } catch (Throwable e) {
       doubt(base.metadata(), proposal, e);
     }
     return landed != null;
   }
 
   /** Even a clear refusal is checked: a proxy that retries reports one for a commit that landed. */
-  private void doubt(TableMetadata base, Proposal<T> proposal, RuntimeException reply) {
-    doubts.add(new Doubt<>(base, proposal, reply instanceof CleanableFailure));
+  private void doubt(TableMetadata base, Proposal<T> proposal, Throwable reply) {
+    boolean refused = Doubt.isRefusal(reply);
+    doubts.add(new Doubt<>(base, proposal, refused));
     failure = reply;
     // A REST catalog reports a sequence number taken by another branch as a validation error.
     if (reply instanceof CommitFailedException || reply instanceof ValidationException) {
@@ -118,7 +118,7 @@ public final class Publisher<T> {
       trace.add("conflict");
     } else {
       errors++;
-      trace.add(reply instanceof CleanableFailure ? "refused" : "unknown");
+      trace.add(refused ? "refused" : "unknown");
     }
   }
 
@@ -134,7 +134,7 @@ public final class Publisher<T> {
   }
 
   /** Whether trying again would only give the same answer. */
-  private static boolean isVerdict(RuntimeException e) {
+  private static boolean isVerdict(Throwable e) {
     return e instanceof SinterException known
         && !List.of(Code.UNREADABLE_FILE, Code.CATALOG_UNREACHABLE, Code.FAILED)
             .contains(known.code());

@@ -171,7 +171,7 @@ public final class Watcher implements AutoCloseable {
       return version.equals(last.version())
           ? last
           : sight(version, settings.resolve(view.properties()));
-    } catch (RuntimeException | LinkageError | OutOfMemoryError e) {
+    } catch (Throwable e) {
       // The table's keeper meets the same failure and reports it, unless the table was just
       // dropped.
       Code code = tables.config().describe(e).code();

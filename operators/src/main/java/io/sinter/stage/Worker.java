@@ -68,8 +68,8 @@ public final class Worker {
       return verified == null
           ? TaskResult.outdated(task, usage())
           : TaskResult.passed(task, verified, usage());
-    } catch (RuntimeException | LinkageError | VirtualMachineError e) {
-      // A table that exhausts the heap fails alone, like any other broken table.
+    } catch (Throwable e) {
+      // Errors too: a table that exhausts the heap, or whose store throws one, fails alone.
       table.discard(io == null ? Set.of() : io.created());
       Problem problem = Problem.of(e);
       List<SetAside> files =

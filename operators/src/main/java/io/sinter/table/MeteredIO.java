@@ -53,7 +53,7 @@ public final class MeteredIO implements FileIO {
     for (String location : locations) {
       try {
         io.deleteFile(location);
-      } catch (RuntimeException e) {
+      } catch (Throwable e) {
         LOG.warn("Cannot delete the unused file {} ({})", location, e.getClass().getSimpleName());
       }
     }

@@ -85,7 +85,7 @@ public final class TableHandle {
     }
     try {
       MeteredIO.discard(lastIo == null ? refresh().io() : lastIo, locations);
-    } catch (RuntimeException unreachable) {
+    } catch (Throwable unreachable) {
       String why = redact(Problem.of(unreachable)).message();
       LOG.warn("Cannot delete {} unused files: {}", locations.size(), why);
     }
