@@ -77,7 +77,7 @@ abstract class CatalogCommand implements Callable<Integer> {
       try (Tables tables = new Tables(known)) {
         return run(new Context(tables, settings, file.tables(), subtasks, flink, console));
       }
-    } catch (Exception | LinkageError | OutOfMemoryError e) {
+    } catch (Throwable e) {
       LOG.debug("Failed at {}", (Object) e.getStackTrace());
       return console.fail(known.describe(e));
     }

@@ -261,7 +261,7 @@ public final class Examiner {
   private Reading read(Snapshot snapshot, List<String> roles, Scans scans) {
     try {
       return new StockScan(table.table(), snapshot).read(roles, scans);
-    } catch (RuntimeException | LinkageError e) {
+    } catch (Throwable e) {
       String why = "Iceberg's reader failed: " + describe(e);
       alerts.add("Snapshot " + snapshot.snapshotId() + ": " + why);
       return new Reading(snapshot.snapshotId(), snapshot.sequenceNumber(), roles, null, null, why);

@@ -44,7 +44,7 @@ record Site(Tables tables, Namespace base, Settings settings) {
         throw SinterException.badInput("A procedure takes one table, not the pattern " + name);
       }
       return new Row[] {work.apply(new Invocation(tables, qualify(name), isSet(dryRun)))};
-    } catch (RuntimeException | LinkageError e) {
+    } catch (Throwable e) {
       // The cause is left out, because its messages may quote a credential.
       throw tables.config().describe(e).toException();
     }

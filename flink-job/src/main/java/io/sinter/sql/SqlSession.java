@@ -96,7 +96,7 @@ public final class SqlSession implements AutoCloseable {
     try {
       failures.remember(statement);
       dispatch(statement.text(), sink);
-    } catch (Exception | LinkageError | StackOverflowError | AssertionError failure) {
+    } catch (Throwable failure) {
       throw failures.explain(statement, failure);
     }
   }

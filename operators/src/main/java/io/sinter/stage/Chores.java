@@ -102,7 +102,7 @@ final class Chores {
       LOG.info("{}", done.describe());
       done.warnings().forEach(warning -> LOG.info("{}: {}", target.table().name(), warning));
       chore.problem = null;
-    } catch (RuntimeException e) {
+    } catch (Throwable e) {
       if (Cancellation.explains(e)) {
         throw e;
       } else if (Problem.of(e).code() == Code.BATCH_STAGED) {

@@ -58,7 +58,7 @@ public record Health(
       Policy policy = settings.resolve(view.properties());
       Survey survey = Survey.of(view, policy, services.manifests(), services.clock().instant());
       return judge(Preview.upkeep(table, survey, services));
-    } catch (RuntimeException | LinkageError e) {
+    } catch (Throwable e) {
       Problem problem = table.redact(Problem.of(e));
       Instant since =
           view == null

@@ -59,7 +59,7 @@ public final class Keeper implements Driver {
       view = table.refresh();
       follow(view);
       return decide(view, now);
-    } catch (RuntimeException | LinkageError | OutOfMemoryError e) {
+    } catch (Throwable e) {
       if (Cancellation.explains(e)) {
         return Decision.waitUntil(now.plus(pollInterval));
       }
@@ -184,7 +184,7 @@ public final class Keeper implements Driver {
         requests.refuse(Notes.requests(view.properties()), problem);
       }
       report(view, problem);
-    } catch (RuntimeException e) {
+    } catch (Throwable e) {
       LOG.warn("{}: cannot record the error: {}", view, table.redact(Problem.of(e)).message());
     }
   }

@@ -78,7 +78,7 @@ public final class OneShot implements Driver {
         finish(null);
       }
       return new Decision(tasks, null);
-    } catch (RuntimeException | LinkageError e) {
+    } catch (Throwable e) {
       finish(Problem.of(e));
       return Decision.IDLE;
     }
