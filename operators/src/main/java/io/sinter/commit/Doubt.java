@@ -3,7 +3,9 @@ package io.sinter.commit;
 import io.sinter.commit.Publisher.Proposal;
 import io.sinter.table.TableView;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Stream;
+import org.apache.iceberg.BaseMetastoreTableOperations;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
@@ -16,6 +18,11 @@ import org.jspecify.annotations.Nullable;
  * @param refused the catalog said no, so it will not land later, though it may have already
  */
 record Doubt<T>(TableMetadata base, Proposal<T> proposal, boolean refused) {
+  private static final Set<String> WRITES_METADATA =
+      Set.of(
+          TableMetadataParser.class.getName() + ".internalWrite",
+          BaseMetastoreTableOperations.class.getName() + ".writeNewMetadata");
+
   /**
    * Whether an attempt that failed like this cannot land later: the catalog said no, or the new
    * metadata file could not be written, as on a full disk, so that the catalog was never asked.
@@ -24,10 +31,8 @@ record Doubt<T>(TableMetadata base, Proposal<T> proposal, boolean refused) {
   static boolean isRefusal(Throwable reply) {
     return reply instanceof CleanableFailure
         || Stream.of(reply.getStackTrace())
-            .anyMatch(
-                frame ->
-                    frame.getClassName().equals(TableMetadataParser.class.getName())
-                        && frame.getMethodName().equals("internalWrite"));
+            .map(frame -> frame.getClassName() + "." + frame.getMethodName())
+            .anyMatch(WRITES_METADATA::contains);
   }
 
   boolean landedIn(TableMetadata now) {
