@@ -45,6 +45,7 @@ final class PlanOperator extends StageOperator<Observation, Order> implements Bo
   private transient TableMetrics tableMetrics;
   private transient @Nullable OneShot pass;
   private transient boolean reported;
+  private transient boolean inputEnded;
 
   PlanOperator(JobSpec job, Reporting reporting) {
     super(job);
@@ -134,7 +135,7 @@ final class PlanOperator extends StageOperator<Observation, Order> implements Bo
     return keys;
   }
 
-  private void report(OneShot.Report report) {
+  private void report(OneShot.Report report) throws IOException {
     reported = true;
     Problem problem = report.problem();
     if (problem != null && reporting == Reporting.BY_FAILING) {
@@ -143,11 +144,16 @@ final class PlanOperator extends StageOperator<Observation, Order> implements Bo
     ListAccumulator<OneShot.Report> reports = new ListAccumulator<>();
     reports.add(report);
     getRuntimeContext().addAccumulator(job.uid(), reports);
+    if (!inputEnded) {
+      WatchSource.end(
+          job, getContainingTask().getEnvironment().getOperatorCoordinatorEventGateway());
+    }
   }
 
-  /** Holds the stream open until the pass has ended. */
+  /** The input ends before the pass only if the job is drained, or restarts as it finishes. */
   @Override
   public void endInput() throws InterruptedException {
+    inputEnded = true;
     while (pass != null && !reported) {
       mailbox.yield();
     }

@@ -20,6 +20,8 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 /** Wires the stages: watch, plan, rewrite in parallel, commit. */
 @Internal
 public final class Topology {
+  static final String WATCH = "watch";
+
   private Topology() {}
 
   /** Adds the stages to a job. If they make one pass and that fails, so does the job. */
@@ -55,7 +57,7 @@ public final class Topology {
             "Sinter watch",
             new RecordType<>(Observation.class));
     var plan =
-        identify(watch.forceNonParallel(), job, "watch")
+        identify(watch.forceNonParallel(), job, WATCH)
             .transform(
                 "Sinter plan", new RecordType<>(Order.class), new PlanOperator(job, reporting));
     var rewrite =
@@ -74,6 +76,10 @@ public final class Topology {
   private static <T> SingleOutputStreamOperator<T> identify(
       SingleOutputStreamOperator<T> stage, JobSpec job, String name) {
     // Records are few and each is awaited, so none lingers in a buffer.
-    return stage.uid(job.uid() + "-" + name).setBufferTimeout(0);
+    return stage.uid(uid(job, name)).setBufferTimeout(0);
+  }
+
+  static String uid(JobSpec job, String stage) {
+    return job.uid() + "-" + stage;
   }
 }

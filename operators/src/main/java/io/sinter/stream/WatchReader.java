@@ -15,7 +15,11 @@ import org.apache.flink.core.io.InputStatus;
 import org.apache.flink.util.IOUtils;
 import org.jspecify.annotations.Nullable;
 
-/** Emits what the watcher sees; for one pass, whose table the planner knows, it ends at once. */
+/**
+ * Emits what the watcher sees. For one pass, whose table the planner knows, it emits nothing, but
+ * stays open until the pass has ended: a stage that waited past the end of its input would hold
+ * back every checkpoint.
+ */
 final class WatchReader implements SourceReader<Observation, Nothing> {
   private static final Executor NEXT_TICK =
       CompletableFuture.delayedExecutor(25, TimeUnit.MILLISECONDS, Runnable::run);
@@ -23,6 +27,7 @@ final class WatchReader implements SourceReader<Observation, Nothing> {
   private final JobSpec job;
   private @Nullable Tables tables;
   private @Nullable Watcher watcher;
+  private boolean passEnded;
 
   WatchReader(JobSpec job) {
     this.job = job;
@@ -39,7 +44,7 @@ final class WatchReader implements SourceReader<Observation, Nothing> {
   @Override
   public InputStatus pollNext(ReaderOutput<Observation> output) {
     if (watcher == null) {
-      return InputStatus.END_OF_INPUT;
+      return passEnded ? InputStatus.END_OF_INPUT : InputStatus.NOTHING_AVAILABLE;
     }
     watcher.tick().forEach(output::collect);
     return InputStatus.NOTHING_AVAILABLE;
@@ -59,7 +64,9 @@ final class WatchReader implements SourceReader<Observation, Nothing> {
   public void addSplits(List<Nothing> splits) {}
 
   @Override
-  public void notifyNoMoreSplits() {}
+  public void notifyNoMoreSplits() {
+    passEnded = true;
+  }
 
   @Override
   public void close() throws Exception {
