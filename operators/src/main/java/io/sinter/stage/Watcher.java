@@ -6,6 +6,7 @@ import io.sinter.table.Settings;
 import io.sinter.table.SinterException;
 import io.sinter.table.SinterException.Code;
 import io.sinter.table.TableHandle;
+import io.sinter.table.TableListing;
 import io.sinter.table.TableName;
 import io.sinter.table.TableView;
 import io.sinter.table.Tables;
@@ -15,10 +16,9 @@ import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import org.apache.iceberg.TableMetadata;
 import org.jspecify.annotations.Nullable;
@@ -55,9 +55,9 @@ public final class Watcher implements AutoCloseable {
   private final Duration jobInterval;
   private final Lanes lanes = new Lanes("watch");
   private final Map<TableName, Watched> watched = new HashMap<>();
-  private @Nullable CompletableFuture<Set<TableName>> listing;
+  private @Nullable CompletableFuture<List<TableListing>> listing;
   private Instant listedAt = Instant.EPOCH;
-  private String listingError = "";
+  private List<String> listingErrors = List.of();
 
   /** With no names it keeps the catalog's tables that have {@code sinter.enabled=true}. */
   public Watcher(Tables tables, List<TableName> names, Settings settings, InstantSource clock) {
@@ -94,21 +94,18 @@ public final class Watcher implements AutoCloseable {
   }
 
   private void discover(Instant now, List<Observation> seen) {
-    CompletableFuture<Set<TableName>> current = listing;
+    CompletableFuture<List<TableListing>> current = listing;
     if (current != null && (current.isDone() || now.isAfter(listedAt.plus(TIMEOUT)))) {
       listing = null;
       try {
         current.completeExceptionally(
             new SinterException(
                 Code.CATALOG_UNREACHABLE, "No answer in " + TIMEOUT.toSeconds() + " s"));
-        update(current.join(), seen);
-        listingError = "";
+        List<TableListing> found = current.join();
+        update(found, seen);
+        warn(found.stream().flatMap(each -> each.warnings().stream()).distinct().toList());
       } catch (RuntimeException e) {
-        String message = tables.config().describe(e).message();
-        if (!message.equals(listingError)) {
-          LOG.warn("Cannot list tables; carrying on with those already known. {}", message);
-        }
-        listingError = message;
+        warn(List.of("Cannot list tables: " + tables.config().describe(e).message()));
       }
     }
     boolean hasPatterns = names.isEmpty() || names.stream().anyMatch(TableName::isPattern);
@@ -118,22 +115,26 @@ public final class Watcher implements AutoCloseable {
     }
   }
 
-  private Set<TableName> list() {
-    Set<TableName> found = new HashSet<>();
-    for (TableName name : names.isEmpty() ? List.of(new TableName("*")) : names) {
-      found.addAll(tables.matching(name));
-    }
-    return found;
+  private void warn(List<String> errors) {
+    errors.stream()
+        .filter(error -> !listingErrors.contains(error))
+        .forEach(error -> LOG.warn("{}. Carrying on with the tables that are known", error));
+    listingErrors = errors;
   }
 
-  private void update(Set<TableName> found, List<Observation> seen) {
+  private List<TableListing> list() {
+    List<TableName> patterns = names.isEmpty() ? List.of(new TableName("*")) : names;
+    return patterns.stream().map(tables::list).toList();
+  }
+
+  private void update(List<TableListing> found, List<Observation> seen) {
     for (TableName name : List.copyOf(watched.keySet())) {
-      if (!found.contains(name)) {
+      if (found.stream().noneMatch(each -> each.mayInclude(name))) {
         watched.remove(name);
         seen.add(new Observation(name, false));
       }
     }
-    found.forEach(this::watch);
+    found.forEach(each -> each.tables().forEach(this::watch));
   }
 
   private void watch(TableName name) {
@@ -166,8 +167,7 @@ public final class Watcher implements AutoCloseable {
   private Sight look(TableHandle handle, Sight last) {
     try {
       TableView view = handle.refresh();
-      TableMetadata metadata = view.metadata();
-      String version = view.uuid() + metadata.metadataFileLocation() + metadata.lastUpdatedMillis();
+      String version = version(view.metadata());
       return version.equals(last.version())
           ? last
           : sight(version, settings.resolve(view.properties()));
@@ -184,6 +184,15 @@ public final class Watcher implements AutoCloseable {
       }
       return new Sight(code.label(), kept, jobInterval);
     }
+  }
+
+  /**
+   * Reads no snapshot, which would fetch them all, nor the time of the last update, which a REST
+   * catalog may set as it leaves the old snapshots out. Nor need one name a metadata file.
+   */
+  private static String version(TableMetadata metadata) {
+    int content = Objects.hash(metadata.refs(), metadata.properties(), metadata.currentSchemaId());
+    return metadata.uuid() + " " + metadata.metadataFileLocation() + " " + content;
   }
 
   private Sight sight(String version, Policy policy) {

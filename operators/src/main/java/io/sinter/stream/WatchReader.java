@@ -36,7 +36,7 @@ final class WatchReader implements SourceReader<Observation, Nothing> {
   @Override
   public void start() {
     if (job.goal() == null) {
-      tables = new Tables(job.catalog());
+      tables = Tables.forPolling(job.catalog());
       watcher = new Watcher(tables, job.tables(), job.settings(), Services.SHARED.clock());
     }
   }

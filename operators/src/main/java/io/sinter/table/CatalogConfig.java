@@ -68,13 +68,11 @@ public record CatalogConfig(Map<String, String> properties) implements Serializa
         || properties.containsKey(CatalogProperties.URI);
   }
 
-  Catalog open(Configuration hadoop) {
+  Catalog open(Configuration hadoop, String snapshotLoadingMode) {
     Map<String, String> options = new HashMap<>(properties);
     options.remove("type");
     options.remove(NAME);
-    // Or a REST catalog may leave out old snapshots' statistics, which would then look like
-    // orphans.
-    options.put("snapshot-loading-mode", "all");
+    options.put("snapshot-loading-mode", snapshotLoadingMode);
     String type = type();
     if (type != null && !options.containsKey(CatalogProperties.CATALOG_IMPL)) {
       if (!TYPES.contains(type)) {

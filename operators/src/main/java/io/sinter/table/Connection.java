@@ -6,6 +6,7 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.exceptions.NotAuthorizedException;
+import org.apache.iceberg.exceptions.RESTException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -23,6 +24,8 @@ final class Connection implements Closeable {
   /** Closing a catalog closes its connections to the store, which work in flight may still use. */
   private @Nullable Catalog previous;
 
+  private boolean closed;
+
   Connection(Supplier<Catalog> opener) {
     this.opener = opener;
   }
@@ -34,43 +37,70 @@ final class Connection implements Closeable {
     return current;
   }
 
-  /** Makes a call that is safe to repeat. */
+  /** Makes a call that is safe to repeat. It holds no lock, so one that hangs delays no other. */
   <T> T read(Function<Catalog, T> call) {
     Catalog used = catalog();
     try {
       return call.apply(used);
-    } catch (NotAuthorizedException refused) {
+    } catch (RESTException e) {
+      if (!mayBeTheToken(e)) {
+        throw e;
+      }
       return signInAgain(used, call);
     }
   }
 
+  /**
+   * An expired token is answered with 401 or 419. Iceberg's client drops a status that it has no
+   * exception for, so any such status may be the latter.
+   */
+  private static boolean mayBeTheToken(Throwable failure) {
+    return failure instanceof NotAuthorizedException
+        || (failure.getClass() == RESTException.class && failure.getCause() == null);
+  }
+
+  /** Calls that are refused at the same time each sign in, and the first to succeed is kept. */
   @SuppressWarnings("ReferenceEquality")
-  private synchronized <T> T signInAgain(Catalog refused, Function<Catalog, T> call) {
-    if (current != refused) {
-      return call.apply(catalog());
-    }
-    Catalog fresh = opener.get();
-    boolean accepted = true;
-    try {
-      return call.apply(fresh);
-    } catch (NotAuthorizedException notTheToken) {
-      // One forbidden table must not cost the others their connection.
-      accepted = false;
-      throw notTheToken;
-    } finally {
-      if (accepted) {
-        LOG.info("Signed in to catalog {} again, as its token was refused", fresh.name());
-        close(previous);
-        previous = refused;
-        current = fresh;
-      } else {
-        close(fresh);
+  private <T> T signInAgain(Catalog refused, Function<Catalog, T> call) {
+    if (catalog() == refused) {
+      Catalog fresh = opener.get();
+      try {
+        T result = call.apply(fresh);
+        if (adopt(refused, fresh)) {
+          return result;
+        }
+      } catch (RuntimeException | Error e) {
+        if (mayBeTheToken(e)) {
+          // It was not. One forbidden table must not cost the others their connection.
+          close(fresh);
+        } else {
+          adopt(refused, fresh);
+        }
+        throw e;
       }
     }
+    return call.apply(catalog());
+  }
+
+  /** Closes the fresh catalog instead if another came first, or this connection has been closed. */
+  @SuppressWarnings("ReferenceEquality")
+  private boolean adopt(Catalog refused, Catalog fresh) {
+    Catalog spare = fresh;
+    synchronized (this) {
+      if (current == refused && !closed) {
+        LOG.info("Signed in to catalog {} again, as its token was refused", fresh.name());
+        spare = previous;
+        previous = refused;
+        current = fresh;
+      }
+    }
+    close(spare);
+    return spare != fresh;
   }
 
   @Override
   public synchronized void close() {
+    closed = true;
     close(previous);
     close(current);
   }
@@ -80,7 +110,7 @@ final class Connection implements Closeable {
       if (catalog instanceof Closeable closeable) {
         closeable.close();
       }
-    } catch (IOException e) {
+    } catch (IOException | RuntimeException e) {
       // Its message may quote a credential.
       LOG.warn("Cannot close a catalog: {}", e.getClass().getName());
     }

@@ -7,7 +7,6 @@ import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -16,23 +15,25 @@ import org.apache.hadoop.fs.Path;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Catalog;
-import org.apache.iceberg.catalog.Namespace;
-import org.apache.iceberg.catalog.SupportsNamespaces;
 import org.apache.iceberg.exceptions.NoSuchNamespaceException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.exceptions.RESTException;
 import org.apache.iceberg.exceptions.ServiceUnavailableException;
 import org.apache.iceberg.hadoop.HadoopTables;
 import org.apache.iceberg.rest.RESTCatalog;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Finds and loads tables. It connects to the catalog on first use. Thread-safe. */
 @Internal
 public final class Tables implements Closeable {
+  private static final Logger LOG = LoggerFactory.getLogger(Tables.class);
   private static final Set<String> ATOMIC_RENAME = Set.of("hdfs", "viewfs");
 
   private final CatalogConfig config;
   private final Configuration hadoop;
   private final InstantSource clock;
+  private final boolean onlyPolls;
   private final Connection connection = new Connection(this::open);
 
   public Tables(CatalogConfig config) {
@@ -40,9 +41,23 @@ public final class Tables implements Closeable {
   }
 
   Tables(CatalogConfig config, InstantSource clock) {
+    this(config, clock, false);
+  }
+
+  private Tables(CatalogConfig config, InstantSource clock, boolean onlyPolls) {
+    this.onlyPolls = onlyPolls;
     this.config = config;
     this.hadoop = config.hadoop();
     this.clock = clock;
+  }
+
+  /**
+   * For telling whether tables have changed, and nothing else. A REST catalog is asked for only the
+   * snapshots that branches and tags point to. It may then leave out the other snapshots'
+   * statistics too, which to any other stage would look like orphans.
+   */
+  public static Tables forPolling(CatalogConfig config) {
+    return new Tables(config, InstantSource.system(), true);
   }
 
   public CatalogConfig config() {
@@ -55,7 +70,7 @@ public final class Tables implements Closeable {
 
   private Catalog open() {
     try {
-      return config.open(hadoop);
+      return config.open(hadoop, onlyPolls ? "refs" : "all");
     } catch (SinterException e) {
       throw e;
     } catch (RuntimeException | LinkageError e) {
@@ -121,62 +136,28 @@ public final class Tables implements Closeable {
    * credentials with a table, which last 15 minutes or more, and which a refresh does not replace.
    */
   Instant staleAt(TableName name) {
-    return !name.isPath() && catalog() instanceof RESTCatalog
-        ? now().plus(Duration.ofMinutes(5))
-        : Instant.MAX;
+    if (name.isPath() || !(catalog() instanceof RESTCatalog)) {
+      return Instant.MAX;
+    }
+    // Unlike a load, a refresh always asks for every snapshot.
+    return onlyPolls ? Instant.MIN : now().plus(Duration.ofMinutes(5));
   }
 
   Instant now() {
     return clock.instant();
   }
 
-  /** The tables that a name or pattern stands for. A plain name costs no catalog call. */
+  /** The tables that a name or pattern stands for, as far as their namespaces can be listed. */
   public List<TableName> matching(TableName pattern) {
-    if (!pattern.isPattern()) {
-      return List.of(pattern);
-    }
-    Namespace namespace = pattern.identifier().namespace();
-    try {
-      return connection.read(catalog -> candidates(catalog, namespace)).stream()
-          .filter(pattern::matches)
-          .distinct()
-          .toList();
-    } catch (SinterException e) {
-      throw e;
-    } catch (RuntimeException e) {
-      throw unreachable(e);
-    }
+    TableListing listing = list(pattern);
+    listing.check();
+    listing.warnings().forEach(LOG::warn);
+    return listing.tables();
   }
 
-  private static List<TableName> candidates(Catalog source, Namespace namespace) {
-    List<TableName> found = new ArrayList<>();
-    if (namespace.isEmpty() || namespace.toString().contains("*")) {
-      listBelow(source, Namespace.empty(), found);
-    } else {
-      list(source, namespace, found);
-    }
-    return found;
-  }
-
-  private static void listBelow(Catalog source, Namespace parent, List<TableName> found) {
-    if (source instanceof SupportsNamespaces namespaces) {
-      for (Namespace child : namespaces.listNamespaces(parent)) {
-        // A REST catalog without nested namespaces may answer with the top level, whatever is
-        // asked.
-        if (child.length() > parent.length()) {
-          list(source, child, found);
-          listBelow(source, child, found);
-        }
-      }
-    }
-  }
-
-  private static void list(Catalog source, Namespace namespace, List<TableName> found) {
-    try {
-      source.listTables(namespace).forEach(table -> found.add(TableName.of(table)));
-    } catch (NoSuchNamespaceException notYetCreated) {
-      // A pattern may name a database that comes later.
-    }
+  /** The same, with its failures for the caller to report. */
+  public TableListing list(TableName pattern) {
+    return TableListing.of(connection, config, pattern);
   }
 
   /**
