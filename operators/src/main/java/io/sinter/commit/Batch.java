@@ -101,7 +101,8 @@ final class Batch {
       Snapshot source = base.metadata().snapshot(plan.snapshotId());
       SnapshotRef ref = base.metadata().ref(plan.policy().branch());
       if (source == null || ref == null || !ref.isBranch()) {
-        throw new Replan("its snapshot has expired, or its branch is gone");
+        HiddenHistory.check(base, plan);
+        throw new Replan("its snapshot has expired, or its branch is gone" + HiddenHistory.HINT);
       }
       checkAncestor(base.metadata(), ref.snapshotId()); // guard: ancestor
       checkNothingStaged(base.metadata());
