@@ -27,9 +27,9 @@ public final class Committer {
   private final Manifests manifests;
   private final PlanHeader plan;
   private final InstantSource clock;
-  private final Backoff backoff;
   private final List<TaskResult> waiting = new ArrayList<>();
   private final Map<Integer, Integer> arrivedByUnit = new HashMap<>();
+  private Backoff backoff;
   private int arrived;
   private Instant lastCommit;
   private Outcome outcome = Outcome.NONE;
@@ -58,7 +58,7 @@ public final class Committer {
     } else if (result.problem() != null) {
       outcome = outcome.plus(Outcome.failed(result.problem()));
     } else if (result.setAside().isEmpty()) {
-      outcome = outcome.plus(Outcome.replan("its snapshot or table is gone"));
+      outcome = outcome.plus(Outcome.replan("its snapshot or table is gone" + HiddenHistory.HINT));
     }
   }
 
@@ -118,7 +118,9 @@ public final class Committer {
         result ->
             results.stream().anyMatch(taken -> taken.task().index() == result.task().index()));
     Batch batch = new Batch(table, manifests, new Receipts(plan, outcome, clock), results, steps);
-    outcome = outcome.plus(batch.commit(backoff));
+    Outcome committed = batch.commit(backoff);
+    backoff = committed.problem() == null ? backoff : backoff.withoutPatience();
+    outcome = outcome.plus(committed);
     lastCommit = clock.instant();
   }
 

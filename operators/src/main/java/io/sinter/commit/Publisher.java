@@ -50,6 +50,7 @@ public final class Publisher<T> {
 
   private final TableHandle table;
   private final Backoff backoff;
+  private final Outage outage;
   private final Proposer<T> proposer;
   private final List<Doubt<T>> doubts = new ArrayList<>();
   private final List<String> trace = new ArrayList<>();
@@ -61,6 +62,7 @@ public final class Publisher<T> {
   private Publisher(TableHandle table, Backoff backoff, Proposer<T> proposer) {
     this.table = table;
     this.backoff = backoff;
+    this.outage = new Outage(table, backoff);
     this.proposer = proposer;
   }
 
@@ -85,7 +87,7 @@ public final class Publisher<T> {
 
   /** Returns whether to stop. */
   private boolean attempt() {
-    TableView base = table.refresh();
+    TableView base = outage.refresh();
     findLanded(base.metadata()); // guard: landed
     doubts.removeIf(doubt -> landed != null || doubt.isLost(base));
     boolean stop = landed != null || trace.size() >= MAX_ATTEMPTS || errors >= MAX_ERRORS;
@@ -117,7 +119,8 @@ public final class Publisher<T> {
       lostRaces++;
       trace.add("conflict");
     } else {
-      errors++;
+      // The attempt stays in doubt through the wait, and the next begins by looking for it.
+      errors += refused || !outage.tryWaitAfterCommit(reply) ? 1 : 0;
       trace.add(refused ? "refused" : "unknown");
     }
   }

@@ -1,6 +1,9 @@
 package io.sinter.stage;
 
 import io.sinter.Internal;
+import io.sinter.commit.Backoff;
+import io.sinter.commit.HiddenHistory;
+import io.sinter.commit.Outage;
 import io.sinter.rewrite.Rewriter;
 import io.sinter.rewrite.Sorter;
 import io.sinter.sort.SpillingSorter;
@@ -20,54 +23,101 @@ import io.sinter.work.Task;
 import io.sinter.work.TaskResult;
 import io.sinter.work.Usage;
 import io.sinter.work.Verified;
+import java.time.Duration;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import org.apache.commons.lang3.ObjectUtils;
 import org.apache.iceberg.Snapshot;
 import org.jspecify.annotations.Nullable;
 
 /** Runs one task and its gate. It always yields a result, and leaves files only if that passed. */
 @Internal
 public final class Worker {
+  /** The table, and the files of the plan's snapshot. */
+  private record Source(TableView table, Manifests.Entries entries, LiveFiles files) {}
+
   private final TableHandle table;
   private final Manifests manifests;
   private final Task task;
   private final long keyMemoryBytes;
   private final Sorter.Factory sorters;
+  private final Outage outage;
+  private final HeapBudget heap;
   private final Meter meter;
-  private final long startNanos = System.nanoTime();
+  private volatile HeapBudget.@Nullable Claim claim;
+  private volatile boolean waiting;
+  private volatile boolean cancelled;
+
+  /** When the work began. Waiting for the catalog or for memory is no work. */
+  private volatile long startNanos = System.nanoTime();
+
   private @Nullable MeteredIO io;
   private long gateNanos;
   private Function<Problem, List<SetAside>> blame = problem -> List.of();
 
   /** For one of {@code slots} workers that share this process's heap. */
   public Worker(TableHandle table, Manifests manifests, Task task, int slots) {
-    this(table, manifests, task, slots, List.of(System.getProperty("java.io.tmpdir")));
+    this(
+        table, manifests, task, slots, List.of(System.getProperty("java.io.tmpdir")), Backoff.NONE);
   }
 
-  /** The same, with the directories into which a sort spills. */
+  /** The same, with the directories into which a sort spills, and patience with the catalog. */
   public Worker(
-      TableHandle table, Manifests manifests, Task task, int slots, List<String> spillDirectories) {
+      TableHandle table,
+      Manifests manifests,
+      Task task,
+      int slots,
+      List<String> spillDirectories,
+      Backoff backoff) {
+    this(table, manifests, task, slots, spillDirectories, backoff, HeapBudget.PROCESS);
+  }
+
+  Worker(
+      TableHandle table,
+      Manifests manifests,
+      Task task,
+      int slots,
+      List<String> spillDirectories,
+      Backoff backoff,
+      HeapBudget heap) {
     this.sorters = SpillingSorter.in(spillDirectories);
     this.table = table;
     this.manifests = manifests;
     this.task = task;
     this.keyMemoryBytes = task.plan().policy().keyMemoryBytes(slots);
+    this.outage = new Outage(table, backoff);
+    this.heap = heap;
     this.meter = new Meter(task.allowanceBytes(), task.bytesPerSecond());
   }
 
-  /** Through which another thread can watch the task, or cancel it. */
-  public Meter meter() {
-    return meter;
+  /** How long no byte has moved, but for waits that Sinter imposed. Any thread may ask. */
+  public Duration idleTime() {
+    return waiting
+        ? Duration.ZERO
+        : ObjectUtils.min(meter.idleTime(), Duration.ofNanos(System.nanoTime() - startNanos));
+  }
+
+  /** Fails the task from another thread. Its memory is given up at once, in case it hangs. */
+  public void cancel() {
+    cancelled = true;
+    meter.cancel();
+    releaseMemory();
+  }
+
+  /** Whether the task ran out of patience with the catalog. */
+  public boolean gaveUpOnCatalog() {
+    return outage.isExhausted();
   }
 
   public TaskResult run() {
     try {
-      Verified verified = rewriteAndVerify();
-      return verified == null
+      Source source = admit();
+      return source == null
           ? TaskResult.outdated(task, usage())
-          : TaskResult.passed(task, verified, usage());
+          : TaskResult.passed(task, rewriteAndVerify(source), usage());
     } catch (Throwable e) {
       // Errors too: a table that exhausts the heap, or whose store throws one, fails alone.
       table.discard(io == null ? Set.of() : io.created());
@@ -77,13 +127,59 @@ public final class Worker {
               .map(file -> file.with(table.redact(file.problem())))
               .toList();
       return TaskResult.stopped(task, table.redact(problem), files, usage());
+    } finally {
+      releaseMemory();
     }
   }
 
-  private @Nullable Verified rewriteAndVerify() {
+  /** Returns once the task's memory is free; with null if its snapshot or table is gone. */
+  private @Nullable Source admit() {
+    Source source = load();
+    if (source == null) {
+      return null;
+    }
+    HeapBudget.Claim mine =
+        heap.claim(TaskMemory.estimate(source.table(), source.files(), task, keyMemoryBytes));
+    claim = mine;
+    if (!cancelled && !mine.isWaiting()) {
+      return source;
+    }
+    // The index of files would take memory meanwhile, and the store's keys might run out.
+    source = null;
+    await(mine);
+    return load();
+  }
+
+  private void await(HeapBudget.Claim mine) {
+    waiting = true;
+    try {
+      if (!cancelled) {
+        mine.await();
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      cancelled = true;
+    }
+    startNanos = System.nanoTime();
+    waiting = false;
+    if (cancelled) {
+      throw new CancellationException("Cancelled");
+    }
+  }
+
+  private void releaseMemory() {
+    HeapBudget.Claim current = claim;
+    if (current != null) {
+      current.release();
+    }
+  }
+
+  private @Nullable Source load() {
     PlanHeader plan = task.plan();
     // Loaded afresh, so that the schema has every column that the snapshot's files may hold.
-    TableView current = table.refresh();
+    TableView current = outage.refresh();
+    startNanos = System.nanoTime();
+    HiddenHistory.check(current, plan);
     Snapshot snapshot = current.metadata().snapshot(plan.snapshotId());
     if (snapshot == null
         || !current.uuid().equals(plan.tableUuid())
@@ -94,13 +190,17 @@ public final class Worker {
     LiveFiles files =
         new LiveFiles(current.metadata().specsById(), entries.data(), entries.deletes());
     Supported.check(current, files);
-    io = new MeteredIO(current.io(), meter, manifests.overlap());
-    TableView metered = current.with(io);
-    blame = problem -> InputCheck.afterFailure(metered, files, task, problem);
-    Candidate candidate = Rewriter.run(metered, files, task, keyMemoryBytes, sorters);
+    return new Source(current, entries, files);
+  }
+
+  private Verified rewriteAndVerify(Source source) {
+    io = new MeteredIO(source.table().io(), meter, manifests.overlap());
+    TableView metered = source.table().with(io);
+    blame = problem -> InputCheck.afterFailure(metered, source.files(), task, problem);
+    Candidate candidate = Rewriter.run(metered, source.files(), task, keyMemoryBytes, sorters);
     long gateStart = System.nanoTime();
     try {
-      return Gate.check(metered, entries, task, candidate, keyMemoryBytes);
+      return Gate.check(metered, source.entries(), task, candidate, keyMemoryBytes);
     } finally {
       gateNanos = System.nanoTime() - gateStart;
     }

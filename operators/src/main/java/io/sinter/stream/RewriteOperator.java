@@ -1,5 +1,6 @@
 package io.sinter.stream;
 
+import io.sinter.commit.Backoff;
 import io.sinter.stage.Services;
 import io.sinter.stage.Worker;
 import io.sinter.stream.Messages.Delivery;
@@ -8,10 +9,14 @@ import io.sinter.stream.Messages.SlotFreed;
 import io.sinter.table.Problem;
 import io.sinter.table.SinterException.Code;
 import io.sinter.table.TableHandle;
+import io.sinter.table.TableName;
+import io.sinter.work.PlanHeader;
+import io.sinter.work.Task;
 import io.sinter.work.TaskResult;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
@@ -31,6 +36,9 @@ final class RewriteOperator extends StageOperator<Order, Delivery> {
   /** The tasks whose results have not been handed on. */
   private transient Set<Running> unsent;
 
+  /** For each table, the last plan of which a task waited for the catalog in vain. */
+  private transient Map<TableName, String> outwaited;
+
   private transient int slotsPerProcess;
 
   RewriteOperator(JobSpec job) {
@@ -41,6 +49,7 @@ final class RewriteOperator extends StageOperator<Order, Delivery> {
   public void open() throws Exception {
     super.open();
     unsent = ConcurrentHashMap.newKeySet();
+    outwaited = new ConcurrentHashMap<>();
     Configuration process =
         getContainingTask().getEnvironment().getTaskManagerInfo().getConfiguration();
     slotsPerProcess = Math.max(1, process.get(TaskManagerOptions.NUM_TASK_SLOTS));
@@ -56,16 +65,15 @@ final class RewriteOperator extends StageOperator<Order, Delivery> {
     if (!feedback.isAlive(order.epoch())) {
       return;
     }
-    TableHandle table = tables.handle(order.task().plan().table());
-    List<String> spill =
-        List.of(getContainingTask().getEnvironment().getTaskManagerInfo().getTmpDirectories());
-    Running task =
-        new Running(
-            table,
-            new Worker(table, Services.SHARED.manifests(), order.task(), slotsPerProcess, spill));
+    PlanHeader plan = order.task().plan();
+    TableHandle table = tables.handle(plan.table());
+    Running task = new Running(table, worker(table, order.task()));
     unsent.add(task);
     inBackground(task::run);
     TaskResult result = await(order, task);
+    if (task.worker.gaveUpOnCatalog()) {
+      outwaited.put(plan.table(), plan.id());
+    }
     onMailbox(
         () -> {
           unsent.remove(task);
@@ -74,10 +82,20 @@ final class RewriteOperator extends StageOperator<Order, Delivery> {
     feedback.send(order.epoch(), new SlotFreed(order.slot()));
   }
 
+  private Worker worker(TableHandle table, Task task) {
+    List<String> spill =
+        List.of(getContainingTask().getEnvironment().getTaskManagerInfo().getTmpDirectories());
+    Backoff backoff = Services.SHARED.backoff();
+    if (task.plan().id().equals(outwaited.get(table.name()))) {
+      backoff = backoff.withoutPatience();
+    }
+    return new Worker(table, Services.SHARED.manifests(), task, slotsPerProcess, spill, backoff);
+  }
+
   private static TaskResult await(Order order, Running task) throws InterruptedException {
     try {
       TaskResult result = null;
-      while (result == null && task.worker.meter().idleTime().compareTo(STALL) < 0) {
+      while (result == null && task.worker.idleTime().compareTo(STALL) < 0) {
         result = task.poll();
       }
       if (result != null) {
@@ -122,7 +140,7 @@ final class RewriteOperator extends StageOperator<Order, Delivery> {
 
     void abandon() {
       abandoned = true;
-      worker.meter().cancel();
+      worker.cancel();
       discardIfAbandoned();
     }
 
