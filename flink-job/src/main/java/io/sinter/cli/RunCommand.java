@@ -3,14 +3,22 @@ package io.sinter.cli;
 import io.sinter.stream.Environments;
 import io.sinter.stream.JobSpec;
 import io.sinter.stream.Topology;
+import io.sinter.table.Overlap;
 import io.sinter.table.SinterException;
 import io.sinter.table.SinterException.Code;
 import io.sinter.table.TableName;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.runtime.client.JobCancellationException;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -23,6 +31,7 @@ import picocli.CommandLine.Parameters;
 @Command(name = "run", description = "Keep tables compacted, until stopped.")
 final class RunCommand extends CatalogCommand {
   private static final Logger LOG = LoggerFactory.getLogger(RunCommand.class);
+  private static final Duration CHECK_TIME = Duration.ofSeconds(20);
 
   @Parameters(
       paramLabel = "TABLE|PATTERN",
@@ -54,7 +63,8 @@ final class RunCommand extends CatalogCommand {
   }
 
   /** Refuses to start when there is nothing that could be kept. Otherwise the job reports. */
-  private static void checkTables(Context context, List<TableName> names) {
+  private static void checkTables(Context context, List<TableName> names)
+      throws InterruptedException {
     if (names.isEmpty() || names.stream().anyMatch(TableName::isPattern)) {
       // The tables may come later, and with them the embedded catalog.
       EmbeddedCatalog.missingFile(context.catalog())
@@ -62,21 +72,47 @@ final class RunCommand extends CatalogCommand {
       EmbeddedCatalog.prepare(context.catalog());
       context.tables().catalog();
     }
-    List<SinterException> failures = new ArrayList<>();
-    for (TableName name : names.stream().filter(each -> !each.isPattern()).toList()) {
-      try {
-        String location = context.tables().load(context.table(name.text())).location();
-        context.tables().checkAtomicCommits(name, location).ifPresent(context.console()::warn);
-      } catch (SinterException e) {
-        if (e.code() == Code.CATALOG_UNREACHABLE) {
-          throw e;
-        }
-        failures.add(e);
+    List<TableName> plain = names.stream().filter(each -> !each.isPattern()).toList();
+    List<SinterException> failures =
+        failuresWithin(
+            CHECK_TIME,
+            plain,
+            name -> {
+              String location = context.tables().load(context.table(name.text())).location();
+              context
+                  .tables()
+                  .checkAtomicCommits(name, location)
+                  .ifPresent(context.console()::warn);
+            });
+    for (SinterException failure : failures) {
+      if (failure.code() == Code.CATALOG_UNREACHABLE || failures.size() == names.size()) {
+        throw failure;
       }
     }
-    if (!failures.isEmpty() && failures.size() == names.size()) {
-      throw failures.get(0);
+  }
+
+  /** A table that hangs, or fails in a way that Sinter has no name for, is left to the job. */
+  static List<SinterException> failuresWithin(
+      Duration limit, List<TableName> names, Consumer<TableName> check)
+      throws InterruptedException {
+    List<Callable<Object>> checks =
+        names.stream().map(name -> Executors.callable(() -> check.accept(name))).toList();
+    List<SinterException> failures = new ArrayList<>();
+    ExecutorService pool = Overlap.DEFAULT.newPool();
+    try {
+      for (Future<Object> done : pool.invokeAll(checks, limit.toMillis(), TimeUnit.MILLISECONDS)) {
+        try {
+          done.get();
+        } catch (ExecutionException | CancellationException e) {
+          if (e.getCause() instanceof SinterException known) {
+            failures.add(known);
+          }
+        }
+      }
+    } finally {
+      pool.shutdownNow();
     }
+    return failures;
   }
 
   private static void await(JobClient client) throws ExecutionException, InterruptedException {
