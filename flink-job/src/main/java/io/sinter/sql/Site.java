@@ -61,7 +61,7 @@ record Site(Tables tables, Namespace base, Settings settings) {
     Map<String, String> flink = new HashMap<>(session.getConfiguration().toMap());
     // The stages feed back into each other, which batch mode would deadlock.
     flink.put(ExecutionOptions.RUNTIME_MODE.key(), "STREAMING");
-    // A detached job returns no report.
+    // Or a cluster that YARN starts for this one job would not wait for its report to be fetched.
     flink.put(DeploymentOptions.ATTACHED.key(), "true");
     // A savepoint is another job's. Flink 1.20 renamed the keys.
     flink
