@@ -23,7 +23,8 @@ import org.apache.iceberg.types.TypeUtil;
  * sort              sorter + the larger of reading and writing
  *
  * reading   24 MB of files ahead + two blocks of 4 MB a column, up to 48 MB
- * writing   a row group + 4 MB a column for its open page and dictionary, up to 96 MB
+ * writing   a row group + 4 MB a column for its open page and dictionary, up to 96 MB,
+ *           but at least half a row group
  * keys      64 bytes a key + the keys themselves, up to key-memory
  * sorter    8 times the input, at least 32 MB, up to half of key-memory
  * </pre>
@@ -64,10 +65,11 @@ final class TaskMemory {
             EXPANSION * (stored + size(deletes)));
     long peak = reading + (task.kind() == Kind.MERGE ? 0 : Math.min(keyMemoryBytes, keys(deletes)));
     if (task.kind() == Kind.REWRITE) {
-      long writing =
-          Math.min(
-              rowGroup(table.metadata()) + Math.min(MAX_OVERHEAD, columns * OVERHEAD_PER_COLUMN),
-              EXPANSION * stored);
+      long rowGroup = rowGroup(table.metadata());
+      // G1 gives each page of half a megabyte or more whole regions, and a few wide columns make
+      // nothing but such pages.
+      long overhead = Math.max(rowGroup / 2, Math.min(MAX_OVERHEAD, columns * OVERHEAD_PER_COLUMN));
+      long writing = Math.min(rowGroup + overhead, EXPANSION * stored);
       long sorter = Math.min(keyMemoryBytes / 2, Math.max(MIN_SORTER, EXPANSION * stored));
       long copy = task.group().sorts() ? sorter + Math.max(reading, writing) : reading + writing;
       peak = Math.max(peak, copy);

@@ -80,10 +80,10 @@ class TaskMemoryTest {
 
   @ParameterizedTest
   @CsvSource({
-    "3, 64, 128, 188", // 24 + 24, and 128 + 12
+    "3, 64, 128, 240", // 24 + 24, and 128 + 64
     "500, 64, 128, 296", // 24 + 48, and 128 + 96: twice this is less than two thirds of 1 GiB
     "3, 64, 16, 76",
-    "3, 64, 1024, 1084",
+    "3, 64, 1024, 1584",
     "3, 1, 1024, 64" // too small to fill anything: 8 times its 4 MB, twice
   })
   void aCopyNeedsItsBlocksAndARowGroup(int columns, long fileMb, long rowGroupMb, long expectedMb) {
@@ -98,9 +98,10 @@ class TaskMemoryTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"1, 189", "2, 193", "50, 249"})
+  @CsvSource({"1, 121", "2, 193", "50, 249"})
   void keysCountOnceTheyOutweighTheWriterAndUpToKeyMemory(long millions, long expectedMb) {
     TestTable table = listing(3, 64 * MB);
+    table.table().updateProperties().set("write.parquet.row-group-size-bytes", "16777216").commit();
     table
         .table()
         .newRowDelta()
@@ -119,7 +120,7 @@ class TaskMemoryTest {
   @Test
   void aSortNeedsItsSorterToo() {
     assertThat(estimateMb(listing(3, 64 * MB), Goal.parse("optimize zorder by (c1, c2)")))
-        .isEqualTo(100 + 140);
+        .isEqualTo(100 + 192);
   }
 
   private record Waiting(
