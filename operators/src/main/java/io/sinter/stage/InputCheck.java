@@ -57,7 +57,7 @@ final class InputCheck {
   static List<SetAside> afterFailure(TableView table, LiveFiles live, Task task, Problem failure) {
     try {
       return blame(table, live, task, failure);
-    } catch (RuntimeException | LinkageError | VirtualMachineError noTelling) {
+    } catch (Throwable noTelling) {
       // The task's own failure is the one to report.
       return List.of();
     }

@@ -81,7 +81,7 @@ final class Requests {
     Long snapshotId;
     try {
       snapshotId = new Checkpoint(services.target(table)).settings(settings).run().snapshotId();
-    } catch (RuntimeException e) {
+    } catch (Throwable e) {
       if (Problem.of(e).code() == SinterException.Code.BATCH_STAGED) {
         return;
       } else if (Cancellation.explains(e) || ++failedPlans < MAX_FAILED_PLANS) {

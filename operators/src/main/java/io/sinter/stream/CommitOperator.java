@@ -71,6 +71,9 @@ final class CommitOperator extends StageOperator<Delivery, Void> {
       committer.abandon();
       inboxes.remove(plan.id());
     }
-    feedback.send(epoch, new PlanEnded(plan.table(), committer.outcome()));
+    // What a cancel broke off is no failure, and the planner may not have been cancelled yet.
+    if (!Thread.currentThread().isInterrupted()) {
+      feedback.send(epoch, new PlanEnded(plan.table(), committer.outcome()));
+    }
   }
 }
