@@ -33,6 +33,7 @@ import org.apache.iceberg.io.FileWriter;
 import org.apache.iceberg.io.OutputFileFactory;
 import org.apache.iceberg.transforms.Transform;
 import org.apache.iceberg.types.Types;
+import org.apache.iceberg.util.StructLikeMap;
 
 /** Writes real files for a table with Iceberg's stock writers. It commits nothing. */
 public final class TestFiles {
@@ -128,9 +129,13 @@ public final class TestFiles {
 
   /** The rows by partition, in order of first appearance. */
   public static Map<StructLike, List<Record>> byPartition(PartitionSpec spec, List<Record> rows) {
+    // A tuple's own equality compares binary values by identity.
+    Map<StructLike, StructLike> first = StructLikeMap.create(spec.partitionType());
     Map<StructLike, List<Record>> parts = new LinkedHashMap<>();
-    rows.forEach(
-        row -> parts.computeIfAbsent(partition(spec, row), key -> new ArrayList<>()).add(row));
+    for (Record row : rows) {
+      StructLike partition = first.computeIfAbsent(partition(spec, row), same -> same);
+      parts.computeIfAbsent(partition, key -> new ArrayList<>()).add(row);
+    }
     return parts;
   }
 
