@@ -155,6 +155,14 @@ final class Batch {
         view = view.with(next.setBranchSnapshot(parent, plan.policy().branch()).build());
       }
     }
+    Snapshot merged = DroppedSourceManifests.merge(table.operations(), view, snapshots, manifests);
+    if (merged != null) {
+      snapshots.add(merged);
+      files.add(merged.manifestListLocation());
+      Manifests.list(view, merged).forEach(manifest -> files.add(manifest.path()));
+      TableMetadata.Builder next = TableMetadata.buildFrom(view.metadata());
+      view = view.with(next.setBranchSnapshot(merged, plan.policy().branch()).build());
+    }
     idle = outcome;
     return snapshots.isEmpty()
         ? null

@@ -22,9 +22,11 @@ import java.util.stream.Collectors;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.ManifestContent;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.util.ContentFileUtil;
+import org.apache.iceberg.util.ManifestFileUtil;
 import org.jspecify.annotations.Nullable;
 
 /** What a staged snapshot really does, read back from the manifests in which it differs. */
@@ -39,7 +41,7 @@ public final class Difference {
     this(head.table(), head.snapshot(), staged, manifests);
   }
 
-  /** Throws if a file that stays is not listed as it was. */
+  /** Throws if a file that stays is not listed as it was, or if a scan could miss one. */
   public Difference(TableView table, Snapshot parent, Snapshot staged, Manifests manifests) {
     List<ManifestFile> before = Manifests.list(table, parent);
     List<ManifestFile> after = Manifests.list(table, staged);
@@ -47,6 +49,44 @@ public final class Difference {
     Manifests.Entries fresh = manifests.read(table, without(after, before));
     compare(old.data(), fresh.data(), DataFile::location, removedData, addedData);
     compare(old.deletes(), fresh.deletes(), Deletes::id, removedDeletes, addedDeletes);
+    List<ManifestFile> written =
+        after.stream().filter(m -> Objects.equals(m.snapshotId(), staged.snapshotId())).toList();
+    checkBounds(table, written, manifests); // guard: partition-bounds
+  }
+
+  /**
+   * A scan skips a manifest whose bounds exclude its filter. So does a writer that checks whether
+   * the files it read have been removed.
+   */
+  private void checkBounds(TableView table, List<ManifestFile> written, Manifests manifests) {
+    for (ManifestFile manifest : written) {
+      Manifests.Entries live = manifests.read(table, List.of(manifest));
+      checkCovered(table, live.data(), List.of(manifest));
+      checkCovered(table, live.deletes(), List.of(manifest));
+    }
+    Map<Boolean, List<ManifestFile>> removing =
+        written.stream()
+            .filter(ManifestFile::hasDeletedFiles)
+            .collect(Collectors.partitioningBy(m -> m.content() == ManifestContent.DATA));
+    checkCovered(table, removedData, removing.getOrDefault(true, List.of()));
+    checkCovered(table, removedDeletes, removing.getOrDefault(false, List.of()));
+  }
+
+  private static void checkCovered(
+      TableView table, List<? extends ContentFile<?>> files, List<ManifestFile> manifests) {
+    Set<Partition> seen = new HashSet<>();
+    for (ContentFile<?> file : files) {
+      if (seen.add(Partition.of(file))
+          && manifests.stream().noneMatch(manifest -> covers(table, manifest, file))) {
+        throw refusal("list " + file.location() + " outside the partition bounds of its manifest");
+      }
+    }
+  }
+
+  private static boolean covers(TableView table, ManifestFile manifest, ContentFile<?> file) {
+    return manifest.partitionSpecId() == file.specId()
+        && (table.spec(file).isUnpartitioned()
+            || ManifestFileUtil.canContainAny(manifest, List.of(file.partition()), table::spec));
   }
 
   private static List<ManifestFile> without(List<ManifestFile> all, List<ManifestFile> others) {
@@ -109,6 +149,12 @@ public final class Difference {
   List<DeleteFile> check(Change change) {
     checkData(change.removedData, change.addedData);
     return checkDeletes(change.removedDeletes.keySet(), change.addedDeleteIds());
+  }
+
+  void checkNoChange() {
+    if (!counts().equals(FileCounts.NONE)) {
+      throw refusal("add or remove files where it was to merge manifests");
+    }
   }
 
   /** Throws unless it removes and adds exactly these data files. */

@@ -14,8 +14,7 @@ import org.apache.iceberg.Snapshot;
 record Head(TableView table, Snapshot snapshot, Manifests.Entries entries, LiveFiles files) {
   static Head at(TableView table, Snapshot snapshot, Manifests manifests) {
     Manifests.Entries entries = manifests.read(table, snapshot);
-    LiveFiles files =
-        new LiveFiles(table.metadata().specsById(), entries.data(), entries.deletes());
+    LiveFiles files = new LiveFiles(table.specs(), entries.data(), entries.deletes());
     return new Head(table, snapshot, entries, files);
   }
 

@@ -1,13 +1,20 @@
 package io.sinter.commit;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sinter.Internal;
+import io.sinter.table.Manifests;
 import io.sinter.table.Overlap;
 import io.sinter.table.TableView;
+import java.io.UncheckedIOException;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.ExecutorService;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotParser;
 import org.apache.iceberg.SnapshotUpdate;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
@@ -22,12 +29,26 @@ import org.apache.iceberg.io.LocationProvider;
  */
 @Internal
 public final class PinnedOperations implements TableOperations {
-  private final TableOperations real;
-  private TableView base;
+  private static final ObjectMapper JSON = new ObjectMapper();
 
-  public PinnedOperations(TableOperations real, TableView base) {
+  private final TableOperations real;
+  private final PartitionBounds bounds = new PartitionBounds();
+  private TableView base;
+  private int schemaId;
+
+  /** The parent is the snapshot that the update will build on. */
+  public PinnedOperations(TableOperations real, TableView base, Snapshot parent) {
     this.real = real;
-    this.base = forNewUpdates(base);
+    this.base = forNewUpdates(withPartitionTypes(base, parent));
+    this.schemaId = base.metadata().currentSchemaId();
+  }
+
+  /** A manifest records the schema that it is written with, so that changes only if it must. */
+  private static TableView withPartitionTypes(TableView table, Snapshot parent) {
+    boolean needed =
+        Manifests.list(table, parent).stream()
+            .anyMatch(manifest -> table.hasDroppedSource(manifest.partitionSpecId()));
+    return needed ? table.withDroppedSources() : table;
   }
 
   /** An update reads these settings as it is made. They are never stored. */
@@ -41,18 +62,34 @@ public final class PinnedOperations implements TableOperations {
   }
 
   /** Writes the manifests of an update that was made on {@link #table}, and commits nothing. */
-  public static Snapshot apply(SnapshotUpdate<?> update, Overlap overlap) {
+  public Snapshot apply(SnapshotUpdate<?> update, Overlap overlap) {
     ExecutorService pool = overlap.newPool();
     try {
       update.scanManifestsWith(pool);
-      return update.apply();
+      return corrected(update.apply());
     } finally {
       pool.shutdownNow();
     }
   }
 
-  void pin(TableView newBase) {
-    this.base = newBase;
+  /** The snapshot with the table's real schema, and with bounds that hold. */
+  private Snapshot corrected(Snapshot staged) {
+    String list = bounds.correctedList(base, staged);
+    if (list.equals(staged.manifestListLocation()) && Objects.equals(staged.schemaId(), schemaId)) {
+      return staged;
+    }
+    try {
+      ObjectNode json = (ObjectNode) JSON.readTree(SnapshotParser.toJson(staged));
+      json.put("manifest-list", list).put("schema-id", schemaId);
+      return SnapshotParser.fromJson(json.toString());
+    } catch (JsonProcessingException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  void pin(TableView newBase, Snapshot parent) {
+    this.base = withPartitionTypes(newBase, parent);
+    this.schemaId = newBase.metadata().currentSchemaId();
   }
 
   public Table table() {

@@ -55,12 +55,12 @@ final class Staging {
             ? last
             : build(real, head, change, signature);
     last = null;
-    current.pinned().pin(head.table());
+    current.pinned().pin(head.table(), head.snapshot());
     // Everything up to the head has been validated here, so Iceberg's own check is empty.
     current.validateFrom().accept(head.snapshot().snapshotId());
     summary.forEach(current.update()::set);
     Overlap overlap = mayDropUnasked(head, change, oldest) ? Overlap.NONE : manifests.overlap();
-    Snapshot snapshot = PinnedOperations.apply(current.update(), overlap);
+    Snapshot snapshot = current.pinned().apply(current.update(), overlap);
     last = current;
     return snapshot;
   }
@@ -97,7 +97,7 @@ final class Staging {
   }
 
   private Update build(TableOperations real, Head head, Change change, List<Object> signature) {
-    PinnedOperations pinned = new PinnedOperations(real, head.table());
+    PinnedOperations pinned = new PinnedOperations(real, head.table(), head.snapshot());
     String branch = plan.policy().branch();
     if (change.visible) {
       RowDelta delta = pinned.table().newRowDelta().toBranch(branch).validateDeletedFiles();

@@ -36,7 +36,7 @@ public final class LiveFiles {
 
   public static LiveFiles at(TableView table, @Nullable Snapshot snapshot, Manifests manifests) {
     Manifests.Entries entries = manifests.read(table, snapshot);
-    return new LiveFiles(table.metadata().specsById(), entries.data(), entries.deletes());
+    return new LiveFiles(table.specs(), entries.data(), entries.deletes());
   }
 
   /**

@@ -103,21 +103,36 @@ public final class Manifests {
     }
   }
 
+  /** The live entries in full, with their statistics. They are not remembered. */
+  public static ManifestReader<? extends ContentFile<?>> open(
+      TableView table, ManifestFile manifest) {
+    FixedPartitions.check(table, manifest);
+    return manifest.content() == ManifestContent.DATA
+        ? ManifestFiles.read(manifest, table.io(), table.specs())
+        : ManifestFiles.readDeleteManifest(manifest, table.io(), table.specs());
+  }
+
   public Entries read(TableView table, @Nullable Snapshot snapshot) {
     Instant cutoff = clock.instant().minus(KEPT_UNUSED);
-    Entries entries = read(table, list(table, snapshot));
-    // Only a read forgets, so an idle table keeps its manifests for its next commit.
+    // Only a miss makes the cache grow, and an idle table keeps its manifests for its next commit.
+    return read(table, list(table, snapshot), () -> forget(table, cutoff));
+  }
+
+  public Entries read(TableView table, List<ManifestFile> manifests) {
+    return read(table, manifests, () -> {});
+  }
+
+  private void forget(TableView table, Instant unusedSince) {
     cache
         .asMap()
         .entrySet()
         .removeIf(
             each ->
                 each.getKey().table().equals(table.uuid())
-                    && each.getValue().usedAt.isBefore(cutoff));
-    return entries;
+                    && each.getValue().usedAt.isBefore(unusedSince));
   }
 
-  public Entries read(TableView table, List<ManifestFile> manifests) {
+  private Entries read(TableView table, List<ManifestFile> manifests, Runnable onMiss) {
     List<Entries> parts = new ArrayList<>();
     List<Supplier<Entries>> missing = new ArrayList<>();
     for (ManifestFile manifest : manifests) {
@@ -131,6 +146,9 @@ public final class Manifests {
           cached.usedAt = clock.instant();
         }
       }
+    }
+    if (!missing.isEmpty()) {
+      onMiss.run();
     }
     var loaded = overlap.all(missing).iterator();
     Entries all = new Entries(new ArrayList<>(), new ArrayList<>());
@@ -148,11 +166,12 @@ public final class Manifests {
         manifest.path(),
         manifest.sequenceNumber(),
         manifest.firstRowId(),
-        table.metadata().spec(manifest.partitionSpecId()).partitionType());
+        table.spec(manifest.partitionSpecId()).partitionType());
   }
 
   private Entries load(TableView table, ManifestFile manifest, Key key) {
-    var specs = table.metadata().specsById();
+    FixedPartitions.check(table, manifest);
+    var specs = table.specs();
     Entries entries;
     try {
       entries =
@@ -171,7 +190,7 @@ public final class Manifests {
   }
 
   /** Avro reads a file that was cut at a block boundary without complaint. */
-  private static void checkComplete(ManifestFile manifest, int found) {
+  public static void checkComplete(ManifestFile manifest, int found) {
     Integer added = manifest.addedFilesCount();
     Integer existing = manifest.existingFilesCount();
     if (added != null && existing != null && found < added + existing) {

@@ -2,6 +2,7 @@ package io.sinter.table;
 
 import io.sinter.Internal;
 import java.util.List;
+import java.util.Set;
 import java.util.TreeSet;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
@@ -19,27 +20,26 @@ public final class PartitionPredicates {
 
   /** Refuses a predicate unless each of its conditions narrows down the partitions of some spec. */
   public static void check(Expression predicate, TableView table, String verb) {
+    List<PartitionSpec> specs = List.copyOf(table.specs().values());
     Schema schema = table.metadata().schema();
-    List<PartitionSpec> specs =
-        table.metadata().specs().stream()
-            .filter(s -> s.fields().stream().allMatch(f -> schema.findField(f.sourceId()) != null))
-            .toList();
-    check(Expressions.rewriteNot(predicate), specs, "Cannot " + verb + " " + table);
+    TreeSet<String> fields = new TreeSet<>();
+    specs.stream()
+        .flatMap(spec -> spec.fields().stream())
+        .filter(field -> schema.findField(field.sourceId()) != null)
+        .forEach(field -> fields.add(field.name()));
+    check(Expressions.rewriteNot(predicate), specs, fields, "Cannot " + verb + " " + table);
   }
 
-  private static void check(Expression predicate, List<PartitionSpec> specs, String cannot) {
+  private static void check(
+      Expression predicate, List<PartitionSpec> specs, Set<String> fields, String cannot) {
     if (predicate instanceof And both) {
-      check(both.left(), specs, cannot);
-      check(both.right(), specs, cannot);
+      check(both.left(), specs, fields, cannot);
+      check(both.right(), specs, fields, cannot);
     } else if (predicate instanceof Or either) {
-      check(either.left(), specs, cannot);
-      check(either.right(), specs, cannot);
+      check(either.left(), specs, fields, cannot);
+      check(either.right(), specs, fields, cannot);
     } else if (predicate instanceof UnboundPredicate<?> condition
         && specs.stream().noneMatch(spec -> answers(spec, condition))) {
-      TreeSet<String> fields = new TreeSet<>();
-      for (PartitionSpec spec : specs) {
-        spec.fields().forEach(field -> fields.add(field.name()));
-      }
       throw SinterException.badInput(
           "%s: no partition field can answer the condition on column '%s'. %s"
               .formatted(

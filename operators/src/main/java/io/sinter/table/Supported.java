@@ -3,13 +3,9 @@ package io.sinter.table;
 import io.sinter.Internal;
 import io.sinter.table.SinterException.Code;
 import java.util.EnumSet;
-import java.util.HashSet;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.FileFormat;
-import org.apache.iceberg.PartitionField;
-import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.types.Type.TypeID;
@@ -53,15 +49,8 @@ public final class Supported {
       throw refuse(ORC_ON_V3);
     }
     checkColumns(table.metadata().schema());
-    Set<Integer> specIds = new HashSet<>();
-    Stream.<ContentFile<?>>concat(files.data().stream(), files.deletes().stream())
-        .forEach(
-            file -> {
-              checkFile(table, file);
-              if (specIds.add(file.specId())) {
-                checkSpec(table, table.spec(file));
-              }
-            });
+    files.data().forEach(file -> checkFile(table, file));
+    files.deletes().forEach(file -> checkFile(table, file));
   }
 
   private static void checkColumns(Schema schema) {
@@ -87,23 +76,6 @@ public final class Supported {
       throw refuse(
           "%s is listed with %d rows, outside 0 to %d"
               .formatted(file.location(), file.recordCount(), Integer.MAX_VALUE));
-    }
-  }
-
-  private static void checkSpec(TableView table, PartitionSpec spec) {
-    for (PartitionField field : spec.fields()) {
-      String partitionField = "partition field " + field.name();
-      if (table.metadata().schema().findField(field.sourceId()) == null) {
-        throw refuse("files use " + partitionField + ", whose source column was dropped");
-      }
-    }
-    for (NestedField field : spec.partitionType().fields()) {
-      TypeID type = field.type().typeId();
-      if (type == TypeID.BINARY || type == TypeID.FIXED) {
-        throw refuse(
-            "partition field %s is binary, and Iceberg corrupts such bounds when it removes files"
-                .formatted(field.name()));
-      }
     }
   }
 

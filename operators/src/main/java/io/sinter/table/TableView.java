@@ -1,7 +1,9 @@
 package io.sinter.table;
 
 import io.sinter.Internal;
+import io.sinter.table.SinterException.Code;
 import java.util.Map;
+import java.util.Objects;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.MetadataColumns;
@@ -55,7 +57,42 @@ public record TableView(
   }
 
   public PartitionSpec spec(ContentFile<?> file) {
-    return metadata.spec(file.specId());
+    return spec(file.specId());
+  }
+
+  public PartitionSpec spec(int id) {
+    return Objects.requireNonNull(hasDroppedSource(id) ? specs().get(id) : metadata.spec(id));
+  }
+
+  /** Use these, not the metadata's: they keep the type of a field whose source was dropped. */
+  public Map<Integer, PartitionSpec> specs() {
+    return metadata.specs().stream().anyMatch(DroppedSources::areIn)
+        ? DroppedSources.bind(this).specs()
+        : metadata.specsById();
+  }
+
+  public boolean hasDroppedSource(int specId) {
+    PartitionSpec spec = metadata.spec(specId);
+    if (spec == null) {
+      throw new SinterException(
+          Code.DAMAGED_TABLE, "Table " + name + " has files of a missing partition spec " + specId);
+    }
+    return DroppedSources.areIn(spec);
+  }
+
+  /**
+   * For the parts of Iceberg that take their specs from the metadata, which binds them to its
+   * current schema: here that schema also has each dropped partition source. Never commit it.
+   */
+  public TableView withDroppedSources() {
+    if (metadata.specs().stream().noneMatch(DroppedSources::areIn)) {
+      return this;
+    }
+    Schema schema = DroppedSources.bind(this).schema();
+    return with(
+        TableMetadata.buildFrom(metadata)
+            .setCurrentSchema(schema, metadata.lastColumnId())
+            .build());
   }
 
   /** From format version 3, rows have lineage and position deletes are deletion vectors. */

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import io.sinter.Internal;
 import io.sinter.commit.Difference;
+import io.sinter.commit.ManifestSorter;
 import io.sinter.commit.StagedBatch;
 import io.sinter.table.Settings;
 import io.sinter.table.SinterException;
@@ -204,7 +205,7 @@ public final class Checkpoint {
     for (ManifestFile manifest : manifests(table)) {
       if ((specId == null || specId == manifest.partitionSpecId())
           && wanted.test(manifest)
-          && isWritable(table.metadata(), manifest)) {
+          && ManifestSorter.canRewrite(manifest)) {
         groups
             .computeIfAbsent(
                 manifest.content() + "/" + manifest.partitionSpecId(), key -> new ArrayList<>())
@@ -226,15 +227,6 @@ public final class Checkpoint {
                 .formatted(field, spec.specId()));
       }
     }
-  }
-
-  /** Iceberg loses a partition field's type with its source column. Old lists have no counts. */
-  private static boolean isWritable(TableMetadata table, ManifestFile manifest) {
-    return manifest.keyMetadata() == null
-        && manifest.addedFilesCount() != null
-        && manifest.existingFilesCount() != null
-        && table.spec(manifest.partitionSpecId()).fields().stream()
-            .allMatch(field -> table.schema().findField(field.sourceId()) != null);
   }
 
   /** What a rewrite leaves passes this test, so a second run changes nothing. */

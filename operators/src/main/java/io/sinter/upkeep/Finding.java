@@ -2,7 +2,6 @@ package io.sinter.upkeep;
 
 import com.fasterxml.jackson.annotation.JsonValue;
 import io.sinter.Internal;
-import io.sinter.table.Partition;
 import io.sinter.table.TableView;
 import java.util.List;
 import java.util.Locale;
@@ -43,17 +42,11 @@ public record Finding(
   }
 
   static Finding of(TableView table, ContentFile<?> file, Fault fault, String detail) {
-    String partition;
-    try {
-      partition = table.spec(file).partitionToPath(file.partition());
-    } catch (RuntimeException sourceColumnDropped) {
-      partition = Partition.of(file).values().toString();
-    }
     return new Finding(
         fault,
         file instanceof DataFile ? DATA : DELETES,
         file.location(),
-        partition,
+        table.spec(file).partitionToPath(file.partition()),
         file.recordCount(),
         detail);
   }

@@ -148,7 +148,7 @@ final class Inspector {
   /** Whatever else would make a compaction refuse the table. */
   private static void checkConsistent(TableView table, Inspection found) {
     try {
-      new LiveFiles(table.metadata().specsById(), found.data(), found.deletes());
+      new LiveFiles(table.specs(), found.data(), found.deletes());
     } catch (SinterException e) {
       String list = table.metadata().currentSnapshot().manifestListLocation();
       found

@@ -1,5 +1,6 @@
 package io.sinter.upkeep;
 
+import io.sinter.commit.DroppedSourceManifests;
 import io.sinter.commit.PinnedOperations;
 import io.sinter.commit.Publisher;
 import io.sinter.commit.Publisher.Proposal;
@@ -67,12 +68,18 @@ final class Publication {
 
     /** Stages an update, which must come to exactly the amendment. */
     void stage(Amendment amendment, Function<Table, SnapshotUpdate<?>> change) {
-      SnapshotUpdate<?> update =
-          change.apply(new PinnedOperations(target.table().operations(), view).table());
+      PinnedOperations pinned =
+          new PinnedOperations(
+              target.table().operations(), view, view.metadata().currentSnapshot());
+      SnapshotUpdate<?> update = change.apply(pinned.table());
       update.set(OPERATION, operation);
       // Iceberg's filtering threads share a set without a lock.
-      Snapshot snapshot = PinnedOperations.apply(update, Overlap.NONE);
+      Snapshot snapshot = pinned.apply(update, Overlap.NONE);
       amendment.check(view, snapshot, target.manifests());
+      add(snapshot);
+    }
+
+    private void add(Snapshot snapshot) {
       snapshots.add(snapshot);
       files.add(snapshot.manifestListLocation());
       Manifests.list(view, snapshot).forEach(manifest -> files.add(manifest.path()));
@@ -117,6 +124,12 @@ final class Publication {
     io = io == null ? new MeteredIO(base.io(), Meter.unlimited()) : io;
     Draft draft = new Draft(base.with(io));
     author.write(draft);
+    Snapshot merged =
+        DroppedSourceManifests.merge(
+            target.table().operations(), draft.view, draft.snapshots, target.manifests());
+    if (merged != null) {
+      draft.add(merged);
+    }
     return draft.snapshots.isEmpty()
         ? null
         : new Proposal<>(draft.view.metadata(), draft.snapshots, draft.files);

@@ -1,5 +1,6 @@
 package io.sinter.upkeep;
 
+import io.sinter.table.Manifests;
 import io.sinter.table.SinterException;
 import io.sinter.table.SinterException.Code;
 import io.sinter.table.TableView;
@@ -16,9 +17,7 @@ import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileContent;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.InternalData;
-import org.apache.iceberg.ManifestContent;
 import org.apache.iceberg.ManifestFile;
-import org.apache.iceberg.ManifestFiles;
 import org.apache.iceberg.ManifestReader;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
@@ -29,7 +28,6 @@ import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.types.Types;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Reads manifests without their partition specs, and notices when one was cut short, which Avro's
@@ -41,16 +39,11 @@ final class RawManifests {
   private static final Schema ENTRY =
       new Schema(
           Types.NestedField.required(0, "status", Types.IntegerType.get()),
-          Types.NestedField.optional(1, "snapshot_id", Types.LongType.get()),
           Types.NestedField.required(
               2, "data_file", Types.StructType.of(DataFile.CONTENT, DataFile.FILE_PATH)));
 
-  /**
-   * A live entry.
-   *
-   * @param snapshotId null if it is inherited from the manifest
-   */
-  record Entry(String location, FileKind kind, @Nullable Long snapshotId) {}
+  /** A live entry. */
+  record Entry(String location, FileKind kind) {}
 
   private RawManifests() {}
 
@@ -108,12 +101,11 @@ final class RawManifests {
         InternalData.read(FileFormat.AVRO, manifest).project(ENTRY).build()) {
       for (StructLike row : rows) {
         if (row.get(0, Integer.class) != STATUS_DELETED) {
-          StructLike file = row.get(2, StructLike.class);
+          StructLike file = row.get(1, StructLike.class);
           entries.add(
               new Entry(
                   file.get(1, CharSequence.class).toString(),
-                  kind(Objects.requireNonNullElse(file.get(0, Integer.class), 0)),
-                  row.get(1, Long.class)));
+                  kind(Objects.requireNonNullElse(file.get(0, Integer.class), 0))));
         }
       }
     } catch (IOException e) {
@@ -151,10 +143,8 @@ final class RawManifests {
     return files;
   }
 
-  /** The entries in full, with their statistics, in the order of {@link #entries}. */
+  /** The entries in full, with their statistics. */
   static ManifestReader<? extends ContentFile<?>> open(TableView table, ManifestFile manifest) {
-    return manifest.content() == ManifestContent.DATA
-        ? ManifestFiles.read(manifest, table.io(), table.metadata().specsById())
-        : ManifestFiles.readDeleteManifest(manifest, table.io(), table.metadata().specsById());
+    return Manifests.open(table, manifest);
   }
 }

@@ -5,8 +5,6 @@ import io.sinter.format.PositionReader;
 import io.sinter.rewrite.DeadRows;
 import io.sinter.table.LiveFiles;
 import io.sinter.table.Manifests;
-import io.sinter.table.SinterException;
-import io.sinter.table.SinterException.Code;
 import io.sinter.table.TableView;
 import java.io.IOException;
 import java.io.InputStream;
@@ -27,11 +25,8 @@ import java.util.stream.Collectors;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.DeleteFile;
-import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.OutputFile;
-import org.apache.iceberg.types.Type.TypeID;
-import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.util.ContentFileUtil;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
@@ -145,7 +140,6 @@ final class Repair {
     if (amendment.isEmpty()) {
       return false;
     }
-    checkPartitionTypes(draft.view());
     draft.stage(amendment, amendment::asRewrite);
     return true;
   }
@@ -176,25 +170,7 @@ final class Repair {
         .forEach(amendment::removeDeletes);
     twice.values().forEach(same -> keepOne(draft, head, same, amendment));
     if (!amendment.isEmpty()) {
-      checkPartitionTypes(draft.view());
       draft.stage(amendment, amendment::asDelta);
-    }
-  }
-
-  /** With wrong bounds on a manifest, filtered scans would skip its sound files. */
-  private static void checkPartitionTypes(TableView table) {
-    for (ManifestFile manifest : Manifests.list(table, table.metadata().currentSnapshot())) {
-      for (NestedField field :
-          table.metadata().spec(manifest.partitionSpecId()).partitionType().fields()) {
-        TypeID type = field.type().typeId();
-        if (type == TypeID.BINARY || type == TypeID.FIXED) {
-          throw new SinterException(
-              Code.UNSUPPORTED_TABLE,
-              ("Cannot repair %s: partition field %s is binary, and Iceberg corrupts such bounds"
-                      + " when it removes files. Put the files back, or restore an earlier snapshot")
-                  .formatted(table, field.name()));
-        }
-      }
     }
   }
 
@@ -206,7 +182,7 @@ final class Repair {
     DataFile newest = Collections.max(same, Comparator.comparingLong(LiveFiles::sequence));
     List<DeleteFile> deletes =
         head.deletes().stream().filter(file -> !dropped.contains(file.location())).toList();
-    LiveFiles alone = new LiveFiles(table.metadata().specsById(), List.of(newest), deletes);
+    LiveFiles alone = new LiveFiles(table.specs(), List.of(newest), deletes);
     RoaringBitmap dead =
         Objects.requireNonNull(DeadRows.of(table, alone, List.of(newest)).get(newest.location()))
             .all();

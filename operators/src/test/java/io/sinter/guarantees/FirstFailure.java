@@ -16,7 +16,11 @@ public final class FirstFailure {
 
   /** The name of a test that needs the guard and fails, or null. */
   public static String find(String guard) {
-    return Stream.of(ConcurrentDeletesTest.class, MovingTableTest.class, FailureTest.class)
+    return Stream.of(
+            ConcurrentDeletesTest.class,
+            MovingTableTest.class,
+            FailureTest.class,
+            BinaryPartitionsTest.class)
         .flatMap(type -> Arrays.stream(type.getDeclaredMethods()))
         .filter(method -> method.isAnnotationPresent(Needs.class))
         .filter(method -> List.of(method.getAnnotation(Needs.class).value()).contains(guard))

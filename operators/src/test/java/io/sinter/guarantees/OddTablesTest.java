@@ -189,24 +189,6 @@ class OddTablesTest extends Scenario {
     assertStops(Code.UNSUPPORTED_TABLE, "ORC reader cannot carry the row lineage");
   }
 
-  @Test
-  void refusesABinaryPartition() {
-    Schema schema = new Schema(required(1, "code", Types.BinaryType.get()));
-    t = avro(2).schema(schema).partitioned(spec -> spec.identity("code")).at(dir);
-    t.append(List.of(t.row(ByteBuffer.allocate(1))));
-
-    assertStops(Code.UNSUPPORTED_TABLE, "partition field code is binary");
-  }
-
-  @Test
-  void refusesFilesWhosePartitionSourceWasDropped() {
-    given(avro(2).partitioned(spec -> spec.identity("region")), 2);
-    t.table().updateSpec().removeField("region").commit();
-    t.table().updateSchema().deleteColumn("region").commit();
-
-    assertStops(Code.UNSUPPORTED_TABLE, "region, whose source column was dropped");
-  }
-
   private void appendDescribedAs(UnaryOperator<DataFiles.Builder> description) {
     DataFile file = t.files().data(t.rows(0, 3, "first")).get(0);
     t.table()

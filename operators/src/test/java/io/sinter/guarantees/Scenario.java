@@ -2,12 +2,16 @@ package io.sinter.guarantees;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sinter.table.CatalogConfig;
+import io.sinter.table.Tables;
 import io.sinter.testing.Compactor;
 import io.sinter.testing.TableBuilder;
 import io.sinter.testing.TestTable;
+import io.sinter.upkeep.Target;
 import io.sinter.work.Outcome;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import org.apache.iceberg.FileFormat;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -32,6 +36,11 @@ abstract class Scenario {
 
   Compactor sinter(String... options) {
     return new Compactor(t, options);
+  }
+
+  /** For the commands that run without the stages. */
+  Target target() {
+    return Target.of(new Tables(new CatalogConfig(Map.of())).handle(t.name()));
   }
 
   /** Runs Sinter to the end, and checks that it did something and changed no row. */

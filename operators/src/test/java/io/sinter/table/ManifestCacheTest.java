@@ -54,6 +54,11 @@ class ManifestCacheTest {
 
     now[0] = now[0].plus(Duration.ofHours(1));
     assertThat(manifestsReadFor(busy, manifests)).isEmpty();
+    assertThat(manifestsReadFor(busy, old, manifests)).as("a hit forgets nothing").isEmpty();
+
+    now[0] = now[0].plus(Duration.ofHours(1));
+    busy.append(busy.rows(4, 6, "c"));
+    assertThat(manifestsReadFor(busy, manifests)).hasSize(1);
     assertThat(manifestsReadFor(busy, old, manifests)).hasSize(2);
     assertThat(manifestsReadFor(idle, manifests)).isEmpty();
   }
@@ -69,7 +74,8 @@ class ManifestCacheTest {
     TableView watched =
         view.with(new HookedIO(view.io(), (access, location) -> read.add(location)));
 
-    assertThat(LiveFiles.at(watched, snapshot, manifests).data()).hasSameSizeAs(table.dataFiles());
+    assertThat(LiveFiles.at(watched, snapshot, manifests).data())
+        .hasSameSizeAs(table.at(snapshot.snapshotId()).tasks());
 
     read.remove(snapshot.manifestListLocation());
     return read;

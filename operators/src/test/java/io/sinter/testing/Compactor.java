@@ -141,7 +141,8 @@ public final class Compactor {
     Set<String> left = new TreeSet<>(created);
     left.removeIf(location -> !io.newInputFile(location).exists());
     for (Snapshot snapshot : table.snapshots()) {
-      if (snapshot.summary().containsKey("sinter.token")) {
+      if (snapshot.summary().containsKey("sinter.token")
+          || snapshot.summary().containsKey("sinter.operation")) {
         left.remove(snapshot.manifestListLocation());
         snapshot.allManifests(io).forEach(manifest -> left.remove(manifest.path()));
         snapshot.addedDataFiles(io).forEach(file -> left.remove(file.location()));

@@ -4,15 +4,12 @@ import static io.sinter.testing.TestTable.idIn;
 import static io.sinter.upkeep.Fixtures.path;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.assertj.core.api.Assertions.tuple;
 
 import io.sinter.testing.Position;
 import io.sinter.testing.TestTable;
 import io.sinter.upkeep.Finding.Fault;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -20,14 +17,10 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.LongStream;
-import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileFormat;
-import org.apache.iceberg.Schema;
-import org.apache.iceberg.expressions.Expressions;
-import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -115,24 +108,6 @@ class FsckTest {
     assertThat(table.dataFiles()).extracting(DataFile::location).containsExactly(file.location());
     assertThat(result.remaining()).extracting(Finding::fault).containsExactly(Fault.INCONSISTENT);
     assertThat(result.warnings()).singleElement().asString().contains("--file");
-  }
-
-  @Test
-  void refusesARepairThatWouldHideSoundFilesOfABinaryPartition() throws IOException {
-    Schema schema = new Schema(Types.NestedField.required(1, "code", Types.BinaryType.get()));
-    TestTable table =
-        TestTable.builder().schema(schema).partitioned(spec -> spec.identity("code")).at(directory);
-    List<ByteBuffer> codes =
-        Stream.of("a", "b", "c", "d").map(code -> StandardCharsets.UTF_8.encode(code)).toList();
-    Files.delete(path(table.append(codes.stream().map(table::row).toList()).get(3).location()));
-
-    Throwable refusal = catchThrowable(() -> repair(table, false));
-
-    for (ByteBuffer code : codes.subList(0, 3)) {
-      assertThat(table.table().newScan().filter(Expressions.equal("code", code)).planFiles())
-          .hasSize(1);
-    }
-    assertThat(refusal).hasMessageContaining("partition field code is binary");
   }
 
   @Test

@@ -1,6 +1,9 @@
-package io.sinter.upkeep;
+package io.sinter.commit;
 
+import io.sinter.Internal;
+import io.sinter.table.FixedPartitions;
 import io.sinter.table.LiveFiles;
+import io.sinter.table.Manifests;
 import io.sinter.table.Overlap;
 import io.sinter.table.TableView;
 import java.io.IOException;
@@ -19,20 +22,31 @@ import java.util.function.Supplier;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.InternalData;
 import org.apache.iceberg.ManifestContent;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.ManifestFiles;
 import org.apache.iceberg.ManifestWriter;
 import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.OutputFile;
 import org.apache.iceberg.types.Comparators;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 
 /** Copies the live entries of manifests into new ones, in partition order. */
-final class ManifestSorter {
+@Internal
+public final class ManifestSorter {
+  private static final int STATUS_DELETED = 2;
+  private static final Schema ENTRY =
+      new Schema(
+          Types.NestedField.required(0, "status", Types.IntegerType.get()),
+          Types.NestedField.optional(1, "snapshot_id", Types.LongType.get()));
+
   private final TableView table;
   private final Overlap overlap;
   private final List<String> fields;
@@ -41,7 +55,7 @@ final class ManifestSorter {
   /** Where an entry is, among the live ones of its manifest. */
   private record Place(ManifestFile manifest, int index, StructLike partition, long snapshotId) {}
 
-  ManifestSorter(
+  public ManifestSorter(
       TableView table, Overlap overlap, List<String> fields, Supplier<String> locations) {
     this.table = table;
     this.overlap = overlap;
@@ -49,7 +63,14 @@ final class ManifestSorter {
     this.locations = locations;
   }
 
-  static long targetBytes(TableView table) {
+  /** Old lists have no counts. */
+  public static boolean canRewrite(ManifestFile manifest) {
+    return manifest.keyMetadata() == null
+        && manifest.addedFilesCount() != null
+        && manifest.existingFilesCount() != null;
+  }
+
+  public static long targetBytes(TableView table) {
     return table
         .metadata()
         .propertyAsLong(
@@ -58,8 +79,8 @@ final class ManifestSorter {
   }
 
   /** The manifests must share their content and their spec. */
-  List<ManifestFile> rewrite(List<ManifestFile> group) {
-    PartitionSpec spec = table.metadata().spec(group.get(0).partitionSpecId());
+  public List<ManifestFile> rewrite(List<ManifestFile> group) {
+    PartitionSpec spec = table.spec(group.get(0).partitionSpecId());
     int version = table.metadata().formatVersion();
     List<Supplier<List<Place>>> reads = new ArrayList<>();
     group.forEach(manifest -> reads.add(() -> places(manifest)));
@@ -97,20 +118,37 @@ final class ManifestSorter {
   }
 
   private List<Place> places(ManifestFile manifest) {
-    List<RawManifests.Entry> entries = RawManifests.entries(table.io(), manifest);
+    List<Long> added = snapshotIds(manifest);
+    Manifests.checkComplete(manifest, added.size());
     List<Place> places = new ArrayList<>();
     read(
         manifest,
-        (file, index) -> {
-          long added =
-              Objects.requireNonNullElse(entries.get(index).snapshotId(), manifest.snapshotId());
-          places.add(new Place(manifest, index, file.partition(), added));
-        });
+        (file, index) ->
+            places.add(new Place(manifest, index, file.partition(), added.get(index))));
     return places;
   }
 
+  /** The snapshot that added each live file, which Iceberg's reader does not show. */
+  private List<Long> snapshotIds(ManifestFile manifest) {
+    FixedPartitions.check(table, manifest);
+    List<Long> ids = new ArrayList<>();
+    try (CloseableIterable<StructLike> entries =
+        InternalData.read(FileFormat.AVRO, table.io().newInputFile(manifest.path()))
+            .project(ENTRY)
+            .build()) {
+      for (StructLike entry : entries) {
+        if (entry.get(0, Integer.class) != STATUS_DELETED) {
+          ids.add(Objects.requireNonNullElse(entry.get(1, Long.class), manifest.snapshotId()));
+        }
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return ids;
+  }
+
   private void read(ManifestFile manifest, ObjIntConsumer<ContentFile<?>> consumer) {
-    try (var reader = RawManifests.open(table, manifest)) {
+    try (var reader = Manifests.open(table, manifest)) {
       int index = 0;
       for (ContentFile<?> file : reader) {
         consumer.accept(file, index++);
