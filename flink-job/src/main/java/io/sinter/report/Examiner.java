@@ -260,7 +260,7 @@ public final class Examiner {
 
   private Reading read(Snapshot snapshot, List<String> roles, Scans scans) {
     try {
-      return new StockScan(table.table(), snapshot).read(roles, scans);
+      return new StockScan(table, snapshot).read(roles, scans);
     } catch (Throwable e) {
       String why = "Iceberg's reader failed: " + describe(e);
       alerts.add("Snapshot " + snapshot.snapshotId() + ": " + why);

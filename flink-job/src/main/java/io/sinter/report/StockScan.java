@@ -6,6 +6,7 @@ import com.dynatrace.hash4j.hashing.Hashing;
 import io.sinter.report.Evidence.Reading;
 import io.sinter.report.Evidence.Rows;
 import io.sinter.report.Evidence.ScanTime;
+import io.sinter.table.TableView;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
@@ -14,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
@@ -36,10 +38,12 @@ final class StockScan {
   private static final long OPEN_BYTES = 32 << 10;
 
   private final Table table;
+  private final Schema schema;
   private final Snapshot snapshot;
 
-  StockScan(Table table, Snapshot snapshot) {
-    this.table = table;
+  StockScan(TableView view, Snapshot snapshot) {
+    this.table = view.withDroppedSources().table();
+    this.schema = view.metadata().schema();
     this.snapshot = snapshot;
   }
 
@@ -76,7 +80,7 @@ final class StockScan {
 
   private Rows rows() {
     long[] countAndSum = new long[2];
-    Types.StructType columns = table.schema().asStruct();
+    Types.StructType columns = schema.asStruct();
     scan(
         row -> {
           countAndSum[0]++;
@@ -102,10 +106,7 @@ final class StockScan {
 
   private void scan(Consumer<Record> consumer) {
     try (CloseableIterable<Record> rows =
-        IcebergGenerics.read(table)
-            .useSnapshot(snapshot.snapshotId())
-            .project(table.schema())
-            .build()) {
+        IcebergGenerics.read(table).useSnapshot(snapshot.snapshotId()).project(schema).build()) {
       rows.forEach(consumer);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
