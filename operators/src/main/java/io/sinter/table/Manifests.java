@@ -215,7 +215,7 @@ public final class Manifests {
     return files;
   }
 
-  private static SinterException unreadable(String location, Exception cause) {
+  static SinterException unreadable(String location, Exception cause) {
     return new SinterException(
         Code.UNREADABLE_FILE, "Cannot read " + location + ": " + Problem.cause(cause), cause);
   }
