@@ -51,11 +51,18 @@ public final class FileCheck {
     check(Scan.ofWholeRows(table, data, policy), data, found);
     deletesByKey.forEach(
         (key, deletes) -> {
-          Columns columns =
-              key.isEmpty()
-                  ? PositionRows.columns()
-                  : new Columns(KeyColumns.of(table.metadata(), key));
-          check(new Scan(table, deletes, columns), deletes, found);
+          try {
+            Columns columns =
+                key.isEmpty()
+                    ? PositionRows.columns()
+                    : new Columns(KeyColumns.of(table.metadata(), key));
+            check(new Scan(table, deletes, columns), deletes, found);
+          } catch (SinterException e) {
+            if (e.code() != Code.UNSUPPORTED_FILE) {
+              throw e;
+            }
+            deletes.forEach(delete -> found.put(delete.location(), Problem.of(e)));
+          }
         });
     return found;
   }

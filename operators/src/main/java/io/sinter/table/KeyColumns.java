@@ -48,8 +48,10 @@ public final class KeyColumns {
         .orElseThrow(
             () ->
                 new SinterException(
-                    Code.DAMAGED_TABLE,
-                    "An equality delete uses field " + id + ", which is in none of the schemas"));
+                    Code.UNSUPPORTED_FILE,
+                    "An equality delete uses field "
+                        + id
+                        + ", which is in none of the schemas. Add an old schema that has it back to the table's metadata"));
   }
 
   /** Newer files lack a dropped column, and its name may have gone to another. */

@@ -254,7 +254,7 @@ class DroppedPartitionSourceTest extends Scenario {
   }
 
   @Test
-  void refusesAKeyThatNoSchemaHas() {
+  void aKeyThatNoSchemaHasStopsOnlyItsPartition() throws IOException {
     given(Field.IDENTITY, 2, FileFormat.PARQUET);
     t.deleteByEquality(List.of(row(2, 1)), "id", "old");
     drop();
@@ -262,9 +262,10 @@ class DroppedPartitionSourceTest extends Scenario {
 
     Problem problem = sinter(REWRITE_ALL).run().problem();
 
-    assertThat(problem.code()).isEqualTo(Code.DAMAGED_TABLE);
+    assertThat(problem.code()).isEqualTo(Code.UNSUPPORTED_FILE);
     assertThat(problem.message()).contains("field 2, which is in none of the schemas");
-    assertThat(t.deleteFiles()).hasSize(1);
+    assertThat(t.dataFiles()).hasSize(4);
+    assertFound("[1, 2, 3, 4]", "[1, 3, 4]", "[1, 2, 3, 4]");
   }
 
   @ParameterizedTest
