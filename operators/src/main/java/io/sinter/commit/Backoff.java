@@ -44,7 +44,7 @@ public interface Backoff {
 
   /** For the rest of a plan that has waited in vain once, or each of its steps would again. */
   default Backoff withoutPatience() {
-    return this::pause;
+    return attempt -> pause(attempt);
   }
 
   /** Returns false, with the thread still interrupted, if the work was cancelled. */

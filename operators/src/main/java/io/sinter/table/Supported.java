@@ -5,7 +5,6 @@ import io.sinter.table.SinterException.Code;
 import java.util.EnumSet;
 import java.util.Set;
 import org.apache.iceberg.ContentFile;
-import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.types.Type.TypeID;
@@ -49,8 +48,8 @@ public final class Supported {
       throw refuse(ORC_ON_V3);
     }
     checkColumns(table.metadata().schema());
-    files.data().forEach(file -> checkFile(table, file));
-    files.deletes().forEach(file -> checkFile(table, file));
+    files.data().forEach(Supported::checkFile);
+    files.deletes().forEach(Supported::checkFile);
   }
 
   private static void checkColumns(Schema schema) {
@@ -59,18 +58,18 @@ public final class Supported {
       if (REFUSED_TYPES.contains(field.type().typeId())) {
         throw refuse(column + " has type " + field.type() + ", which is not supported");
       }
+      if (field.type().isStructType() && field.type().asStructType().fields().isEmpty()) {
+        throw refuse(column + " is a struct without fields. Drop it, or add a field to it");
+      }
       if (field.type().typeId() == TypeID.TIMESTAMP_NANO && field.initialDefault() != null) {
         throw refuse(column + " has a nanosecond default, which Iceberg misreads");
       }
     }
   }
 
-  private static void checkFile(TableView table, ContentFile<?> file) {
+  private static void checkFile(ContentFile<?> file) {
     if (file.keyMetadata() != null) {
       throw refuse(file.location() + " is encrypted, and the new files would not be");
-    }
-    if (table.isV3() && file.format() == FileFormat.ORC) {
-      throw refuse(ORC_ON_V3 + " (" + file.location() + ")");
     }
     if (file.recordCount() < 0 || file.recordCount() > Integer.MAX_VALUE) {
       throw refuse(

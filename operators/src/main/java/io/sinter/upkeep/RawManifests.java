@@ -18,7 +18,6 @@ import org.apache.iceberg.FileContent;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.InternalData;
 import org.apache.iceberg.ManifestFile;
-import org.apache.iceberg.ManifestReader;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotParser;
@@ -134,17 +133,12 @@ final class RawManifests {
   /** The live files, with their statistics. */
   static List<ContentFile<?>> files(TableView table, ManifestFile manifest) {
     List<ContentFile<?>> files = new ArrayList<>();
-    try (var reader = open(table, manifest)) {
+    try (var reader = Manifests.open(table, manifest)) {
       reader.forEach(files::add);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
     checkComplete(manifest, files.size());
     return files;
-  }
-
-  /** The entries in full, with their statistics. */
-  static ManifestReader<? extends ContentFile<?>> open(TableView table, ManifestFile manifest) {
-    return Manifests.open(table, manifest);
   }
 }

@@ -5,6 +5,7 @@ import io.sinter.parquet.Columns;
 import io.sinter.parquet.EncodedRows;
 import io.sinter.parquet.FieldReader;
 import io.sinter.table.LiveFiles;
+import io.sinter.table.Manifests;
 import io.sinter.table.Overlap;
 import io.sinter.table.TableView;
 import java.io.IOException;
@@ -91,7 +92,7 @@ final class RowFilter {
 
   private Set<String> candidates(TableView table, ManifestFile manifest) {
     Set<String> found = new HashSet<>();
-    try (var reader = RawManifests.open(table, manifest)) {
+    try (var reader = Manifests.open(table, manifest)) {
       Expression filter = trustsBounds ? predicate : Expressions.alwaysTrue();
       // An imported file's bounds may be in its own unit, or unsigned.
       boolean imports = table.properties().containsKey(TableProperties.DEFAULT_NAME_MAPPING);

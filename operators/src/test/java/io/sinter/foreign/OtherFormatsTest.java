@@ -4,6 +4,9 @@ import static org.apache.iceberg.types.Types.NestedField.optional;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sinter.table.CatalogConfig;
+import io.sinter.table.Problem;
+import io.sinter.table.SinterException.Code;
+import io.sinter.testing.Compactor;
 import io.sinter.testing.TestTable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -216,6 +219,37 @@ class OtherFormatsTest {
 
     assertThat(lake.set(TableProperties.DEFAULT_FILE_FORMAT, "parquet").compacted())
         .containsExactly("[é 1, è null, é 2] [(null), null]", "[] null");
+  }
+
+  @Test
+  void anOrcFileFromBeforeAnUpgradeIsRewrittenWithItsRowIds() {
+    TestTable table = TestTable.builder().format(FileFormat.ORC).at(dir);
+    table.append(table.rows(0, 2, "old"));
+    table
+        .table()
+        .updateProperties()
+        .set(TableProperties.FORMAT_VERSION, "3")
+        .set(TableProperties.DEFAULT_FILE_FORMAT, "parquet")
+        .commit();
+    table.table().newAppend().commit();
+
+    assertThat(new Compactor(table, "rewrite-all=true").run().problem()).isNull();
+
+    assertThat(table.head().rowsWithLineage())
+        .extracting(row -> List.of(row.get(0), row.get(2), row.get(3), row.get(4)))
+        .containsExactly(List.of(0L, "old", 0L, 1L), List.of(1L, "old", 1L, 1L));
+  }
+
+  @Test
+  void aStructWithoutFieldsIsRefusedByName() {
+    Lake lake = Lake.of(dir, optional(1, "s", Types.StructType.of(optional(2, "x", INT))));
+    lake.add("optional group s { optional int32 x; }", row -> {});
+    lake.table.table().updateSchema().deleteColumn("s.x").commit();
+
+    Problem problem = new Compactor(lake.table, "rewrite-all=true").run().problem();
+
+    assertThat(problem.code()).isEqualTo(Code.UNSUPPORTED_TABLE);
+    assertThat(problem.message()).contains("column s is a struct without fields");
   }
 
   @Test

@@ -183,7 +183,6 @@ class OddTablesTest extends Scenario {
   @Test
   void refusesOrcFilesOnVersionThree() {
     given(TestTable.builder().format(FileFormat.ORC), 2);
-    t.table().updateProperties().set(TableProperties.DEFAULT_FILE_FORMAT, "parquet").commit();
     upgradeTo(3);
 
     assertStops(Code.UNSUPPORTED_TABLE, "ORC reader cannot carry the row lineage");

@@ -147,7 +147,7 @@ final class OrcRows extends NestedRows {
       long high = digits.shiftRight(Long.SIZE).longValueExact();
       out.add(ByteBuffer.allocate(16).putLong(high).putLong(digits.longValue()).flip());
     } else if (vector instanceof TimestampColumnVector times) {
-      // A table with ORC files has no finer timestamps, as those need format version 3.
+      // Iceberg's ORC files have no finer timestamps.
       Instant time = times.asScratchTimestamp(row).toInstant();
       if (time.getNano() % 1000 != 0) {
         throw Rejection.of("a timestamp has digits finer than a microsecond");
