@@ -1,0 +1,1 @@
+"""Other writers' Parquet goes through Sinter, and must come out with the same values."""

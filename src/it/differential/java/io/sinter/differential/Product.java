@@ -1,0 +1,57 @@
+package io.sinter.differential;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.sinter.format.FileCheck;
+import io.sinter.table.Policy;
+import io.sinter.table.Problem;
+import io.sinter.table.Settings;
+import io.sinter.table.TableName;
+import io.sinter.table.TableView;
+import io.sinter.table.Tables;
+import io.sinter.testing.Compactor;
+import io.sinter.upkeep.Delete;
+import io.sinter.upkeep.Target;
+import io.sinter.work.Outcome;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.Map;
+
+/** Sinter's real planner, rewriter, gate and committer on one table, without Flink. */
+record Product(Tables tables, TableName name) {
+  Map<String, Object> compact(JsonNode request) {
+    String[] options =
+        Driver.strings(request.get("options")).entrySet().stream()
+            .map(option -> option.getKey() + "=" + option.getValue())
+            .toArray(String[]::new);
+    try {
+      Outcome outcome =
+          new Compactor(tables, name, options).asked(request.get("request").asText()).run();
+      return outcome.problem() == null ? Map.of() : describe(outcome.problem());
+    } catch (RuntimeException e) {
+      return describe(Problem.of(e));
+    }
+  }
+
+  Map<String, Object> delete(String where) {
+    try {
+      return Map.of("rows", Delete.run(Target.of(tables.handle(name)), where, false).deletedRows());
+    } catch (RuntimeException e) {
+      return describe(Problem.of(e));
+    }
+  }
+
+  /** Why Sinter sets aside each live data file that it does, by location. */
+  Map<String, String> unsupported(JsonNode request) throws IOException {
+    TableView view = tables.handle(name).refresh();
+    Policy policy =
+        new Settings(Map.of(), Driver.strings(request.get("options"))).resolve(view.properties());
+    Map<String, String> reasons = new HashMap<>();
+    FileCheck.unsupported(view, policy, new Neighbour(tables.load(name)).dataFiles())
+        .forEach((location, problem) -> reasons.put(location, problem.message()));
+    return reasons;
+  }
+
+  private static Map<String, Object> describe(Problem problem) {
+    return Map.of("code", problem.code().label(), "message", problem.message());
+  }
+}
