@@ -115,12 +115,13 @@ def _timestamps(field: Field) -> list[Form]:
     for name in (own, *(other for other in ("ms", "us", "ns") if other != own)):
         unit = Fraction(PER_SECOND[own], PER_SECOND[name])
         for utc in (zoned, not zoned):
-            writers = _ARROW | _AVRO
+            # parquet-avro leaves nanoseconds without their annotation.
+            writers = _ARROW if name == "ns" else _ARROW | _AVRO
             if not utc or name == "us":
                 writers |= _DUCK
             if utc == zoned and name != "ns":
                 writers |= _EVERY - _DUCK
-            word = {"ms": "millis", "us": "micros", "ns": "nanos"}[name]
+            word = "millis" if name == "ms" else "micros"
             avro = _logical("long", "local-" * (not utc) + f"timestamp-{word}")
             arrow = pa.timestamp(name, "UTC" if utc else None)
             found.append(

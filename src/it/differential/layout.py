@@ -54,7 +54,9 @@ class Layout:
         self.two_level = self.writer == "parquet-avro" and self.random.random() < 0.6
         self.int96 = self.writer == "pyarrow" and not self.fixed and self.random.random() < 0.15
         careful = self.writer not in ("pyarrow", "parquet-avro")
-        self._range = values.Range(careful or self.int96, careful, self.lossy)
+        # DuckDB's dictionaries take one zero for the other.
+        one_zero = self.writer == "duckdb"
+        self._range = values.Range(careful or self.int96, careful, self.lossy, one_zero)
 
     def column(self, of: Field, parent: Field | None = None) -> Column:
         random = self.random
@@ -65,6 +67,9 @@ class Layout:
         elif self._may_differ(of, inside) and random.random() < 0.15:
             new.required = not of.required
         nullable = not (of.required or new.required or of.id in self.present)
+        if self.writer == "pyiceberg-append" and of.kind in ("list", "map"):
+            # PyIceberg writes a null collection of structs as an empty one.
+            nullable &= of.children[-1].kind != "struct"
         if of.kind in NESTED:
             kept = [child for child in of.children if child.id not in self.absent]
             new.children = [self.column(child, of) for child in kept]

@@ -22,11 +22,13 @@ class Range:
     """How far values may go.
 
     calendar: only the years 1 to 9999. utf8: only valid text. lossy: beyond the column's type.
+    one_zero: no negative zero.
     """
 
     calendar: bool = False
     utf8: bool = False
     lossy: bool = False
+    one_zero: bool = False
 
 
 def plain_value(random: Random, field: Field):
@@ -54,7 +56,7 @@ def source(random: Random, field: Field, form: Form, limits: Range) -> Callable[
     if field.kind == "boolean":
         draw = lambda: random.random() < 0.5  # noqa: E731
     elif field.kind in FLOATS:
-        draw = _floats(random, form.arrow.bit_width)
+        draw = _floats(random, form.arrow.bit_width, limits)
     elif field.kind in BYTES:
         draw = _bytes(random, form, limits)
     else:
@@ -69,10 +71,10 @@ def source(random: Random, field: Field, form: Form, limits: Range) -> Callable[
     return draw
 
 
-def _floats(random: Random, bits: int):
+def _floats(random: Random, bits: int, limits: Range):
     code = {16: "<e", 32: "<f", 64: "<d"}[bits]
     tiniest = struct.unpack(code, (1).to_bytes(bits // 8, "little"))[0]
-    special = (math.nan, math.inf, -math.inf, 0.0, -0.0, 1.5, tiniest)
+    special = (math.nan, math.inf, -math.inf, 0.0, 0.0 if limits.one_zero else -0.0, 1.5, tiniest)
 
     def draw():
         if random.random() < 0.3:

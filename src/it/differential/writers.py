@@ -43,10 +43,11 @@ def _pyarrow(layout: Layout, root: Column, rows: list[dict], path: str) -> dict:
     for_pyiceberg = layout.writer != "pyarrow"
     element = "element" if for_pyiceberg else random.choice(("element", "element", "item"))
     table = arrow.table(root, rows, element)
-    has_nanos = any(getattr(c.form.arrow, "unit", "") == "ns" for c in root.walk() if c.form)
+    types = [column.form.arrow for column in root.walk() if column.form]
+    is_new = any(of == pa.uint32() or getattr(of, "unit", "") == "ns" for of in types)
     settings = {
-        # The older versions of the format cannot store nanoseconds.
-        "version": "2.6" if has_nanos else random.choice(("1.0", "2.4", "2.6", "2.6")),
+        # For the older versions of the format, PyArrow would convert those types.
+        "version": "2.6" if is_new else random.choice(("1.0", "2.4", "2.6", "2.6")),
         "use_deprecated_int96_timestamps": layout.int96,
         "use_compliant_nested_type": element == "element",
         "store_decimal_as_integer": for_pyiceberg or random.random() < 0.5,
