@@ -66,8 +66,10 @@ class Driver:
             rest = b""
         self.close()
         said = (first_line + rest).decode(errors="replace") + self._log.read_text(errors="replace")
+        if "debug_check_abort" in said:
+            return "the JVM ended: java.lang.StackOverflowError"
         telling = [line for line in said.splitlines() if "Error" in line or "SIG" in line]
-        return "the JVM ended: " + (" ".join(telling[:2]) or said[-300:])
+        return "the JVM ended: " + (" ".join(telling[:2]) or " ".join(said.split())[-300:])
 
     def close(self):
         if self._process is not None:

@@ -1,10 +1,12 @@
 """Plays a range of seeds, and reports how they ended."""
 
+import contextlib
+import fcntl
+import itertools
 import os
 import re
 import shutil
 import sys
-import tempfile
 import time
 import traceback
 from collections import Counter, defaultdict
@@ -33,7 +35,19 @@ class Seeds:
         self._passing, self._failing = passing, failing
         self._outcomes: dict[int, Outcome] = {}
         self.alone = len(self._range) == 1
-        self.directory = Path(tempfile.mkdtemp(prefix="sinter-"))
+        self.directory = self._claim_directory()
+
+    def _claim_directory(self) -> Path:
+        """The same one each time if it is free, as a position delete file has its path in it."""
+        for number in itertools.count():
+            directory = Path(__file__).parent / f"target/work-{number}"
+            self._lock = directory.with_suffix(".lock").open("w")
+            with contextlib.suppress(BlockingIOError):
+                fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                break
+        shutil.rmtree(directory, ignore_errors=True)
+        directory.mkdir()
+        return directory
 
     def say(self, text: str):
         if self.alone:
