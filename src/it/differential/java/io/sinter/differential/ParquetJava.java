@@ -3,6 +3,7 @@ package io.sinter.differential;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
@@ -51,6 +52,12 @@ final class ParquetJava {
           @Override
           protected Object newMap(Object old, int size) {
             return new LinkedHashMap<>();
+          }
+
+          /** Avro's own array of doubles rounds them to floats. */
+          @Override
+          protected Object newArray(Object old, int size, Schema of) {
+            return new ArrayList<>();
           }
         };
     Decoder encoded =
