@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import org.apache.flink.util.concurrent.Executors;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
@@ -50,7 +51,8 @@ record Neighbour(BaseTable table) {
 
   /** Commits files that are written already, in one snapshot. */
   Map<String, Object> add(JsonNode files) {
-    RowDelta delta = table.newRowDelta();
+    // Iceberg sleeps while it waits for its own pool, which would be half of the run's time.
+    RowDelta delta = table.newRowDelta().scanManifestsWith(Executors.newDirectExecutorService());
     for (JsonNode file : files) {
       if (file.get("content").asText().equals("data")) {
         delta.addRows(
