@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.shaded.org.apache.avro.Schema;
@@ -25,6 +26,8 @@ import org.apache.iceberg.shaded.org.apache.parquet.hadoop.example.GroupReadSupp
 import org.apache.iceberg.shaded.org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.apache.iceberg.shaded.org.apache.parquet.io.LocalInputFile;
 import org.apache.iceberg.shaded.org.apache.parquet.io.LocalOutputFile;
+import org.apache.iceberg.shaded.org.apache.parquet.schema.GroupType;
+import org.apache.iceberg.shaded.org.apache.parquet.schema.LogicalTypeAnnotation.IntLogicalTypeAnnotation;
 import org.apache.iceberg.shaded.org.apache.parquet.schema.MessageType;
 import org.apache.iceberg.shaded.org.apache.parquet.schema.Type;
 
@@ -100,7 +103,8 @@ final class ParquetJava {
   static Map<String, Object> copy(String from, String to) throws IOException {
     MessageType type;
     try (var footer = ParquetFileReader.open(new LocalInputFile(Path.of(from)))) {
-      type = footer.getFileMetaData().getSchema();
+      List<Type> fields = footer.getFileMetaData().getSchema().getFields();
+      type = new MessageType("copy", fields.stream().map(ParquetJava::widened).toList());
     }
     var source = new org.apache.hadoop.fs.Path(from);
     try (var reader = ParquetReader.builder(new GroupReadSupport(), source).build();
@@ -111,6 +115,18 @@ final class ParquetJava {
       }
     }
     return Map.of();
+  }
+
+  /** This reader gives all 32 bits of a small integer, and the copy's reader must not cut them. */
+  private static Type widened(Type type) {
+    if (!type.isPrimitive()) {
+      GroupType group = type.asGroupType();
+      return group.withNewFields(group.getFields().stream().map(ParquetJava::widened).toList());
+    }
+    return type.getLogicalTypeAnnotation() instanceof IntLogicalTypeAnnotation integer
+            && integer.getBitWidth() < 32
+        ? type.asPrimitiveType().withLogicalTypeAnnotation(null)
+        : type;
   }
 
   /** AvroParquetWriter's own builder has no way to give fields their ids. */
