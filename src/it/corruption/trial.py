@@ -1,5 +1,6 @@
 """Compacts one table again and again, each time with another corruption of its victim."""
 
+import os
 from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
@@ -92,8 +93,7 @@ class Trial:
             expected = self._fixture.expected(content)
             if found == expected:
                 return "read", f"the same rows as {witness}"
-            missing, extra = list(expected - found), list(found - expected)
-            differences.append((witness, f"{missing[:1]!r:.300}, and Sinter {extra[:1]!r:.300}"))
+            differences.append((witness, _difference(expected, found)))
         raise reader.WrongError(
             f"other rows than {' and '.join(witness for witness, _ in differences)}\n"
             + "\n".join(f"{witness} has {rows}" for witness, rows in differences)
@@ -113,6 +113,13 @@ class Trial:
                 raise reader.WrongError(f"PyArrow cannot read a new file: {error}") from error
             found.update(project(schema, row, {}) for pos, row in rows if pos not in dead)
         return found
+
+
+def _difference(expected: Counter, found: Counter) -> str:
+    """The first row that only each has, from just before they part."""
+    theirs, ours = repr([*(expected - found)][:1]), repr([*(found - expected)][:1])
+    start = max(0, len(os.path.commonprefix([theirs, ours])) - 40)
+    return f"{theirs[start:]:.200}, and Sinter {ours[start:]:.200}"
 
 
 def _versions(files: set[Path]) -> int:

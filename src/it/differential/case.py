@@ -95,20 +95,21 @@ class Case:
         options = {"rewrite-all": "true"}
         if self._random.random() < 0.15:
             options["target-file-size-bytes"] = "20kb"
-        refused, left = self._ask(request, options)
-        if left:
+        if left := self._ask(request, options):
             unsupported = self._table.call("unsupported", options=self._history.options)
             for message in unsupported.values():
                 self._set_aside(message)
-            if not refused and not unsupported:
+            if left - unsupported.keys():
                 raise WrongError("it left a file alone, and did not say why")
 
-    def _ask(self, request: str, options: dict) -> tuple[bool, set[str]]:
+    def _ask(self, request: str, options: dict) -> set[str]:
+        """Returns the writers' files that are still live."""
         options |= self._history.options
         reply = self._table.call("compact", request=request, options=options)
         self._say(f"{request} {options}: {reply or 'done'}")
         left = self._check.rows()
-        return self._is_refusal(reply), left
+        self._is_refusal(reply)
+        return left
 
     def _delete(self):
         files = self._history.files

@@ -181,6 +181,8 @@ class History:
             hits = {pos for pos, row in enumerate(file.rows) if key(file, row) in doomed}
             file.dead_by_equality_file[path] = hits
             file.dead |= hits
+            fields = [each[-1] for each in paths]
+            file.has_unfit_key |= not all(all(map(fits, fields, key(file, r))) for r in file.rows)
         self._say(f"{path}: fields {ids} in {keys[:10]}\n  {settings}")
 
     def _delete_by_position(self):

@@ -77,6 +77,8 @@ def _leaf(array: pa.Array, field: Field, exact: bool) -> list:
     # Iceberg's own writers leave the annotation off a UUID.
     if exact and array.type != wanted and (field.kind, array.type) != ("uuid", pa.binary(16)):
         raise WrongError(f"a {field.kind} is stored as {array.type}")
+    if pa.types.is_nested(array.type):
+        raise WrongError(f"a {field.kind} is stored as {array.type}")
     array = getattr(array, "storage", array)
     of = array.type
     if of == pa.null():
