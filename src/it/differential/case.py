@@ -103,13 +103,13 @@ class Case:
                 raise WrongError("it left a file alone, and did not say why")
 
     def _ask(self, request: str, options: dict) -> set[str]:
-        """Returns the writers' files that are still live."""
+        """Returns the writers' files that are still live, and that no error names."""
         options |= self._history.options
         reply = self._table.call("compact", request=request, options=options)
         self._say(f"{request} {options}: {reply or 'done'}")
         left = self._check.rows()
         self._is_refusal(reply)
-        return left
+        return {path for path in left if path not in reply.get("message", "")}
 
     def _delete(self):
         files = self._history.files
