@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.stream.IntStream;
 import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.FileContent;
 import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.shaded.org.apache.parquet.io.ParquetDecodingException;
 import org.jspecify.annotations.Nullable;
@@ -34,6 +35,9 @@ public final class BoundBatches extends Batches {
   /** The leaves that are read. */
   private List<Integer> leaves;
 
+  /** Null for rows without structs, lists and maps, and when only some leaves are read. */
+  private @Nullable LevelCheck levels;
+
   private List<Column> current = List.of();
   private long position;
   private long leftInPart;
@@ -54,6 +58,8 @@ public final class BoundBatches extends Batches {
     this.sources = binding.sources(file.schema());
     this.slice = new Slice((int) Math.max(MIN_SLICE, Math.min(MAX_ROWS, entry.recordCount())));
     this.leaves = IntStream.range(0, columns.size()).boxed().toList();
+    boolean flat = columns.schema().columns().stream().noneMatch(c -> c.type().isNestedType());
+    this.levels = flat ? null : new LevelCheck(columns);
     for (int i = 0; i < columns.size(); i++) {
       if (sources.get(i) instanceof Source.Lacking lacking) {
         checkFill(columns.leaf(i), lacking);
@@ -62,6 +68,10 @@ public final class BoundBatches extends Batches {
   }
 
   private void checkFill(Leaf leaf, Source.Lacking lacking) {
+    if (entry.content() == FileContent.EQUALITY_DELETES) {
+      throw new UnsupportedFileException(
+          "it lacks its key column " + lacking.name(), UnsupportedFileException.REWRITE_ELSEWHERE);
+    }
     boolean filled = fill(leaf, lacking) != null;
     if (filled ? lacking.field().fieldId() != leaf.fieldId() : lacking.field().isRequired()) {
       throw new UnsupportedFileException(
@@ -84,6 +94,7 @@ public final class BoundBatches extends Batches {
   /** Instead of reading the rows: reads only the leaves in which a value or a null may not fit. */
   public void check() {
     leaves = leaves.stream().filter(leaf -> mayRefuse(sources.get(leaf))).toList();
+    levels = null;
     if (!leaves.isEmpty()) {
       drain(leaves.size());
     }
@@ -118,7 +129,13 @@ public final class BoundBatches extends Batches {
   @Override
   @Nullable Slice read(int leaf) {
     try {
-      return current.get(leaf).fill(slice) ? slice : null;
+      boolean filled = current.get(leaf).fill(slice);
+      if (levels != null && filled) {
+        levels.add(leaf, slice);
+      } else if (levels != null) {
+        levels.end(leaf);
+      }
+      return filled ? slice : null;
     } catch (IOException | RuntimeException e) {
       throw Fetched.unreadable(entry.location(), e);
     }

@@ -107,21 +107,34 @@ final class Conversions {
 
   /** All integers are decoded to longs, by their sign. */
   private @Nullable Conversion integer() {
-    boolean fromLong = stored.kind() == PrimitiveTypeName.INT64;
-    boolean toLong = wanted.kind() == PrimitiveTypeName.INT64;
-    if ((!fromLong && stored.kind() != PrimitiveTypeName.INT32)
+    if ((stored.kind() != PrimitiveTypeName.INT64 && stored.kind() != PrimitiveTypeName.INT32)
         || (meaning != null && !(meaning instanceof IntLogicalTypeAnnotation))) {
       throw mismatch();
     }
-    boolean unsigned = meaning instanceof IntLogicalTypeAnnotation each && !each.isSigned();
-    if (toLong && !fromLong && unsigned) {
-      return numbers(false, number -> number & 0xFFFFFFFFL);
-    } else if (!unsigned && (toLong || !fromLong)) {
-      return null;
+    if (meaning instanceof IntLogicalTypeAnnotation mark && !mark.isSigned()) {
+      return unsigned(mark.getBitWidth());
     }
-    long least = unsigned ? 0 : Integer.MIN_VALUE;
-    long most = toLong ? Long.MAX_VALUE : Integer.MAX_VALUE;
-    return numbers(true, number -> within(number, least, most));
+    return stored.width() <= wanted.width()
+        ? null
+        : numbers(true, number -> within(number, Integer.MIN_VALUE, Integer.MAX_VALUE));
+  }
+
+  private Conversion unsigned(int bits) {
+    if (bits < Integer.SIZE) {
+      return numbers(false, number -> ofWidth(number, bits));
+    } else if (stored.width() < wanted.width()) {
+      return numbers(false, number -> number & 0xFFFFFFFFL);
+    }
+    long most = wanted.kind() == PrimitiveTypeName.INT64 ? Long.MAX_VALUE : Integer.MAX_VALUE;
+    return numbers(true, number -> within(number, 0, most));
+  }
+
+  /** Readers disagree on what further bits mean. */
+  private long ofWidth(long number, int bits) {
+    if (number >>> bits != 0) {
+      throw new ParquetDecodingException("column " + column + " holds over " + bits + " bits");
+    }
+    return number;
   }
 
   private static long within(long number, long least, long most) {

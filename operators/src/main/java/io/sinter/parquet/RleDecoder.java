@@ -115,6 +115,9 @@ final class RleDecoder {
       header |= (part & 0x7F) << shift;
     }
     int length = header >>> 1;
+    if (length == 0) {
+      throw new ParquetDecodingException("a page holds a run of no values");
+    }
     packed = (header & 1) != 0;
     if (packed) {
       if ((long) length * Math.max(1, width) > end - next + MAX_PADDING) {

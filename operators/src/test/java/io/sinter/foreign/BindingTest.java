@@ -4,6 +4,7 @@ import static org.apache.iceberg.types.Types.NestedField.optional;
 import static org.apache.iceberg.types.Types.NestedField.required;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sinter.table.Problem;
 import io.sinter.testing.Compactor;
 import io.sinter.testing.TestTable;
 import java.nio.file.Path;
@@ -11,6 +12,8 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileMetadata;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.expressions.Literal;
@@ -272,6 +275,25 @@ class BindingTest {
     assertThat(lake.setAside(file)).startsWith("it lacks column id, which the table requires.");
     lake.table.table().updateSchema().makeColumnOptional("id").commit();
     assertThat(lake.compacted()).containsExactly("null 2");
+  }
+
+  @Test
+  void anEqualityDeleteThatLacksItsKeyDoesNotDeleteTheNulls() {
+    Lake lake = Lake.of(dir, PAYER, PAYEE);
+    lake.add("optional binary payee;", row -> row.append("payee", "to"));
+    DeleteFile onPayee =
+        lake.table.files().equalityDeletes(List.of(lake.table.row("a", "b")), "payee").get(0);
+    DeleteFile onPayer =
+        FileMetadata.deleteFileBuilder(lake.table.table().spec())
+            .copy(onPayee)
+            .ofEqualityDeletes(1)
+            .build();
+    lake.table.commit(List.of(), List.of(onPayer));
+
+    Problem problem = new Compactor(lake.table, "rewrite-all=true").run().problem();
+
+    assertThat(problem.message())
+        .startsWith("Set aside " + onPayer.location() + ": it lacks its key column payer.");
   }
 
   @Test

@@ -14,9 +14,12 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.shaded.org.apache.parquet.bytes.BytesInput;
 import org.apache.iceberg.shaded.org.apache.parquet.bytes.BytesUtils;
+import org.apache.iceberg.shaded.org.apache.parquet.column.ColumnDescriptor;
 import org.apache.iceberg.shaded.org.apache.parquet.format.ColumnChunk;
 import org.apache.iceberg.shaded.org.apache.parquet.format.ColumnMetaData;
 import org.apache.iceberg.shaded.org.apache.parquet.format.CompressionCodec;
@@ -30,9 +33,14 @@ import org.apache.iceberg.shaded.org.apache.parquet.format.RowGroup;
 import org.apache.iceberg.shaded.org.apache.parquet.format.SchemaElement;
 import org.apache.iceberg.shaded.org.apache.parquet.format.Type;
 import org.apache.iceberg.shaded.org.apache.parquet.format.Util;
+import org.apache.iceberg.shaded.org.apache.parquet.format.converter.ParquetMetadataConverter;
 import org.apache.iceberg.shaded.org.apache.parquet.hadoop.ParquetFileReader;
+import org.apache.iceberg.shaded.org.apache.parquet.hadoop.ParquetFileWriter;
 import org.apache.iceberg.shaded.org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.apache.iceberg.shaded.org.apache.parquet.io.LocalInputFile;
+import org.apache.iceberg.shaded.org.apache.parquet.io.LocalOutputFile;
+import org.apache.iceberg.shaded.org.apache.parquet.schema.MessageType;
+import org.apache.iceberg.shaded.org.apache.parquet.schema.MessageTypeParser;
 import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -157,6 +165,7 @@ class EncodingTest {
     "UNCOMPRESSED, PLAIN, 2000000000, 00, a page claims 2000000000 bytes",
     "SNAPPY, PLAIN, 17, ffffffff07 00, a page holds 2147483647 bytes",
     "UNCOMPRESSED, PLAIN, -1, 05000000 ffffffff07, a page holds fewer values",
+    "UNCOMPRESSED, PLAIN, -1, 03000000 01 0600, a page holds a run of no values",
     "UNCOMPRESSED, PLAIN, -1, ffffff7f 0601, a page's levels lie outside it",
     "UNCOMPRESSED, DELTA_BYTE_ARRAY, -1, 02000000 0601 800104ffffffff0700, a delta header that cannot be",
     "UNCOMPRESSED, DELTA_BYTE_ARRAY, -1, 02000000 0601 80010401feffffff07 8001040100, length cannot be"
@@ -174,6 +183,58 @@ class EncodingTest {
     out.writeBytes(HexFormat.of().parseHex(hex.replace(" ", "").repeat(times)));
 
     assertUnreadable(lake.add(finish(out, out.size()), 1), "its FileMetaData is malformed");
+  }
+
+  /** Each leaf's entries are written as its repetition and definition levels. */
+  @ParameterizedTest
+  @CsvSource({
+    "02 12, 02, columns m.key and m.value disagree on the shape of a row",
+    "01, 00, columns m.key and m.value disagree on the shape of a row",
+    "01 12, 01 12, column m.key continues an empty list"
+  })
+  void refusesLevelsThatDescribeNoRow(String keys, String values, String cause) throws IOException {
+    var number = Types.IntegerType.get();
+    lake =
+        Lake.of(
+            dir.resolve("maps"), optional(1, "m", Types.MapType.ofRequired(2, 3, number, number)));
+    MessageType type =
+        MessageTypeParser.parseMessageType(
+            "message m { optional group m (MAP) { repeated group e { required int32 k; required int32 v; } } }");
+    Path file = lake.newFile(FileFormat.PARQUET);
+    ParquetFileWriter writer =
+        new ParquetFileWriter(
+            new LocalOutputFile(file), type, ParquetFileWriter.Mode.CREATE, 1, 0, 64, 64, false);
+    writer.start();
+    writer.startBlock(1);
+    for (ColumnDescriptor column : type.getColumns()) {
+      String[] entries = (column.getPath()[2].equals("k") ? keys : values).split(" ");
+      String page = "";
+      for (int level = 0; level < 2; level++) {
+        page += "0%d000000".formatted(2 * entries.length);
+        for (String entry : entries) {
+          page += "020" + entry.charAt(level);
+        }
+      }
+      byte[] bytes = HexFormat.of().parseHex(page + "07000000".repeat(entries.length));
+      var rle = new ParquetMetadataConverter().getEncoding(Encoding.RLE);
+      var plain = new ParquetMetadataConverter().getEncoding(Encoding.PLAIN);
+      writer.startColumn(column, entries.length, CompressionCodecName.UNCOMPRESSED);
+      writer.writeDataPage(entries.length, bytes.length, BytesInput.from(bytes), rle, rle, plain);
+      writer.endColumn();
+    }
+    writer.endBlock();
+    writer.end(Map.of());
+
+    assertUnreadable(lake.add(file, 1), cause);
+  }
+
+  @Test
+  void refusesASmallUnsignedNumberThatIsNotSmall() {
+    lake = Lake.of(dir.resolve("small"), optional(1, "n", Types.LongType.get()));
+
+    assertUnreadable(
+        lake.add("optional int32 n (INTEGER(16,false));", row -> row.add(0, -2048)),
+        "column n holds over 16 bits");
   }
 
   private void assertUnreadable(Path file, String cause) {

@@ -109,10 +109,10 @@ public class PlantedFaultsTest {
             "MILLIS -> 1_000",
             digest),
         fault(
-            "filling that makes its struct null",
+            "filling with 0 in place of null",
             "parquet/FilledColumn",
-            "leaf.maxDef() : def",
-            "leaf.maxDef() : Math.min(def, 2)",
+            "if (constant != null) {",
+            "constant = 0; if (constant != null) {",
             digest),
         // These two stay within the footer's bounds, and would change a file only once.
         fault(

@@ -181,7 +181,7 @@ class OddTablesTest extends Scenario {
   }
 
   @Test
-  void refusesOrcFilesOnVersionThree() {
+  void refusesToWriteOrcOnVersionThree() {
     given(TestTable.builder().format(FileFormat.ORC), 2);
     upgradeTo(3);
 
