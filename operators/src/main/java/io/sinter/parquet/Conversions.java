@@ -111,18 +111,18 @@ final class Conversions {
         || (meaning != null && !(meaning instanceof IntLogicalTypeAnnotation))) {
       throw mismatch();
     }
-    if (meaning instanceof IntLogicalTypeAnnotation mark && !mark.isSigned()) {
-      return unsigned(mark.getBitWidth());
+    if (meaning instanceof IntLogicalTypeAnnotation mark && mark.getBitWidth() < Integer.SIZE) {
+      return numbers(false, number -> ofWidth(number, mark.getBitWidth(), mark.isSigned()));
+    } else if (meaning instanceof IntLogicalTypeAnnotation mark && !mark.isSigned()) {
+      return unsigned();
     }
     return stored.width() <= wanted.width()
         ? null
         : numbers(true, number -> within(number, Integer.MIN_VALUE, Integer.MAX_VALUE));
   }
 
-  private Conversion unsigned(int bits) {
-    if (bits < Integer.SIZE) {
-      return numbers(false, number -> ofWidth(number, bits));
-    } else if (stored.width() < wanted.width()) {
+  private Conversion unsigned() {
+    if (stored.width() < wanted.width()) {
       return numbers(false, number -> number & 0xFFFFFFFFL);
     }
     long most = wanted.kind() == PrimitiveTypeName.INT64 ? Long.MAX_VALUE : Integer.MAX_VALUE;
@@ -130,8 +130,8 @@ final class Conversions {
   }
 
   /** Readers disagree on what further bits mean. */
-  private long ofWidth(long number, int bits) {
-    if (number >>> bits != 0) {
+  private long ofWidth(long number, int bits, boolean signed) {
+    if ((signed ? number + (1 << (bits - 1)) : number) >>> bits != 0) {
       throw new ParquetDecodingException("column " + column + " holds over " + bits + " bits");
     }
     return number;

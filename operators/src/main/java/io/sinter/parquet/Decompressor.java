@@ -10,11 +10,11 @@ import java.util.Objects;
 import java.util.zip.GZIPInputStream;
 import org.apache.iceberg.shaded.io.airlift.compress.lz4.Lz4Decompressor;
 import org.apache.iceberg.shaded.io.airlift.compress.lzo.LzoDecompressor;
+import org.apache.iceberg.shaded.io.airlift.compress.snappy.SnappyDecompressor;
 import org.apache.iceberg.shaded.org.apache.parquet.format.CompressionCodec;
 import org.apache.iceberg.shaded.org.apache.parquet.io.ParquetDecodingException;
 import org.brotli.dec.BrotliInputStream;
 import org.jspecify.annotations.Nullable;
-import org.xerial.snappy.Snappy;
 
 /**
  * Decompresses pages. One thread uses it for many files, since its state is costly to set up.
@@ -28,6 +28,7 @@ final class Decompressor implements Closeable {
         throws IOException;
   }
 
+  private static final Codec SNAPPY = new SnappyDecompressor()::decompress;
   private static final Codec LZ4 = new Lz4Decompressor()::decompress;
   private static final Codec LZO = new LzoDecompressor()::decompress;
 
@@ -59,7 +60,7 @@ final class Decompressor implements Closeable {
     return switch (codec) {
       case UNCOMPRESSED -> Decompressor::copy;
       case ZSTD -> this::zstd;
-      case SNAPPY -> Decompressor::snappy;
+      case SNAPPY -> SNAPPY;
       case GZIP ->
           (in, start, length, out, at, size) ->
               drain(
@@ -90,13 +91,6 @@ final class Decompressor implements Closeable {
       zstd = new ZstdDecompressCtx();
     }
     return zstd.decompressByteArray(out, at, size, in, start, length);
-  }
-
-  /** The native code writes as much as the frame claims, whatever the array's size. */
-  private static int snappy(byte[] in, int start, int length, byte[] out, int at, int size)
-      throws IOException {
-    int claimed = Snappy.uncompressedLength(in, start, length);
-    return claimed == size ? Snappy.uncompress(in, start, length, out, at) : claimed;
   }
 
   /** Reading past the end makes the stream check its trailer. */

@@ -65,6 +65,7 @@ class ConversionTest {
           long | int32 | -5 | -5
           long | int32 INTEGER(32,false) | -294967296 | 4000000000
           long | int64 INTEGER(64,false) | 9223372036854775807 | 9223372036854775807
+          int | int32 INTEGER(8,true) | -128 | -128
           int | int32 INTEGER(8,false) | 255 | 255
           int | int32 INTEGER(32,false) | 2147483647 | 2147483647
           int | int64 | -2147483648 | -2147483648

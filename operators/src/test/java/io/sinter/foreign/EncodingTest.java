@@ -163,7 +163,7 @@ class EncodingTest {
   @ParameterizedTest
   @CsvSource({
     "UNCOMPRESSED, PLAIN, 2000000000, 00, a page claims 2000000000 bytes",
-    "SNAPPY, PLAIN, 17, ffffffff07 00, a page holds 2147483647 bytes",
+    "SNAPPY, PLAIN, 17, ffffffff07 00, a page is not valid SNAPPY",
     "UNCOMPRESSED, PLAIN, -1, 05000000 ffffffff07, a page holds fewer values",
     "UNCOMPRESSED, PLAIN, -1, 03000000 01 0600, a page holds a run of no values",
     "UNCOMPRESSED, PLAIN, -1, ffffff7f 0601, a page's levels lie outside it",
@@ -228,12 +228,13 @@ class EncodingTest {
     assertUnreadable(lake.add(file, 1), cause);
   }
 
-  @Test
-  void refusesASmallUnsignedNumberThatIsNotSmall() {
+  @ParameterizedTest
+  @CsvSource({"false, -1", "false, 65536", "true, 32768", "true, -32769"})
+  void refusesASmallNumberThatIsNotSmall(boolean signed, int value) {
     lake = Lake.of(dir.resolve("small"), optional(1, "n", Types.LongType.get()));
 
     assertUnreadable(
-        lake.add("optional int32 n (INTEGER(16,false));", row -> row.add(0, -2048)),
+        lake.add("optional int32 n (INTEGER(16," + signed + "));", row -> row.add(0, value)),
         "column n holds over 16 bits");
   }
 
