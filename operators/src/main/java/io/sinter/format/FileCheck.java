@@ -1,7 +1,6 @@
 package io.sinter.format;
 
 import io.sinter.Internal;
-import io.sinter.parquet.BoundBatches;
 import io.sinter.parquet.Columns;
 import io.sinter.parquet.PositionRows;
 import io.sinter.table.KeyColumns;
@@ -72,7 +71,7 @@ public final class FileCheck {
     try (scan) {
       for (ContentFile<?> file : files) {
         try {
-          scan.next(BoundBatches::check);
+          scan.checkNext();
         } catch (SinterException e) {
           if (Thread.currentThread().isInterrupted()) {
             throw e;

@@ -97,6 +97,12 @@ public final class Scan implements Closeable {
     }
   }
 
+  /** In place of {@link #next}: fails if the next file must be set aside, and reads little. */
+  void checkNext() {
+    reads.fetchOnlyEnds();
+    next(BoundBatches::check);
+  }
+
   /** The next file, which is a deletion vector, as its bytes. */
   byte[] nextVector() {
     files.next();

@@ -63,6 +63,11 @@ public final class Fetched {
     return of(input, file.fileSizeInBytes());
   }
 
+  /** For a reader that may need no more than the footer. */
+  static Fetched endOf(FileIO io, ContentFile<?> file) throws IOException {
+    return cost(file) <= TAIL_BYTES ? of(io, file) : endOf(io.newInputFile(file.location()));
+  }
+
   /** The listed size is only a hint: manifests have been seen to understate it. */
   private static Fetched of(InputFile file, long listedSize) throws IOException {
     if (listedSize <= WHOLE_BYTES) {

@@ -35,6 +35,7 @@ public final class ReadAhead implements Closeable {
   private final Deque<Supplier<Fetched>> pending = new ArrayDeque<>();
   private final Decompressor decompressor = new Decompressor();
   private @Nullable ParquetSchema lastSchema;
+  private boolean onlyEnds;
   private int taken;
   private long pendingBytes;
 
@@ -47,6 +48,11 @@ public final class ReadAhead implements Closeable {
     this.pool = overlap.requests() == 1 || oneRequest ? null : overlap.newPool();
   }
 
+  /** From now on, fetches only the end of each file ahead, even of a small one. */
+  public void fetchOnlyEnds() {
+    onlyEnds = true;
+  }
+
   /** The next file of the list. */
   public Fetched next() {
     while (taken + pending.size() < files.size()
@@ -54,7 +60,7 @@ public final class ReadAhead implements Closeable {
         && pendingBytes < MAX_BYTES) {
       ContentFile<?> file = files.get(taken + pending.size());
       pendingBytes += Fetched.cost(file);
-      pending.add(start(() -> Fetched.of(io, file)));
+      pending.add(start(() -> onlyEnds ? Fetched.endOf(io, file) : Fetched.of(io, file)));
     }
     ContentFile<?> due = files.get(taken++);
     pendingBytes -= Fetched.cost(due);

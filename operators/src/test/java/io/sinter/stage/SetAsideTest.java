@@ -21,6 +21,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.LongStream;
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileContent;
 import org.apache.iceberg.types.Types;
@@ -93,6 +94,31 @@ class SetAsideTest extends HookedTable {
     }
 
     assertThat(rowsPerFile()).containsExactly(1L, 1L, 1L, 250L, 250L);
+  }
+
+  @Test
+  void aLookAtALargePlanChecksOnlySomeFilesAndImportedOnesFirst() {
+    String directory = table.table().location() + "/data/";
+    DataFile bad = UnmappedFiles.write(table, 1000);
+    List<DataFile> files = new ArrayList<>();
+    for (int i = 0; i < 2100; i++) {
+      String name = "00000-%d-0a1b2c3d-0000.parquet".formatted(i);
+      files.add(
+          DataFiles.builder(table.table().spec()).copy(bad).withPath(directory + name).build());
+    }
+    files.add(bad);
+    table.commit(files, List.of());
+    Set<String> read = ConcurrentHashMap.newKeySet();
+    storage = (access, location) -> read.add(location);
+
+    Planning.Draft draft = health().draft();
+
+    assertThat(draft.setAside())
+        .extracting(each -> each.location())
+        .containsExactly(bad.location());
+    assertThat(draft.warnings())
+        .containsExactly("Checked only 2000 files, so more may be set aside");
+    assertThat(read).filteredOn(location -> location.endsWith(".parquet")).hasSize(2000);
   }
 
   @Test
