@@ -162,7 +162,7 @@ class KeeperTest extends KeptTable {
     List<List<Object>> rows = table.head().rows();
     List<String> before = table.dataFiles().stream().map(DataFile::location).toList();
 
-    set("request.gdpr", "PURGE where Region = 'eu'");
+    set("request.reclaim", "PURGE where Region = 'eu'");
     work();
 
     assertThat(lastRequest().path("result").asText()).isEqualTo("done");
