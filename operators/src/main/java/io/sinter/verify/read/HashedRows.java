@@ -9,9 +9,11 @@ import io.sinter.table.TableView;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.IntFunction;
 import java.util.function.LongUnaryOperator;
 import org.apache.iceberg.ContentFile;
@@ -50,6 +52,7 @@ public final class HashedRows {
   private final Fingerprints fingerprints;
   private final List<List<Integer>> ways;
   private final long[] hashes = new long[BATCH_ROWS];
+  private final Set<String> seen = new HashSet<>();
   private @Nullable NameMapping mapping;
   private @Nullable MessageType plannedFor;
   private List<LeafPlan> plans = List.of();
@@ -115,7 +118,11 @@ public final class HashedRows {
 
   /** Reads the file whose turn it is. */
   void readNext(ContentFile<?> file, ReadAhead reads, boolean isOutput, BatchConsumer consumer) {
-    try (StoredRows stored = StoredRows.open(file.format(), reads.next(), reads, isOutput)) {
+    // A read that fails ends the task, so a file that is met again was read to its end.
+    StoredRows.Role input =
+        seen.add(file.location()) ? StoredRows.Role.INPUT : StoredRows.Role.INPUT_AGAIN;
+    StoredRows.Role role = isOutput ? StoredRows.Role.OUTPUT : input;
+    try (StoredRows stored = StoredRows.open(file.format(), reads.next(), reads, role)) {
       plan(file, stored.schema());
       List<Integer> columns =
           plans.stream().map(LeafPlan::route).filter(Objects::nonNull).map(Route::column).toList();

@@ -29,16 +29,16 @@ import org.jspecify.annotations.Nullable;
  */
 final class ParquetRows implements StoredRows {
   private final ParquetFile file;
-  private final boolean isOutput;
+  private final Role role;
   private final Iterator<RowGroup> rowGroups;
   private final Map<Long, ColumnIndex> indexes;
   private final Map<Integer, Tally> totals = new HashMap<>();
 
-  ParquetRows(ParquetFile file, boolean isOutput) throws IOException {
+  ParquetRows(ParquetFile file, Role role) throws IOException {
     this.file = file;
-    this.isOutput = isOutput;
+    this.role = role;
     this.rowGroups = file.rowGroups().iterator();
-    this.indexes = isOutput ? file.columnIndexes() : Map.of();
+    this.indexes = role == Role.OUTPUT ? file.columnIndexes() : Map.of();
   }
 
   @Override
@@ -69,15 +69,17 @@ final class ParquetRows implements StoredRows {
     ColumnDescriptor column = file.column(index);
     ColumnMetaData meta = pages.metadata();
     boolean bulk = BulkEntries.canRead(column, meta.encodings);
-    if (isOutput) {
+    if (role == Role.OUTPUT) {
       ColumnIndex pageBounds = indexes.get(group.columns.get(index).column_index_offset);
       return bulk
           ? new OutputChunk(index, meta, pageBounds, new BulkEntries(column, pages))
           : new OutputChunk(index, meta, null, library(index, pages));
     }
-    return bulk && Tally.canOrder(column.getPrimitiveType()) && canVouch(meta)
-        ? new InputChunk(group, index, new BulkEntries(column, pages))
-        : library(index, pages);
+    if (!bulk || !Tally.canOrder(column.getPrimitiveType()) || !canVouch(meta)) {
+      return library(index, pages);
+    }
+    EntryReader entries = new BulkEntries(column, pages);
+    return role == Role.INPUT_AGAIN ? entries : new InputChunk(group, index, entries);
   }
 
   private EntryReader library(int column, Pages pages) throws IOException {

@@ -18,18 +18,27 @@ interface StoredRows extends Closeable {
   /** Consecutive rows, with a reader for each column that was asked for. */
   record Part(long rows, List<EntryReader> readers) {}
 
-  /** An output's own statistics must be right. Those of an input only vouch for its decoding. */
-  static StoredRows open(FileFormat format, Fetched file, ReadAhead reads, boolean isOutput)
+  /** Why a file is read. */
+  enum Role {
+    /** Its statistics only vouch for its decoding. */
+    INPUT,
+    /** The same columns were vouched for in an earlier pass, and decode as they did then. */
+    INPUT_AGAIN,
+    /** Its statistics must be right. */
+    OUTPUT
+  }
+
+  static StoredRows open(FileFormat format, Fetched file, ReadAhead reads, Role role)
       throws IOException {
     return switch (format) {
-      case PARQUET -> new ParquetRows(new ParquetFile(file, reads), isOutput);
+      case PARQUET -> new ParquetRows(new ParquetFile(file, reads), role);
       case AVRO -> {
         InputStream in = file.input().newStream();
-        yield Fetched.orClose(in, () -> new AvroRows(in, isOutput));
+        yield Fetched.orClose(in, () -> new AvroRows(in, role == Role.OUTPUT));
       }
       case ORC -> {
         OrcBatches batches = new OrcBatches(file.input());
-        yield Fetched.orClose(batches, () -> new OrcRows(batches, isOutput));
+        yield Fetched.orClose(batches, () -> new OrcRows(batches, role == Role.OUTPUT));
       }
       default -> throw new IllegalArgumentException("Format " + format + " has no rows");
     };
