@@ -14,6 +14,7 @@ import io.sinter.parquet.Fetched;
 import io.sinter.parquet.OrcBatches;
 import io.sinter.parquet.Pages;
 import io.sinter.parquet.ParquetFile;
+import io.sinter.parquet.ParquetOpener;
 import io.sinter.parquet.ReadAhead;
 import io.sinter.table.SinterOptions;
 import org.junit.jupiter.api.BeforeAll;
@@ -106,6 +107,7 @@ class LayeringTest {
                             Fetched.class,
                             ReadAhead.class,
                             ParquetFile.class,
+                            ParquetOpener.class,
                             Pages.class,
                             OrcBatches.class))))
         .check(source);

@@ -1,10 +1,10 @@
 package io.sinter.cli;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.sinter.report.Figures;
 import io.sinter.stage.OneShot;
 import io.sinter.table.Problem;
 import io.sinter.table.TableName;
+import io.sinter.upkeep.Figures;
 import io.sinter.work.Outcome;
 import java.util.List;
 import java.util.Locale;

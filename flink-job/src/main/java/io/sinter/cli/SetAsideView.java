@@ -2,7 +2,7 @@ package io.sinter.cli;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.sinter.report.Figures;
+import io.sinter.upkeep.Figures;
 import io.sinter.work.SetAside;
 import java.util.ArrayList;
 import java.util.List;

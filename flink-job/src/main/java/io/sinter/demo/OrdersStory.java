@@ -2,13 +2,14 @@ package io.sinter.demo;
 
 import com.google.errorprone.annotations.FormatMethod;
 import io.sinter.Internal;
+import io.sinter.commit.Backoff;
 import io.sinter.commit.Committer;
 import io.sinter.demo.OrderBook.Answer;
 import io.sinter.report.Evidence;
 import io.sinter.report.Examiner;
-import io.sinter.report.Figures;
 import io.sinter.report.Page;
 import io.sinter.rewrite.Rewriter;
+import io.sinter.sort.SpillingSorter;
 import io.sinter.stage.Goal;
 import io.sinter.stage.OneShot;
 import io.sinter.stage.Services;
@@ -22,6 +23,7 @@ import io.sinter.table.TableHandle;
 import io.sinter.table.TableName;
 import io.sinter.table.TableView;
 import io.sinter.table.Tables;
+import io.sinter.upkeep.Figures;
 import io.sinter.verify.Gate;
 import io.sinter.work.Candidate;
 import io.sinter.work.Group;
@@ -250,7 +252,15 @@ public final class OrdersStory {
             SERVICES.clock(),
             SERVICES.backoff());
     for (Task task : tasks) {
-      committer.add(new Worker(tables.handle(TABLE), SERVICES.manifests(), task, 1).run());
+      committer.add(
+          new Worker(
+                  tables.handle(TABLE),
+                  SERVICES.manifests(),
+                  task,
+                  1,
+                  SpillingSorter.inTemporaryDirectory(),
+                  Backoff.NONE)
+              .run());
       if (task.index() == 0) {
         book.deleteByPosition(List.of(LATE_DELETE));
       }

@@ -19,6 +19,7 @@ import io.sinter.table.Problem;
 import io.sinter.table.Settings;
 import io.sinter.table.TableHandle;
 import io.sinter.table.TableView;
+import io.sinter.upkeep.Figures;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneOffset;

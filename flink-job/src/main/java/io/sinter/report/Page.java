@@ -1,7 +1,7 @@
 package io.sinter.report;
 
-import static io.sinter.report.Figures.bytes;
-import static io.sinter.report.Figures.count;
+import static io.sinter.upkeep.Figures.bytes;
+import static io.sinter.upkeep.Figures.count;
 import static j2html.TagCreator.a;
 import static j2html.TagCreator.body;
 import static j2html.TagCreator.div;
@@ -28,6 +28,7 @@ import io.sinter.report.Evidence.Inventory;
 import io.sinter.stage.Health.State;
 import io.sinter.table.Problem;
 import io.sinter.table.SinterException;
+import io.sinter.upkeep.Figures;
 import j2html.TagCreator;
 import j2html.tags.DomContent;
 import j2html.tags.specialized.SectionTag;

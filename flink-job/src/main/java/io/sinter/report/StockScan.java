@@ -7,6 +7,7 @@ import io.sinter.report.Evidence.Reading;
 import io.sinter.report.Evidence.Rows;
 import io.sinter.report.Evidence.ScanTime;
 import io.sinter.table.TableView;
+import io.sinter.upkeep.Figures;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;

@@ -53,7 +53,7 @@ public final class DroppedSourceManifests {
             .build();
     PinnedOperations pinned = new PinnedOperations(real, table.with(onMain), parent);
     RewriteManifests rewrite = pinned.table().rewriteManifests();
-    rewrite.set("sinter.operation", "merge-manifests");
+    rewrite.set(Receipt.OPERATION, "merge-manifests");
     ManifestSorter sorter =
         new ManifestSorter(
             table,

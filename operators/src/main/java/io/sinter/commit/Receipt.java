@@ -40,6 +40,9 @@ public record Receipt(
     String partition,
     double score,
     Spending spent) {
+  /** In place of a receipt, an upkeep snapshot names its operation under this key. */
+  public static final String OPERATION = "sinter.operation";
+
   private static final String PREFIX = "sinter.";
 
   public Receipt {

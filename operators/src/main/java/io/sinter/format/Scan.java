@@ -5,6 +5,8 @@ import io.sinter.parquet.Binding;
 import io.sinter.parquet.BoundBatches;
 import io.sinter.parquet.Columns;
 import io.sinter.parquet.Fetched;
+import io.sinter.parquet.FileFormats;
+import io.sinter.parquet.ParquetOpener;
 import io.sinter.parquet.ReadAhead;
 import io.sinter.parquet.StoredFile;
 import io.sinter.table.LiveFiles;
@@ -40,6 +42,7 @@ public final class Scan implements Closeable {
   private final Binding binding;
   private final Iterator<? extends ContentFile<?>> files;
   private final ReadAhead reads;
+  private final ParquetOpener parquet;
 
   /** For some of the files' columns. */
   public Scan(TableView table, List<? extends ContentFile<?>> files, Columns columns) {
@@ -57,6 +60,7 @@ public final class Scan implements Closeable {
             columns, table.properties().get(TableProperties.DEFAULT_NAME_MAPPING), omissions);
     this.files = files.iterator();
     this.reads = new ReadAhead(table.io(), files, Overlap.of(table.io()));
+    this.parquet = new ParquetOpener(reads);
   }
 
   /**
@@ -89,7 +93,8 @@ public final class Scan implements Closeable {
   public void next(Consumer<? super BoundBatches> consumer) {
     ContentFile<?> file = files.next();
     Fetched fetched = reads.next();
-    try (StoredFile stored = reading(file, () -> StoredFile.open(file.format(), fetched, reads))) {
+    try (StoredFile stored =
+        reading(file, () -> FileFormats.read(file.format(), fetched, parquet))) {
       consumer.accept(
           reading(file, () -> new BoundBatches(file, stored, binding, constants(file))));
     } catch (IOException e) {
@@ -136,6 +141,6 @@ public final class Scan implements Closeable {
 
   @Override
   public void close() {
-    reads.close();
+    parquet.close();
   }
 }

@@ -4,11 +4,8 @@ import io.sinter.Internal;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
-import java.util.Map;
-import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.Metrics;
 import org.apache.iceberg.MetricsConfig;
-import org.apache.iceberg.io.OutputFile;
 import org.jspecify.annotations.Nullable;
 
 /** Writes one file from batches. */
@@ -16,14 +13,6 @@ import org.jspecify.annotations.Nullable;
 public interface BatchWriter extends Closeable {
   /** What a manifest entry needs to know of a finished file. */
   record Written(long length, Metrics metrics, @Nullable List<Long> splitOffsets) {}
-
-  static BatchWriter open(
-      FileFormat format, OutputFile file, Columns columns, Map<String, String> tableProperties)
-      throws IOException {
-    return format == FileFormat.PARQUET
-        ? new ColumnarWriter(file, columns, WriteSettings.forData(tableProperties))
-        : new RowWriter(format, file, columns, tableProperties);
-  }
 
   /** The most rows that the next batch should have. */
   int room();

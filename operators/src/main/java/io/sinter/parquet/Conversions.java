@@ -28,7 +28,6 @@ import org.jspecify.annotations.Nullable;
 /** The closed table of the ways in which a stored type may stand for a column's type. */
 final class Conversions {
   private static final long NANOS_PER_DAY = 86_400_000_000_000L;
-  static final long JULIAN_EPOCH = 2_440_588;
 
   /** Rescaling takes time and memory by the scale, which a damaged file may put anywhere. */
   private static final int MAX_SCALE = 1000;
@@ -227,7 +226,8 @@ final class Conversions {
         true,
         (in, i, out) -> {
           long ticks = coarser(LittleEndian.getLong(in.bytes, in.starts[i]), nanosPerTick);
-          long days = LittleEndian.getInt(in.bytes, in.starts[i] + Long.BYTES) - JULIAN_EPOCH;
+          long days =
+              LittleEndian.getInt(in.bytes, in.starts[i] + Long.BYTES) - Scalars.JULIAN_EPOCH;
           // Counting back from the next midnight reaches the earliest timestamps without overflow.
           long lead = days < 0 ? 1 : 0;
           out.add(

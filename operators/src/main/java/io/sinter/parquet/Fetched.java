@@ -57,7 +57,7 @@ public final class Fetched {
           request(
               input,
               delete.contentOffset(),
-              Pages.affordable(Math.toIntExact(cost(file)), "vector"));
+              SizeLimit.affordable(Math.toIntExact(cost(file)), "vector"));
       return new Fetched(input, vector.length, vector);
     }
     return of(input, file.fileSizeInBytes());

@@ -13,9 +13,6 @@ import org.apache.iceberg.shaded.org.apache.parquet.io.ParquetDecodingException;
 /** The pages of one column chunk, checked against their checksums and decompressed. */
 @Internal
 public final class Pages {
-  /** Sizes come from the file, and a damaged one must not exhaust the heap. */
-  private static final long MAX_BYTES = Math.min(1 << 30, Runtime.getRuntime().maxMemory() / 4);
-
   private final ColumnMetaData meta;
   private final ChunkStream chunk;
   private final Decompressor decompressor;
@@ -30,16 +27,6 @@ public final class Pages {
     this.entriesLeft = meta.num_values;
   }
 
-  static int affordable(int size, String what) {
-    if (size < 0) {
-      throw new ParquetDecodingException("a " + what + " claims " + size + " bytes");
-    } else if (size > MAX_BYTES) {
-      throw new ParquetDecodingException(
-          "a %s claims %d bytes, over a quarter of the heap or 1 GiB".formatted(what, size));
-    }
-    return size;
-  }
-
   public ColumnMetaData metadata() {
     return meta;
   }
@@ -52,7 +39,7 @@ public final class Pages {
   public PageHeader next() throws IOException {
     while (true) {
       PageHeader header = Thrift.read(new PageHeader(), chunk, meta.total_compressed_size);
-      int stored = affordable(header.compressed_page_size, "page");
+      int stored = SizeLimit.affordable(header.compressed_page_size, "page");
       if (stored > meta.total_compressed_size) {
         throw new ParquetDecodingException("a page is larger than its column");
       }
@@ -98,7 +85,7 @@ public final class Pages {
   }
 
   private void inflate(PageHeader header, int start) throws IOException {
-    int size = affordable(header.uncompressed_page_size, "page");
+    int size = SizeLimit.affordable(header.uncompressed_page_size, "page");
     int stored = header.compressed_page_size;
     CompressionCodec codec = meta.codec;
     // The levels of a version 2 page are never compressed.

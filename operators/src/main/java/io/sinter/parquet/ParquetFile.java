@@ -27,15 +27,15 @@ public final class ParquetFile {
   private static final int TRAILER = 2 * Integer.BYTES;
 
   private final Fetched file;
-  private final ReadAhead reads;
+  private final ParquetOpener opener;
   private final FileMetaData footer;
   private final ParquetSchema schema;
 
-  public ParquetFile(Fetched file, ReadAhead reads) throws IOException {
+  ParquetFile(Fetched file, ParquetOpener opener) throws IOException {
     this.file = file;
-    this.reads = reads;
+    this.opener = opener;
     this.footer = footer(file);
-    this.schema = reads.schema(footer.schema);
+    this.schema = opener.schema(footer.schema);
     for (RowGroup group : footer.row_groups) {
       if (group.num_rows < 0
           || group.num_rows > Integer.MAX_VALUE
@@ -57,7 +57,8 @@ public final class ParquetFile {
     } else if (trailer == null || magic != MAGIC) {
       throw new ParquetDecodingException("it does not end as a Parquet file does");
     }
-    int size = Pages.affordable(LittleEndian.getInt(trailer.array(), trailer.position()), "footer");
+    int size =
+        SizeLimit.affordable(LittleEndian.getInt(trailer.array(), trailer.position()), "footer");
     FileMetaData footer =
         Thrift.read(new FileMetaData(), ChunkStream.of(file.read(end - size, size)), size);
     if (footer.isSetEncryption_algorithm()) {
@@ -104,11 +105,11 @@ public final class ParquetFile {
       }
       extents.add(new ChunkStream.Extent(start, start + meta.total_compressed_size));
     }
-    List<ChunkStream> chunks = ChunkStream.open(file, reads, extents);
+    List<ChunkStream> chunks = ChunkStream.open(file, opener.reads(), extents);
     List<Pages> pages = new ArrayList<>(columns.size());
     for (int i = 0; i < columns.size(); i++) {
       ColumnMetaData meta = group.columns.get(columns.get(i)).meta_data;
-      pages.add(new Pages(meta, chunks.get(i), reads.decompressor()));
+      pages.add(new Pages(meta, chunks.get(i), opener.decompressor()));
     }
     return pages;
   }

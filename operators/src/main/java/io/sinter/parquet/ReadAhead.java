@@ -16,7 +16,6 @@ import java.util.concurrent.FutureTask;
 import java.util.function.Supplier;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.io.FileIO;
-import org.apache.iceberg.shaded.org.apache.parquet.format.SchemaElement;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,8 +32,6 @@ public final class ReadAhead implements Closeable {
   private final int maxFiles;
   private final @Nullable ExecutorService pool;
   private final Deque<Supplier<Fetched>> pending = new ArrayDeque<>();
-  private final Decompressor decompressor = new Decompressor();
-  private @Nullable ParquetSchema lastSchema;
   private boolean onlyEnds;
   private int taken;
   private long pendingBytes;
@@ -69,18 +66,6 @@ public final class ReadAhead implements Closeable {
     } catch (RuntimeException e) {
       throw Fetched.unreadable(due.location(), e);
     }
-  }
-
-  /** Most files have the schema of the one before, which is then not parsed again. */
-  ParquetSchema schema(List<SchemaElement> elements) throws IOException {
-    if (lastSchema == null || !lastSchema.elements().equals(elements)) {
-      lastSchema = ParquetSchema.of(elements);
-    }
-    return lastSchema;
-  }
-
-  Decompressor decompressor() {
-    return decompressor;
   }
 
   interface Request<T> {
@@ -122,6 +107,5 @@ public final class ReadAhead implements Closeable {
     if (pool != null) {
       pool.shutdownNow();
     }
-    decompressor.close();
   }
 }

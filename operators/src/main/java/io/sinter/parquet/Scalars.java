@@ -13,6 +13,9 @@ import org.apache.iceberg.util.UUIDUtil;
 
 /** Turns one of Iceberg's internal Java values into what Parquet stores for it. */
 final class Scalars {
+  /** The Julian day of 1970-01-01. INT96 timestamps count such days. */
+  static final long JULIAN_EPOCH = 2_440_588;
+
   private Scalars() {}
 
   static void add(Leaf leaf, Object value, Values out) {

@@ -236,7 +236,7 @@ final class StoredAvro extends ShreddedFile {
   }
 
   private void addBytes(Node leaf, int rep, Decoder in, int length) throws IOException {
-    value.reserve(Pages.affordable(length, "value"));
+    value.reserve(SizeLimit.affordable(length, "value"));
     in.readFixed(value.bytes, 0, length);
     add(leaf, rep, value.bytes, length);
   }

@@ -24,10 +24,10 @@ public final class StoredFields {
    * there is no telling.
    */
   public static Set<Integer> ids(FileIO io, DataFile file) {
-    try (ReadAhead reads = new ReadAhead(io, List.of(), Overlap.NONE);
+    try (ParquetOpener parquet = new ParquetOpener(new ReadAhead(io, List.of(), Overlap.NONE));
         StoredFile stored =
-            StoredFile.open(
-                file.format(), Fetched.endOf(io.newInputFile(file.location())), reads)) {
+            FileFormats.read(
+                file.format(), Fetched.endOf(io.newInputFile(file.location())), parquet)) {
       Set<Integer> ids = new HashSet<>();
       return addIds(StoredField.root(stored.schema()), ids) ? ids : Set.of();
     } catch (UnsupportedFileException | ParquetDecodingException | NotFoundException e) {

@@ -186,7 +186,7 @@ final class StoredOrc extends ShreddedFile {
       byte[] int96 = new byte[12];
       LittleEndian.putLong(
           int96, 0, Math.floorMod(seconds, SECONDS_PER_DAY) * 1_000_000_000L + times.nanos[at]);
-      long day = Math.floorDiv(seconds, SECONDS_PER_DAY) + Conversions.JULIAN_EPOCH;
+      long day = Math.floorDiv(seconds, SECONDS_PER_DAY) + Scalars.JULIAN_EPOCH;
       LittleEndian.putInt(int96, Long.BYTES, Math.toIntExact(day));
       column.add(rep, int96, 0, int96.length);
     }

@@ -6,7 +6,7 @@ import io.sinter.stage.OneShot;
 import io.sinter.stage.Planning;
 import io.sinter.table.Problem;
 import io.sinter.table.SinterException.Code;
-import io.sinter.upkeep.Words;
+import io.sinter.upkeep.Figures;
 import io.sinter.work.Group;
 import io.sinter.work.Outcome;
 import java.time.Duration;
@@ -88,7 +88,7 @@ public record PassResult(OneShot.Report report, Planning.@Nullable Draft preview
             + plan.deferredBy(Plan.Cause.STAGED_BATCH).map(why -> ": " + why).orElse("")
         : "would start %s on %s"
             .formatted(
-                Words.count(groups.size(), "task"),
-                Words.count(groups.stream().mapToInt(g -> g.files().size()).sum(), "data file"));
+                Figures.count(groups.size(), "task"),
+                Figures.count(groups.stream().mapToInt(g -> g.files().size()).sum(), "data file"));
   }
 }

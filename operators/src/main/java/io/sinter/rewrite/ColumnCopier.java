@@ -5,6 +5,7 @@ import io.sinter.format.Scan;
 import io.sinter.parquet.BatchWriter;
 import io.sinter.parquet.Batches;
 import io.sinter.parquet.Columns;
+import io.sinter.parquet.FileFormats;
 import io.sinter.table.Policy;
 import io.sinter.table.TableView;
 import java.io.Closeable;
@@ -120,7 +121,7 @@ final class ColumnCopier implements Closeable {
 
   private Output open(DataFile source) throws IOException {
     OutputFile file = outputs.beside(source, outputs.dataFormat());
-    BatchWriter writer = BatchWriter.open(outputs.dataFormat(), file, columns, table.properties());
+    BatchWriter writer = FileFormats.write(outputs.dataFormat(), file, columns, table.properties());
     output = new Output(file.location(), source, writer);
     return output;
   }

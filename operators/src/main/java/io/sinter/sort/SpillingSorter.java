@@ -88,6 +88,11 @@ public final class SpillingSorter implements Sorter {
     waiter.start();
   }
 
+  /** Sorters that spill into the JVM's temporary directory. */
+  public static Sorter.Factory inTemporaryDirectory() {
+    return in(List.of(System.getProperty("java.io.tmpdir")));
+  }
+
   /** Sorters that spill into these directories. */
   public static Sorter.Factory in(List<String> directories) {
     return memoryBytes -> new SpillingSorter(directories, memoryBytes);

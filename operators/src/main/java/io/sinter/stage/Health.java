@@ -9,7 +9,7 @@ import io.sinter.table.SinterException.Code;
 import io.sinter.table.TableHandle;
 import io.sinter.table.TableName;
 import io.sinter.table.TableView;
-import io.sinter.upkeep.Words;
+import io.sinter.upkeep.Figures;
 import io.sinter.work.Group;
 import java.time.Instant;
 import java.util.Locale;
@@ -120,14 +120,14 @@ public record Health(
               () ->
                   Optional.of(draft.setAside().size())
                       .filter(count -> count > 0)
-                      .map(count -> Words.count(count, "file") + " set aside"));
+                      .map(count -> Figures.count(count, "file") + " set aside"));
     }
     Group first = plan.groups().get(0);
     Instant allowed = survey.nextPlanAt();
     return Optional.of(
         "%s, first %s (%s)%s"
             .formatted(
-                Words.count(plan.groups().size(), "task"),
+                Figures.count(plan.groups().size(), "task"),
                 first.kind().label(),
                 first.reason(),
                 survey.now().isBefore(allowed)

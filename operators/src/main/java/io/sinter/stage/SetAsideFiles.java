@@ -3,7 +3,7 @@ package io.sinter.stage;
 import io.sinter.plan.Exclusions;
 import io.sinter.table.Problem;
 import io.sinter.table.SinterException.Code;
-import io.sinter.upkeep.Words;
+import io.sinter.upkeep.Figures;
 import io.sinter.work.SetAside;
 import io.sinter.work.SetAside.Cause;
 import java.time.Duration;
@@ -170,7 +170,7 @@ final class SetAsideFiles {
         files.get(0).problem().code(),
         "%s are set aside%s: %s"
             .formatted(
-                Words.count(files.size(), "file"),
+                Figures.count(files.size(), "file"),
                 files.size() > MAX_NAMED ? ", among them" : "",
                 first));
   }

@@ -6,7 +6,6 @@ import io.sinter.commit.HiddenHistory;
 import io.sinter.commit.Outage;
 import io.sinter.rewrite.Rewriter;
 import io.sinter.rewrite.Sorter;
-import io.sinter.sort.SpillingSorter;
 import io.sinter.table.LiveFiles;
 import io.sinter.table.Manifests;
 import io.sinter.table.Meter;
@@ -59,20 +58,14 @@ public final class Worker {
   private Function<Problem, List<SetAside>> blame = problem -> List.of();
 
   /** For one of {@code slots} workers that share this process's heap. */
-  public Worker(TableHandle table, Manifests manifests, Task task, int slots) {
-    this(
-        table, manifests, task, slots, List.of(System.getProperty("java.io.tmpdir")), Backoff.NONE);
-  }
-
-  /** The same, with the directories into which a sort spills, and patience with the catalog. */
   public Worker(
       TableHandle table,
       Manifests manifests,
       Task task,
       int slots,
-      List<String> spillDirectories,
+      Sorter.Factory sorters,
       Backoff backoff) {
-    this(table, manifests, task, slots, spillDirectories, backoff, HeapBudget.PROCESS);
+    this(table, manifests, task, slots, sorters, backoff, HeapBudget.PROCESS);
   }
 
   Worker(
@@ -80,10 +73,10 @@ public final class Worker {
       Manifests manifests,
       Task task,
       int slots,
-      List<String> spillDirectories,
+      Sorter.Factory sorters,
       Backoff backoff,
       HeapBudget heap) {
-    this.sorters = SpillingSorter.in(spillDirectories);
+    this.sorters = sorters;
     this.table = table;
     this.manifests = manifests;
     this.task = task;

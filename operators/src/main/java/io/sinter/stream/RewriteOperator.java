@@ -1,6 +1,7 @@
 package io.sinter.stream;
 
 import io.sinter.commit.Backoff;
+import io.sinter.sort.SpillingSorter;
 import io.sinter.stage.Services;
 import io.sinter.stage.Worker;
 import io.sinter.stream.Messages.Delivery;
@@ -89,7 +90,13 @@ final class RewriteOperator extends StageOperator<Order, Delivery> {
     if (task.plan().id().equals(outwaited.get(table.name()))) {
       backoff = backoff.withoutPatience();
     }
-    return new Worker(table, Services.SHARED.manifests(), task, slotsPerProcess, spill, backoff);
+    return new Worker(
+        table,
+        Services.SHARED.manifests(),
+        task,
+        slotsPerProcess,
+        SpillingSorter.in(spill),
+        backoff);
   }
 
   private static TaskResult await(Order order, Running task) throws InterruptedException {

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import io.sinter.Internal;
 import io.sinter.commit.Difference;
 import io.sinter.commit.ManifestSorter;
+import io.sinter.commit.Receipt;
 import io.sinter.commit.StagedBatch;
 import io.sinter.table.Settings;
 import io.sinter.table.SinterException;
@@ -66,7 +67,7 @@ public final class Checkpoint {
 
     @Override
     public String describe() {
-      String manifests = Words.count(rewritten.size(), "manifest");
+      String manifests = Figures.count(rewritten.size(), "manifest");
       if (rewritten.isEmpty()) {
         return table + ": the manifests are already in order";
       }
@@ -104,7 +105,7 @@ public final class Checkpoint {
   /** When the newest snapshot that a checkpoint made was committed, if it is still there. */
   public static Optional<Instant> lastTime(TableMetadata table) {
     return table.snapshots().stream()
-        .filter(each -> OPERATION.equals(Snapshots.summary(each).get(Publication.OPERATION)))
+        .filter(each -> OPERATION.equals(Snapshots.summary(each).get(Receipt.OPERATION)))
         .map(each -> Instant.ofEpochMilli(each.timestampMillis()))
         .max(Comparator.naturalOrder());
   }

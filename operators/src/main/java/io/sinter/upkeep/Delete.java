@@ -58,8 +58,8 @@ public final class Delete {
               .formatted(
                   table,
                   dryRun ? "would delete" : "deleted",
-                  Words.count(deletedRows, "row"),
-                  Words.count(removedFiles, "file"),
+                  Figures.count(deletedRows, "row"),
+                  Figures.count(removedFiles, "file"),
                   markedFiles);
     }
   }

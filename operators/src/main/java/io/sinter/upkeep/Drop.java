@@ -34,7 +34,7 @@ public final class Drop {
       implements Described {
     @Override
     public String describe() {
-      String files = Words.count(deletedFiles, "file");
+      String files = Figures.count(deletedFiles, "file");
       if (deletedFiles == 0) {
         return table
             + (dryRun ? ": would drop it, and keep its files" : ": dropped; its files are kept");

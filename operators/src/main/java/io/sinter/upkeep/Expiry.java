@@ -208,7 +208,7 @@ public final class Expiry {
     if (!outside.isEmpty()) {
       warnings.add(
           "Left %s outside the table's locations, such as %s"
-              .formatted(Words.count(outside.size(), "unused file"), outside.get(0)));
+              .formatted(Figures.count(outside.size(), "unused file"), outside.get(0)));
     }
     return new Result(snapshots, refs, files, warnings);
   }

@@ -64,7 +64,7 @@ public record Finding(
             holds.equals(DELETES) ? "delete" : holds,
             file,
             partition.isEmpty() ? "" : partition + ", ",
-            Words.count(rowsAtRisk, "row"),
+            Figures.count(rowsAtRisk, "row"),
             detail.isEmpty() ? "" : ": " + detail);
   }
 }

@@ -50,7 +50,7 @@ public final class Fsck {
       implements Described {
     @Override
     public String describe() {
-      String checked = table + ": checked " + Words.count(checkedFiles, "file");
+      String checked = table + ": checked " + Figures.count(checkedFiles, "file");
       if (findings.isEmpty()) {
         return checked + ", and found nothing wrong";
       }
@@ -60,13 +60,13 @@ public final class Fsck {
               : "\nRepaired in snapshot %d, which has %s left%s"
                   .formatted(
                       snapshotId,
-                      Words.count(remaining.size(), "problem"),
+                      Figures.count(remaining.size(), "problem"),
                       backup == null ? "" : ". The removed files are backed up in " + backup);
       return "%s, and found %s%s%s"
           .formatted(
               checked,
-              Words.count(findings.size(), "problem"),
-              Words.lines(findings.stream().map(Finding::describe).toList()),
+              Figures.count(findings.size(), "problem"),
+              Figures.lines(findings.stream().map(Finding::describe).toList()),
               repaired);
     }
   }

@@ -140,7 +140,7 @@ final class NewestStatistics {
   }
 
   private static boolean isUpkeep(Snapshot snapshot) {
-    return Snapshots.summary(snapshot).containsKey(Publication.OPERATION);
+    return Snapshots.summary(snapshot).containsKey(Receipt.OPERATION);
   }
 
   private static boolean removesNoRow(Snapshot snapshot) {

@@ -4,6 +4,7 @@ import io.sinter.commit.DroppedSourceManifests;
 import io.sinter.commit.PinnedOperations;
 import io.sinter.commit.Publisher;
 import io.sinter.commit.Publisher.Proposal;
+import io.sinter.commit.Receipt;
 import io.sinter.table.Manifests;
 import io.sinter.table.Meter;
 import io.sinter.table.MeteredIO;
@@ -27,9 +28,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One commit that adds snapshots to main. Afterwards it deletes whatever it wrote in vain. */
 final class Publication {
-  /** The key in a snapshot's summary that names the operation. */
-  static final String OPERATION = "sinter.operation";
-
   /**
    * Validates against a base and stages its snapshots on the draft, or none if there is no work.
    */
@@ -72,7 +70,7 @@ final class Publication {
           new PinnedOperations(
               target.table().operations(), view, view.metadata().currentSnapshot());
       SnapshotUpdate<?> update = change.apply(pinned.table());
-      update.set(OPERATION, operation);
+      update.set(Receipt.OPERATION, operation);
       // Iceberg's filtering threads share a set without a lock.
       Snapshot snapshot = pinned.apply(update, Overlap.NONE);
       amendment.check(view, snapshot, target.manifests());

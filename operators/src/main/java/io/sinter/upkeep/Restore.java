@@ -173,7 +173,7 @@ public final class Restore {
       throw new SinterException(
           Code.DAMAGED_TABLE,
           "Cannot restore %s to snapshot %d: it lacks %s, such as %s"
-              .formatted(table, snapshotId, Words.count(missing.size(), "file"), missing.get(0)));
+              .formatted(table, snapshotId, Figures.count(missing.size(), "file"), missing.get(0)));
     }
   }
 

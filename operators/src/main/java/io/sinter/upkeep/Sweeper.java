@@ -71,7 +71,7 @@ public record Sweeper(@Nullable Consumer<String> deleter, @Nullable ExecutorServ
                   + " the permission to delete, and for leases and holds")
               .formatted(
                   survivors.size(),
-                  Words.count(locations.size(), "unused file"),
+                  Figures.count(locations.size(), "unused file"),
                   survivors.get(0)));
     }
     return deletes;
@@ -80,7 +80,7 @@ public record Sweeper(@Nullable Consumer<String> deleter, @Nullable ExecutorServ
   /** The warning for a sweep that returned false. */
   static String leftToStore(int files, String noun) {
     return "Left %s for the store to delete, since %s is false"
-        .formatted(Words.count(files, noun), S3_DELETES);
+        .formatted(Figures.count(files, noun), S3_DELETES);
   }
 
   private static boolean onlyTags(FileIO io) {
@@ -135,7 +135,7 @@ public record Sweeper(@Nullable Consumer<String> deleter, @Nullable ExecutorServ
     if (files > cap) {
       throw SinterException.badInput(
           "Cannot delete %s of %s: max-deletes is %d. See them with a dry run, then raise it"
-              .formatted(Words.count(files, "file"), table, cap));
+              .formatted(Figures.count(files, "file"), table, cap));
     }
   }
 }

@@ -122,6 +122,6 @@ final class TableFiles {
         ? List.of()
         : List.of(
             "Left %s that the table's writers did not make, such as %s"
-                .formatted(Words.count(others.size(), "file"), others.get(0)));
+                .formatted(Figures.count(others.size(), "file"), others.get(0)));
   }
 }

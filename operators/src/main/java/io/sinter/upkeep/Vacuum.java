@@ -81,11 +81,11 @@ public final class Vacuum {
               : "%s: expired %s, and deleted %s and %s%s%s")
           .formatted(
               table,
-              Words.count(expiredSnapshots, "snapshot"),
-              Words.count(deletedFiles, "unused file"),
-              Words.count(orphanFiles, "orphan"),
+              Figures.count(expiredSnapshots, "snapshot"),
+              Figures.count(deletedFiles, "unused file"),
+              Figures.count(orphanFiles, "orphan"),
               removedRefs.isEmpty() ? "" : "; past their age: " + String.join(", ", removedRefs),
-              Words.lines(files));
+              Figures.lines(files));
     }
   }
 

@@ -2,6 +2,7 @@ package io.sinter.commit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sinter.sort.SpillingSorter;
 import io.sinter.stage.Goal;
 import io.sinter.stage.OneShot;
 import io.sinter.stage.Services;
@@ -92,7 +93,8 @@ class RestCommitTest {
   }
 
   private Worker worker(Task task, Backoff backoff) {
-    return new Worker(tables.handle(NAME), manifests, task, 1, List.of(), backoff);
+    return new Worker(
+        tables.handle(NAME), manifests, task, 1, SpillingSorter.inTemporaryDirectory(), backoff);
   }
 
   private Committer committer(Task task, Backoff backoff) {

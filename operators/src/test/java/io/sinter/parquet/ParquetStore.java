@@ -115,17 +115,18 @@ final class ParquetStore implements AutoCloseable {
   }
 
   <T> T open(DataFile file, Columns columns, Map<Integer, ?> constants, Function<Batches, T> use) {
-    try (ReadAhead reads = new ReadAhead(io, List.of(file), Overlap.DEFAULT)) {
-      return use.apply(next(file, reads, columns, constants));
+    try (ParquetOpener parquet =
+        new ParquetOpener(new ReadAhead(io, List.of(file), Overlap.DEFAULT))) {
+      return use.apply(next(file, parquet, columns, constants));
     }
   }
 
   private static Batches next(
-      DataFile file, ReadAhead reads, Columns columns, Map<Integer, ?> constants) {
+      DataFile file, ParquetOpener parquet, Columns columns, Map<Integer, ?> constants) {
     try {
       return new BoundBatches(
           file,
-          StoredFile.open(FileFormat.PARQUET, reads.next(), reads),
+          FileFormats.read(FileFormat.PARQUET, parquet.reads().next(), parquet),
           new Binding(columns, null, Binding.Omissions.ANY),
           constants);
     } catch (IOException | RuntimeException e) {
@@ -159,12 +160,12 @@ final class ParquetStore implements AutoCloseable {
       throws IOException {
     Columns columns = new Columns(schema);
     OutputFile out = newFile();
-    try (ReadAhead reads = new ReadAhead(io, inputs, Overlap.DEFAULT);
+    try (ParquetOpener parquet = new ParquetOpener(new ReadAhead(io, inputs, Overlap.DEFAULT));
         ColumnarWriter writer = new ColumnarWriter(out, columns, WriteSettings.forData(layout))) {
       boolean[] live = new boolean[Batches.MAX_ROWS];
       int position = 0;
       for (int i = 0; i < inputs.size(); i++) {
-        Batches file = next(inputs.get(i), reads, columns, constants);
+        Batches file = next(inputs.get(i), parquet, columns, constants);
         for (int rows = file.next(writer.room()); rows > 0; rows = file.next(writer.room())) {
           for (int row = 0; row < rows; row++) {
             live[row] = !dead.get(position++);

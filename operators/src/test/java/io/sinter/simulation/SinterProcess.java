@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sinter.commit.Backoff;
 import io.sinter.commit.Committer;
+import io.sinter.sort.SpillingSorter;
 import io.sinter.stage.Driver;
 import io.sinter.stage.Goal;
 import io.sinter.stage.Keeper;
@@ -152,7 +153,15 @@ final class SinterProcess {
   private void work(Task task) {
     world.note("works: %s of %d files", task.kind(), task.group().files().size());
     world.count(task.kind() + " tasks");
-    TaskResult result = new Worker(connect(), services.manifests(), task, 2).run();
+    TaskResult result =
+        new Worker(
+                connect(),
+                services.manifests(),
+                task,
+                2,
+                SpillingSorter.inTemporaryDirectory(),
+                Backoff.NONE)
+            .run();
     check(result.problem());
     // As between the job's operators.
     finished.add(SerializationUtils.clone(result));

@@ -3,7 +3,9 @@ package io.sinter.stage;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.sinter.commit.Backoff;
 import io.sinter.commit.Receipt;
+import io.sinter.sort.SpillingSorter;
 import io.sinter.stage.Driver.Decision;
 import io.sinter.stage.Health.State;
 import io.sinter.table.Settings;
@@ -280,7 +282,15 @@ class KeeperTest extends KeptTable {
     Task starved =
         new Task(planned.plan(), 0, planned.group(), 0, 1, 600, planned.bytesPerSecond());
 
-    TaskResult result = new Worker(handle(), services.manifests(), starved, 1).run();
+    TaskResult result =
+        new Worker(
+                handle(),
+                services.manifests(),
+                starved,
+                1,
+                SpillingSorter.inTemporaryDirectory(),
+                Backoff.NONE)
+            .run();
 
     assertThat(result.problem().code()).isEqualTo(Code.OVER_BUDGET);
     assertThat(result.usage().bytesWritten()).isLessThanOrEqualTo(600);
@@ -291,7 +301,15 @@ class KeeperTest extends KeptTable {
   void theBytesOfWorkThatWasNotCommittedCountInTheNextReceipt() {
     append(5);
     List<Task> tasks = keeper.decide().tasks();
-    TaskResult result = new Worker(handle(), services.manifests(), tasks.get(0), 1).run();
+    TaskResult result =
+        new Worker(
+                handle(),
+                services.manifests(),
+                tasks.get(0),
+                1,
+                SpillingSorter.inTemporaryDirectory(),
+                Backoff.NONE)
+            .run();
     assertThat(result.usage().bytesWritten()).isPositive();
     keeper.settle(tasks, Outcome.of(result.usage()).plus(Outcome.replan("it lost")));
 

@@ -3,6 +3,7 @@ package io.sinter.stage;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sinter.commit.Backoff;
+import io.sinter.sort.SpillingSorter;
 import io.sinter.table.CatalogConfig;
 import io.sinter.table.LiveFiles;
 import io.sinter.table.Manifests;
@@ -14,7 +15,6 @@ import io.sinter.work.Task;
 import io.sinter.work.TaskResult;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
@@ -131,7 +131,14 @@ class TaskMemoryTest {
     table.append(table.rows(0, 3, "first"));
     Task task = plan(table, Goal.COMPACT);
     Worker worker =
-        new Worker(tables.handle(table.name()), manifests, task, 1, List.of(), Backoff.NONE, heap);
+        new Worker(
+            tables.handle(table.name()),
+            manifests,
+            task,
+            1,
+            SpillingSorter.inTemporaryDirectory(),
+            Backoff.NONE,
+            heap);
     FutureTask<TaskResult> result = new FutureTask<>(worker::run);
     Thread thread = new Thread(result);
     thread.start();

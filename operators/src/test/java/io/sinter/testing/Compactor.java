@@ -2,6 +2,7 @@ package io.sinter.testing;
 
 import io.sinter.commit.Backoff;
 import io.sinter.commit.Committer;
+import io.sinter.sort.SpillingSorter;
 import io.sinter.stage.Goal;
 import io.sinter.stage.OneShot;
 import io.sinter.stage.Services;
@@ -165,7 +166,17 @@ public final class Compactor {
     }
 
     public Work run() {
-      tasks.forEach(task -> committer.add(new Worker(handle, services.manifests(), task, 1).run()));
+      tasks.forEach(
+          task ->
+              committer.add(
+                  new Worker(
+                          handle,
+                          services.manifests(),
+                          task,
+                          1,
+                          SpillingSorter.inTemporaryDirectory(),
+                          Backoff.NONE)
+                      .run()));
       return this;
     }
 

@@ -1,6 +1,8 @@
 package io.sinter.testing;
 
+import io.sinter.commit.Backoff;
 import io.sinter.commit.Committer;
+import io.sinter.sort.SpillingSorter;
 import io.sinter.stage.Goal;
 import io.sinter.stage.OneShot;
 import io.sinter.stage.Services;
@@ -32,7 +34,15 @@ public final class InThread {
         new Committer(
             table, services.manifests(), tasks.get(0).plan(), services.clock(), services.backoff());
     for (Task task : tasks) {
-      committer.add(new Worker(table, services.manifests(), task, 1).run());
+      committer.add(
+          new Worker(
+                  table,
+                  services.manifests(),
+                  task,
+                  1,
+                  SpillingSorter.inTemporaryDirectory(),
+                  Backoff.NONE)
+              .run());
       committer.commitIfDue();
     }
     return committer.outcome();

@@ -3,6 +3,7 @@ package io.sinter.verify.read;
 import com.dynatrace.hash4j.hashing.Hashing;
 import io.sinter.Internal;
 import io.sinter.parquet.Fetched;
+import io.sinter.parquet.ParquetOpener;
 import io.sinter.parquet.ReadAhead;
 import io.sinter.table.Overlap;
 import io.sinter.table.TableView;
@@ -95,12 +96,13 @@ public final class HashedRows {
   private void read(
       List<? extends ContentFile<?>> files, boolean outputs, IntFunction<HashConsumer> consumers) {
     long start = fingerprints.ofNull(-1);
-    try (ReadAhead reads = new ReadAhead(table.io(), files, Overlap.of(table.io()))) {
+    try (ReadAhead reads = new ReadAhead(table.io(), files, Overlap.of(table.io()));
+        ParquetOpener opener = new ParquetOpener(reads)) {
       for (int i = 0; i < files.size(); i++) {
         HashConsumer consumer = consumers.apply(i);
         readNext(
             files.get(i),
-            reads,
+            opener,
             outputs,
             (position, leaves, count) -> {
               Arrays.fill(hashes, 0, count, start);
@@ -117,12 +119,13 @@ public final class HashedRows {
   }
 
   /** Reads the file whose turn it is. */
-  void readNext(ContentFile<?> file, ReadAhead reads, boolean isOutput, BatchConsumer consumer) {
+  void readNext(
+      ContentFile<?> file, ParquetOpener opener, boolean isOutput, BatchConsumer consumer) {
     // A read that fails ends the task, so a file that is met again was read to its end.
     StoredRows.Role input =
         seen.add(file.location()) ? StoredRows.Role.INPUT : StoredRows.Role.INPUT_AGAIN;
     StoredRows.Role role = isOutput ? StoredRows.Role.OUTPUT : input;
-    try (StoredRows stored = StoredRows.open(file.format(), reads.next(), reads, role)) {
+    try (StoredRows stored = StoredRows.open(file.format(), opener.reads().next(), opener, role)) {
       plan(file, stored.schema());
       List<Integer> columns =
           plans.stream().map(LeafPlan::route).filter(Objects::nonNull).map(Route::column).toList();

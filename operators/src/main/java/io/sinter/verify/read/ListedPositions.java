@@ -2,6 +2,7 @@ package io.sinter.verify.read;
 
 import io.sinter.Internal;
 import io.sinter.parquet.Fetched;
+import io.sinter.parquet.ParquetOpener;
 import io.sinter.parquet.ReadAhead;
 import io.sinter.table.Overlap;
 import io.sinter.table.TableView;
@@ -36,13 +37,14 @@ public final class ListedPositions {
       BiConsumer<DeleteFile, Map<Long, RoaringBitmap>> consumer) {
     HashedRows rows =
         new HashedRows(table, DeleteSchemaUtil.pathPosSchema(), Fingerprints.UNSEEDED, id -> true);
-    try (ReadAhead reads = new ReadAhead(table.io(), files, Overlap.of(table.io()))) {
+    try (ReadAhead reads = new ReadAhead(table.io(), files, Overlap.of(table.io()));
+        ParquetOpener opener = new ParquetOpener(reads)) {
       for (DeleteFile file : files) {
         Map<Long, RoaringBitmap> listed = new HashMap<>();
         if (file.format() == FileFormat.PUFFIN) {
           listed.put(fingerprint(file.referencedDataFile()), vector(file, reads.next().vector()));
         } else {
-          rows.readNext(file, reads, false, (first, leaves, count) -> add(leaves, count, listed));
+          rows.readNext(file, opener, false, (first, leaves, count) -> add(leaves, count, listed));
         }
         consumer.accept(file, listed);
       }

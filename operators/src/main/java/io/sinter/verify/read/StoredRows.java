@@ -2,8 +2,7 @@ package io.sinter.verify.read;
 
 import io.sinter.parquet.Fetched;
 import io.sinter.parquet.OrcBatches;
-import io.sinter.parquet.ParquetFile;
-import io.sinter.parquet.ReadAhead;
+import io.sinter.parquet.ParquetOpener;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
@@ -28,10 +27,10 @@ interface StoredRows extends Closeable {
     OUTPUT
   }
 
-  static StoredRows open(FileFormat format, Fetched file, ReadAhead reads, Role role)
+  static StoredRows open(FileFormat format, Fetched file, ParquetOpener parquet, Role role)
       throws IOException {
     return switch (format) {
-      case PARQUET -> new ParquetRows(new ParquetFile(file, reads), role);
+      case PARQUET -> new ParquetRows(parquet.open(file), role);
       case AVRO -> {
         InputStream in = file.input().newStream();
         yield Fetched.orClose(in, () -> new AvroRows(in, role == Role.OUTPUT));

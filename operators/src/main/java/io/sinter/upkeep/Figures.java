@@ -1,18 +1,20 @@
-package io.sinter.report;
+package io.sinter.upkeep;
 
 import io.sinter.Internal;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
+import java.util.List;
 import java.util.Locale;
 
 /**
- * Writes numbers and times as the page and the commands show them, whatever the machine's locale
- * and zone.
+ * Writes numbers and times as messages, commands and the report show them, whatever the machine's
+ * locale and zone.
  */
 @Internal
 public final class Figures {
+  private static final int MAX_LINES = 50;
   private static final String[] UNITS = {"B", "KB", "MB", "GB", "TB", "PB", "EB"};
   private static final DateTimeFormatter TIME =
       DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm:ss", Locale.ROOT).withZone(ZoneOffset.UTC);
@@ -25,7 +27,7 @@ public final class Figures {
     return decimal(bytes / Math.pow(1024, unit)) + " " + UNITS[unit];
   }
 
-  static String count(long count) {
+  public static String count(long count) {
     return String.format(Locale.ROOT, "%,d", count);
   }
 
@@ -38,11 +40,11 @@ public final class Figures {
     return String.format(Locale.ROOT, "%,." + places + "f", value);
   }
 
-  static String time(long millis) {
+  public static String time(long millis) {
     return TIME.format(Instant.ofEpochMilli(millis));
   }
 
-  static String age(long millis) {
+  public static String age(long millis) {
     Duration age = Duration.ofMillis(Math.max(0, millis));
     if (age.toHours() >= 48) {
       return count(age.toDays(), "day");
@@ -54,7 +56,17 @@ public final class Figures {
             : count(age.toSeconds(), "second");
   }
 
-  static String partition(String path) {
+  public static String partition(String path) {
     return path.isEmpty() ? "(whole table)" : path;
+  }
+
+  /** Indented lines to append to a sentence. */
+  public static String lines(List<String> items) {
+    StringBuilder text = new StringBuilder();
+    items.stream().limit(MAX_LINES).forEach(item -> text.append("\n  ").append(item));
+    if (items.size() > MAX_LINES) {
+      text.append("\n  and ").append(items.size() - MAX_LINES).append(" more");
+    }
+    return text.toString();
   }
 }
