@@ -1,12 +1,12 @@
 package io.sinter;
 
-import io.sinter.stage.Goal;
-import io.sinter.stream.JobSpec;
-import io.sinter.stream.Topology;
-import io.sinter.table.CatalogConfig;
-import io.sinter.table.Settings;
+import io.sinter.catalog.CatalogConfig;
+import io.sinter.catalog.TableName;
+import io.sinter.flink.JobSpec;
+import io.sinter.flink.Topology;
+import io.sinter.options.Settings;
+import io.sinter.schedule.request.Goal;
 import io.sinter.table.SinterOptions;
-import io.sinter.table.TableName;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

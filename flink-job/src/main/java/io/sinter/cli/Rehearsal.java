@@ -4,7 +4,7 @@ import static org.apache.iceberg.types.Types.NestedField.optional;
 import static org.apache.iceberg.types.Types.NestedField.required;
 
 import io.sinter.Internal;
-import io.sinter.table.CatalogConfig;
+import io.sinter.catalog.CatalogConfig;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.Writer;

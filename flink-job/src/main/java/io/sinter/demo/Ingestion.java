@@ -1,6 +1,6 @@
 package io.sinter.demo;
 
-import io.sinter.table.CatalogConfig;
+import io.sinter.catalog.CatalogConfig;
 import io.sinter.table.SqliteJdbcCatalog;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -1,6 +1,6 @@
 package io.sinter.report;
 
-import static io.sinter.upkeep.Figures.bytes;
+import static io.sinter.text.Figures.bytes;
 
 import io.sinter.report.Charts.Bar;
 import io.sinter.report.Evidence.Budget;

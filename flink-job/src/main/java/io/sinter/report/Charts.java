@@ -5,7 +5,7 @@ import static j2html.TagCreator.span;
 import static j2html.TagCreator.tag;
 
 import io.sinter.report.Evidence.Point;
-import io.sinter.upkeep.Figures;
+import io.sinter.text.Figures;
 import j2html.tags.ContainerTag;
 import j2html.tags.DomContent;
 import java.util.List;

@@ -1,8 +1,8 @@
 package io.sinter.report;
 
-import static io.sinter.upkeep.Figures.bytes;
-import static io.sinter.upkeep.Figures.decimal;
-import static io.sinter.upkeep.Figures.partition;
+import static io.sinter.text.Figures.bytes;
+import static io.sinter.text.Figures.decimal;
+import static io.sinter.text.Figures.partition;
 import static j2html.TagCreator.each;
 import static j2html.TagCreator.p;
 

@@ -1,15 +1,15 @@
 package io.sinter.report;
 
-import static io.sinter.upkeep.Figures.bytes;
-import static io.sinter.upkeep.Figures.count;
-import static io.sinter.upkeep.Figures.time;
+import static io.sinter.text.Figures.bytes;
+import static io.sinter.text.Figures.count;
+import static io.sinter.text.Figures.time;
 import static j2html.TagCreator.each;
 import static j2html.TagCreator.h3;
 
 import io.sinter.report.Charts.Bar;
 import io.sinter.report.Evidence.Counts;
 import io.sinter.report.Evidence.Inventory;
-import io.sinter.upkeep.Figures;
+import io.sinter.text.Figures;
 import j2html.tags.DomContent;
 import j2html.tags.specialized.SectionTag;
 import java.util.ArrayList;

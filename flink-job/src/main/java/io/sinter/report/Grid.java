@@ -12,7 +12,7 @@ import static j2html.TagCreator.th;
 import static j2html.TagCreator.thead;
 import static j2html.TagCreator.tr;
 
-import io.sinter.upkeep.Figures;
+import io.sinter.text.Figures;
 import j2html.tags.DomContent;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,11 +1,11 @@
 package io.sinter.report;
 
+import io.sinter.catalog.TableView;
 import io.sinter.report.Evidence.Counts;
 import io.sinter.report.Evidence.Inventory;
 import io.sinter.report.Evidence.Part;
-import io.sinter.table.LiveFiles;
-import io.sinter.table.Manifests;
-import io.sinter.table.TableView;
+import io.sinter.snapshot.LiveFiles;
+import io.sinter.snapshot.Manifests;
 import java.util.Map;
 import java.util.TreeMap;
 import org.apache.iceberg.ContentFile;

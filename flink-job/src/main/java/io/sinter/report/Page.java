@@ -1,7 +1,7 @@
 package io.sinter.report;
 
-import static io.sinter.upkeep.Figures.bytes;
-import static io.sinter.upkeep.Figures.count;
+import static io.sinter.text.Figures.bytes;
+import static io.sinter.text.Figures.count;
 import static j2html.TagCreator.a;
 import static j2html.TagCreator.body;
 import static j2html.TagCreator.div;
@@ -22,13 +22,13 @@ import static j2html.TagCreator.style;
 import static j2html.TagCreator.title;
 
 import io.sinter.Internal;
+import io.sinter.error.Problem;
+import io.sinter.error.SinterException;
 import io.sinter.report.Evidence.Budget;
 import io.sinter.report.Evidence.Counts;
 import io.sinter.report.Evidence.Inventory;
-import io.sinter.stage.Health.State;
-import io.sinter.table.Problem;
-import io.sinter.table.SinterException;
-import io.sinter.upkeep.Figures;
+import io.sinter.schedule.status.Health.State;
+import io.sinter.text.Figures;
 import j2html.TagCreator;
 import j2html.tags.DomContent;
 import j2html.tags.specialized.SectionTag;

@@ -1,11 +1,11 @@
 package io.sinter.report;
 
+import io.sinter.catalog.TableView;
 import io.sinter.report.Evidence.HeldFile;
 import io.sinter.report.Evidence.Holder;
 import io.sinter.report.Evidence.Retained;
-import io.sinter.table.Manifests;
-import io.sinter.table.TableView;
-import io.sinter.upkeep.Holders;
+import io.sinter.snapshot.Manifests;
+import io.sinter.upkeep.vacuum.Holders;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;

@@ -1,8 +1,8 @@
 package io.sinter.report;
 
-import static io.sinter.upkeep.Figures.count;
-import static io.sinter.upkeep.Figures.decimal;
-import static io.sinter.upkeep.Figures.time;
+import static io.sinter.text.Figures.count;
+import static io.sinter.text.Figures.decimal;
+import static io.sinter.text.Figures.time;
 import static j2html.TagCreator.each;
 import static j2html.TagCreator.h3;
 import static j2html.TagCreator.p;

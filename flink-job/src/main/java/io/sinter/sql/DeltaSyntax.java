@@ -1,6 +1,6 @@
 package io.sinter.sql;
 
-import io.sinter.table.SinterException;
+import io.sinter.error.SinterException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -1,11 +1,11 @@
 package io.sinter.sql;
 
-import io.sinter.pass.PassResult;
-import io.sinter.table.TableName;
-import io.sinter.table.Tables;
+import io.sinter.catalog.TableName;
+import io.sinter.catalog.Tables;
+import io.sinter.flink.pass.PassResult;
+import io.sinter.task.Outcome;
 import io.sinter.upkeep.Described;
 import io.sinter.upkeep.Target;
-import io.sinter.work.Outcome;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

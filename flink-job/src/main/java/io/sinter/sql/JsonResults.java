@@ -1,7 +1,7 @@
 package io.sinter.sql;
 
 import io.sinter.Internal;
-import io.sinter.table.SinterException;
+import io.sinter.error.SinterException;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

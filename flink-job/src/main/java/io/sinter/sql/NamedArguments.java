@@ -1,7 +1,7 @@
 package io.sinter.sql;
 
-import io.sinter.table.SinterException;
-import io.sinter.table.Spelling;
+import io.sinter.error.SinterException;
+import io.sinter.text.Spelling;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;

@@ -1,8 +1,8 @@
 package io.sinter.sql;
 
-import io.sinter.table.CatalogConfig;
-import io.sinter.table.Settings;
-import io.sinter.table.Tables;
+import io.sinter.catalog.CatalogConfig;
+import io.sinter.catalog.Tables;
+import io.sinter.options.Settings;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;

@@ -1,9 +1,9 @@
 package io.sinter.sql;
 
 import io.sinter.Internal;
-import io.sinter.table.CatalogConfig;
-import io.sinter.table.Problem;
-import io.sinter.table.Settings;
+import io.sinter.catalog.CatalogConfig;
+import io.sinter.error.Problem;
+import io.sinter.options.Settings;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;

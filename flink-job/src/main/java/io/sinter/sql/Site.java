@@ -1,11 +1,11 @@
 package io.sinter.sql;
 
-import io.sinter.pass.Passes;
-import io.sinter.stream.Environments;
-import io.sinter.table.Settings;
-import io.sinter.table.SinterException;
-import io.sinter.table.TableName;
-import io.sinter.table.Tables;
+import io.sinter.catalog.TableName;
+import io.sinter.catalog.Tables;
+import io.sinter.error.SinterException;
+import io.sinter.flink.Environments;
+import io.sinter.flink.pass.Passes;
+import io.sinter.options.Settings;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;

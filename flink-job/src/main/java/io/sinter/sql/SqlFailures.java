@@ -1,9 +1,9 @@
 package io.sinter.sql;
 
-import io.sinter.table.Problem;
-import io.sinter.table.Secrets;
-import io.sinter.table.SinterException;
-import io.sinter.table.SinterException.Code;
+import io.sinter.error.Problem;
+import io.sinter.error.Secrets;
+import io.sinter.error.SinterException;
+import io.sinter.error.SinterException.Code;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;

@@ -1,12 +1,12 @@
 package io.sinter.sql;
 
 import io.sinter.Internal;
-import io.sinter.stream.Environments;
-import io.sinter.table.CatalogConfig;
-import io.sinter.table.Settings;
-import io.sinter.table.SinterException;
-import io.sinter.table.TableName;
-import io.sinter.table.Tables;
+import io.sinter.catalog.CatalogConfig;
+import io.sinter.catalog.TableName;
+import io.sinter.catalog.Tables;
+import io.sinter.error.SinterException;
+import io.sinter.flink.Environments;
+import io.sinter.options.Settings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

@@ -1,8 +1,8 @@
 package io.sinter.sql;
 
 import io.sinter.Internal;
-import io.sinter.table.SinterException;
-import io.sinter.table.SinterException.Code;
+import io.sinter.error.SinterException;
+import io.sinter.error.SinterException.Code;
 import java.io.PrintWriter;
 import java.math.BigDecimal;
 import java.util.ArrayList;

@@ -1,6 +1,6 @@
 package io.sinter.sql;
 
-import io.sinter.table.SinterException;
+import io.sinter.error.SinterException;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;

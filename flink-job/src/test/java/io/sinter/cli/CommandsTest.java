@@ -3,7 +3,8 @@ package io.sinter.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.sinter.table.Tables;
+import io.sinter.catalog.Tables;
+import io.sinter.cli.config.EmbeddedCatalog;
 import io.sinter.testing.TestTable;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -5,7 +5,7 @@ import static org.apache.iceberg.types.Types.NestedField.required;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.sinter.stream.Environments;
+import io.sinter.flink.Environments;
 import io.sinter.testing.TestTable;
 import java.io.IOException;
 import java.nio.ByteBuffer;

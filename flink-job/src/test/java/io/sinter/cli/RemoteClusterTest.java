@@ -3,6 +3,7 @@ package io.sinter.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.sinter.cli.config.RemoteCluster;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;

@@ -3,7 +3,7 @@ package io.sinter.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.sinter.stream.Environments;
+import io.sinter.flink.Environments;
 import io.sinter.testing.TableBuilder;
 import io.sinter.testing.TestTable;
 import java.io.IOException;

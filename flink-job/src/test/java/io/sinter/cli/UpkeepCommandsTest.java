@@ -4,10 +4,12 @@ import static io.sinter.testing.TestTable.idIn;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.sinter.cli.output.Console;
+import io.sinter.cli.output.Trees;
+import io.sinter.options.Settings;
 import io.sinter.sql.JsonResults;
 import io.sinter.sql.SqlSession;
 import io.sinter.sql.Statement;
-import io.sinter.table.Settings;
 import io.sinter.testing.SqliteCatalog;
 import io.sinter.testing.TestTable;
 import java.io.IOException;

@@ -3,8 +3,8 @@ package io.sinter.demo;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
-import io.sinter.commit.Receipt;
 import io.sinter.report.Evidence;
+import io.sinter.snapshot.Receipt;
 import io.sinter.testing.SqliteCatalog;
 import io.sinter.testing.StockReader;
 import io.sinter.testing.TestTable;

@@ -7,7 +7,7 @@ import static org.awaitility.Awaitility.await;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.sun.net.httpserver.HttpServer;
 import io.sinter.cli.Main;
-import io.sinter.stream.Environments;
+import io.sinter.flink.Environments;
 import io.sinter.testing.SqliteCatalog;
 import io.sinter.testing.TestTable;
 import java.io.IOException;

@@ -2,13 +2,13 @@ package io.sinter.report;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sinter.catalog.TableHandle;
+import io.sinter.options.Settings;
 import io.sinter.report.Evidence.Counts;
 import io.sinter.report.Evidence.HeldFile;
 import io.sinter.report.Evidence.Reading;
-import io.sinter.stage.Goal;
-import io.sinter.stage.Services;
-import io.sinter.table.Settings;
-import io.sinter.table.TableHandle;
+import io.sinter.schedule.Services;
+import io.sinter.schedule.request.Goal;
 import io.sinter.testing.InThread;
 import io.sinter.testing.SqliteCatalog;
 import io.sinter.testing.TestTable;

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import io.sinter.stream.Environments;
-import io.sinter.table.Settings;
+import io.sinter.flink.Environments;
+import io.sinter.options.Settings;
 import io.sinter.testing.SqliteCatalog;
 import io.sinter.testing.TestTable;
 import java.nio.file.Path;

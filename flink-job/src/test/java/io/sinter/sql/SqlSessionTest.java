@@ -3,12 +3,12 @@ package io.sinter.sql;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.sinter.table.CatalogConfig;
-import io.sinter.table.Settings;
-import io.sinter.table.SinterException;
-import io.sinter.table.SinterException.Code;
-import io.sinter.table.TableName;
-import io.sinter.table.Tables;
+import io.sinter.catalog.CatalogConfig;
+import io.sinter.catalog.TableName;
+import io.sinter.catalog.Tables;
+import io.sinter.error.SinterException;
+import io.sinter.error.SinterException.Code;
+import io.sinter.options.Settings;
 import io.sinter.testing.SqliteCatalog;
 import java.io.IOException;
 import java.io.PrintWriter;

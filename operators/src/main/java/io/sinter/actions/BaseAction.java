@@ -1,9 +1,9 @@
 package io.sinter.actions;
 
-import io.sinter.pass.Passes;
-import io.sinter.table.SinterException;
-import io.sinter.table.Spelling;
-import io.sinter.table.TableView;
+import io.sinter.catalog.TableView;
+import io.sinter.error.SinterException;
+import io.sinter.flink.pass.Passes;
+import io.sinter.text.Spelling;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;

@@ -1,10 +1,10 @@
 package io.sinter.actions;
 
-import io.sinter.pass.PassResult;
-import io.sinter.pass.Passes;
-import io.sinter.table.LiveFiles;
+import io.sinter.catalog.TableView;
+import io.sinter.flink.pass.PassResult;
+import io.sinter.flink.pass.Passes;
+import io.sinter.snapshot.LiveFiles;
 import io.sinter.table.SinterOptions;
-import io.sinter.table.TableView;
 import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.Snapshot;

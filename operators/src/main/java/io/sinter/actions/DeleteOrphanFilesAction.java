@@ -1,8 +1,8 @@
 package io.sinter.actions;
 
-import io.sinter.pass.Passes;
-import io.sinter.table.TableView;
-import io.sinter.upkeep.Orphans;
+import io.sinter.catalog.TableView;
+import io.sinter.flink.pass.Passes;
+import io.sinter.upkeep.vacuum.Orphans;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;

@@ -1,9 +1,9 @@
 package io.sinter.actions;
 
-import io.sinter.pass.Passes;
-import io.sinter.table.TableView;
-import io.sinter.upkeep.Expiry;
-import io.sinter.upkeep.FileKind;
+import io.sinter.catalog.TableView;
+import io.sinter.flink.pass.Passes;
+import io.sinter.upkeep.files.FileKind;
+import io.sinter.upkeep.vacuum.Expiry;
 import java.time.Instant;
 import java.util.Set;
 import org.apache.iceberg.Table;

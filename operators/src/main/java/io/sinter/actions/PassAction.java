@@ -1,13 +1,13 @@
 package io.sinter.actions;
 
-import io.sinter.pass.PassResult;
-import io.sinter.pass.Passes;
-import io.sinter.stage.Commission;
-import io.sinter.stage.Goal;
-import io.sinter.stage.Layout;
+import io.sinter.catalog.TableView;
+import io.sinter.flink.pass.PassResult;
+import io.sinter.flink.pass.Passes;
+import io.sinter.schedule.request.Commission;
+import io.sinter.schedule.request.Goal;
+import io.sinter.schedule.request.Layout;
 import io.sinter.table.SinterOptions;
-import io.sinter.table.TableView;
-import io.sinter.work.Pick;
+import io.sinter.task.Pick;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;

@@ -1,13 +1,13 @@
 package io.sinter.actions;
 
-import io.sinter.pass.PassResult;
-import io.sinter.pass.Passes;
-import io.sinter.table.Deletes;
-import io.sinter.table.LiveFiles;
+import io.sinter.catalog.TableView;
+import io.sinter.flink.pass.PassResult;
+import io.sinter.flink.pass.Passes;
+import io.sinter.snapshot.Deletes;
+import io.sinter.snapshot.LiveFiles;
 import io.sinter.table.SinterOptions;
-import io.sinter.table.TableView;
-import io.sinter.work.Kind;
-import io.sinter.work.Pick;
+import io.sinter.task.Kind;
+import io.sinter.task.Pick;
 import java.util.List;
 import java.util.Set;
 import org.apache.iceberg.DeleteFile;

@@ -1,8 +1,8 @@
 package io.sinter.actions;
 
-import io.sinter.pass.Passes;
-import io.sinter.table.TableView;
-import io.sinter.upkeep.Checkpoint;
+import io.sinter.catalog.TableView;
+import io.sinter.flink.pass.Passes;
+import io.sinter.upkeep.manifests.Checkpoint;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;

@@ -1,12 +1,12 @@
 package io.sinter.actions;
 
-import io.sinter.pass.PassResult;
-import io.sinter.pass.Passes;
-import io.sinter.table.Deletes;
-import io.sinter.table.TableView;
-import io.sinter.work.Kind;
-import io.sinter.work.Landed;
-import io.sinter.work.Pick;
+import io.sinter.catalog.TableView;
+import io.sinter.flink.pass.PassResult;
+import io.sinter.flink.pass.Passes;
+import io.sinter.snapshot.Deletes;
+import io.sinter.task.Kind;
+import io.sinter.task.Landed;
+import io.sinter.task.Pick;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

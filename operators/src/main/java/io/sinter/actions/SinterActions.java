@@ -1,6 +1,6 @@
 package io.sinter.actions;
 
-import io.sinter.table.CatalogConfig;
+import io.sinter.catalog.CatalogConfig;
 import java.util.HashMap;
 import java.util.Map;
 import org.apache.iceberg.Table;

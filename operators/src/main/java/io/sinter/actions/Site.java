@@ -1,13 +1,13 @@
 package io.sinter.actions;
 
-import io.sinter.pass.Passes;
-import io.sinter.table.CatalogConfig;
-import io.sinter.table.Settings;
-import io.sinter.table.SinterException;
-import io.sinter.table.SinterException.Code;
-import io.sinter.table.TableName;
-import io.sinter.table.TableView;
-import io.sinter.table.Tables;
+import io.sinter.catalog.CatalogConfig;
+import io.sinter.catalog.TableName;
+import io.sinter.catalog.TableView;
+import io.sinter.catalog.Tables;
+import io.sinter.error.SinterException;
+import io.sinter.error.SinterException.Code;
+import io.sinter.flink.pass.Passes;
+import io.sinter.options.Settings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

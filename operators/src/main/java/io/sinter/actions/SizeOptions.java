@@ -1,7 +1,7 @@
 package io.sinter.actions;
 
-import io.sinter.table.Policy;
-import io.sinter.table.Settings;
+import io.sinter.options.Policy;
+import io.sinter.options.Settings;
 import io.sinter.table.SinterOptions;
 import java.util.HashMap;
 import java.util.Map;

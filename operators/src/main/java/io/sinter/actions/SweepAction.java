@@ -1,6 +1,6 @@
 package io.sinter.actions;
 
-import io.sinter.upkeep.Sweeper;
+import io.sinter.upkeep.files.Sweeper;
 import java.util.concurrent.ExecutorService;
 import java.util.function.Consumer;
 import org.apache.iceberg.Table;

@@ -1,7 +1,7 @@
 package io.sinter.actions;
 
-import io.sinter.pass.Passes;
-import io.sinter.table.TableView;
+import io.sinter.catalog.TableView;
+import io.sinter.flink.pass.Passes;
 import io.sinter.upkeep.Target;
 import java.util.ArrayList;
 import java.util.List;

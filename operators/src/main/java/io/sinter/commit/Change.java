@@ -1,8 +1,9 @@
 package io.sinter.commit;
 
-import io.sinter.table.Deletes;
-import io.sinter.table.LiveFiles;
-import io.sinter.work.TaskResult;
+import io.sinter.Internal;
+import io.sinter.snapshot.Deletes;
+import io.sinter.snapshot.LiveFiles;
+import io.sinter.task.TaskResult;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -14,13 +15,14 @@ import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 
 /** What one snapshot is to add and remove, and the tasks that this settles. */
-final class Change {
+@Internal
+public final class Change {
   /** A delete file that keeps an earlier sequence number. */
   record Copy(DeleteFile file, long sequenceNumber) {}
 
-  final List<DataFile> removedData = new ArrayList<>();
-  final List<DataFile> addedData = new ArrayList<>();
-  final Map<String, DeleteFile> removedDeletes = new LinkedHashMap<>();
+  public final List<DataFile> removedData = new ArrayList<>();
+  public final List<DataFile> addedData = new ArrayList<>();
+  public final Map<String, DeleteFile> removedDeletes = new LinkedHashMap<>();
   final List<DeleteFile> addedDeletes = new ArrayList<>();
   final List<Copy> copies = new ArrayList<>();
   final List<TaskResult> included = new ArrayList<>();
@@ -46,7 +48,7 @@ final class Change {
     return removedData.isEmpty() && removedDeletes.isEmpty() && addedDeletes.isEmpty();
   }
 
-  Set<String> addedDeleteIds() {
+  public Set<String> addedDeleteIds() {
     List<DeleteFile> all = new ArrayList<>(addedDeletes);
     copies.forEach(copy -> all.add(copy.file()));
     return all.stream().map(Deletes::id).collect(Collectors.toSet());
@@ -65,7 +67,7 @@ final class Change {
         visible, locations(removedData), Set.copyOf(removedDeletes.keySet()), addedLocations());
   }
 
-  static Set<String> locations(List<? extends ContentFile<?>> files) {
+  public static Set<String> locations(List<? extends ContentFile<?>> files) {
     return files.stream().map(ContentFile::location).collect(Collectors.toSet());
   }
 }

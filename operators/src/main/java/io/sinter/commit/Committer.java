@@ -1,13 +1,15 @@
 package io.sinter.commit;
 
 import io.sinter.Internal;
-import io.sinter.table.Manifests;
-import io.sinter.table.Policy;
-import io.sinter.table.TableHandle;
-import io.sinter.work.Kind;
-import io.sinter.work.Outcome;
-import io.sinter.work.PlanHeader;
-import io.sinter.work.TaskResult;
+import io.sinter.catalog.Backoff;
+import io.sinter.catalog.TableHandle;
+import io.sinter.options.Policy;
+import io.sinter.snapshot.Manifests;
+import io.sinter.task.HiddenHistory;
+import io.sinter.task.Kind;
+import io.sinter.task.Outcome;
+import io.sinter.task.PlanHeader;
+import io.sinter.task.TaskResult;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;

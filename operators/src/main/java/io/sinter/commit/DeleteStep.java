@@ -1,8 +1,8 @@
 package io.sinter.commit;
 
-import io.sinter.table.LiveFiles;
-import io.sinter.work.Kind;
-import io.sinter.work.TaskResult;
+import io.sinter.snapshot.LiveFiles;
+import io.sinter.task.Kind;
+import io.sinter.task.TaskResult;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;

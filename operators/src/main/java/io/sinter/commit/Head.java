@@ -1,9 +1,10 @@
 package io.sinter.commit;
 
-import io.sinter.table.LiveFiles;
-import io.sinter.table.Manifests;
-import io.sinter.table.TableView;
-import io.sinter.work.Candidate;
+import io.sinter.Internal;
+import io.sinter.catalog.TableView;
+import io.sinter.snapshot.LiveFiles;
+import io.sinter.snapshot.Manifests;
+import io.sinter.task.Candidate;
 import java.util.Objects;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.PartitionField;
@@ -11,7 +12,8 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 
 /** The snapshot that an attempt builds on. */
-record Head(TableView table, Snapshot snapshot, Manifests.Entries entries, LiveFiles files) {
+@Internal
+public record Head(TableView table, Snapshot snapshot, Manifests.Entries entries, LiveFiles files) {
   static Head at(TableView table, Snapshot snapshot, Manifests manifests) {
     Manifests.Entries entries = manifests.read(table, snapshot);
     LiveFiles files = new LiveFiles(table.specs(), entries.data(), entries.deletes());

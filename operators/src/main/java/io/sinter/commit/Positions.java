@@ -1,10 +1,10 @@
 package io.sinter.commit;
 
-import io.sinter.format.PositionReader;
-import io.sinter.table.Deletes;
-import io.sinter.table.LiveFiles;
-import io.sinter.table.Locations;
-import io.sinter.table.TableView;
+import io.sinter.catalog.TableView;
+import io.sinter.format.deletes.PositionReader;
+import io.sinter.snapshot.Deletes;
+import io.sinter.snapshot.LiveFiles;
+import io.sinter.snapshot.Locations;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

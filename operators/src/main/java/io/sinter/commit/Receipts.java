@@ -1,12 +1,13 @@
 package io.sinter.commit;
 
-import io.sinter.work.Group;
-import io.sinter.work.Kind;
-import io.sinter.work.Outcome;
-import io.sinter.work.PlanHeader;
-import io.sinter.work.TaskResult;
-import io.sinter.work.Usage;
-import io.sinter.work.Verified;
+import io.sinter.snapshot.Receipt;
+import io.sinter.task.Group;
+import io.sinter.task.Kind;
+import io.sinter.task.Outcome;
+import io.sinter.task.PlanHeader;
+import io.sinter.task.TaskResult;
+import io.sinter.task.Usage;
+import io.sinter.task.Verified;
 import java.time.InstantSource;
 import java.util.Comparator;
 import java.util.EnumSet;

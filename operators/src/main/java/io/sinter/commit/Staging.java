@@ -1,10 +1,12 @@
 package io.sinter.commit;
 
-import io.sinter.table.Deletes;
-import io.sinter.table.LiveFiles;
-import io.sinter.table.Manifests;
-import io.sinter.table.Overlap;
-import io.sinter.work.PlanHeader;
+import io.sinter.commit.loop.Difference;
+import io.sinter.commit.loop.PinnedOperations;
+import io.sinter.io.Overlap;
+import io.sinter.snapshot.Deletes;
+import io.sinter.snapshot.LiveFiles;
+import io.sinter.snapshot.Manifests;
+import io.sinter.task.PlanHeader;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -1,6 +1,6 @@
 package io.sinter.commit;
 
-import io.sinter.table.LiveFiles;
+import io.sinter.snapshot.LiveFiles;
 import java.util.List;
 import org.apache.iceberg.DeleteFile;
 

@@ -1,10 +1,10 @@
 package io.sinter.commit;
 
-import io.sinter.format.DeleteWriter;
+import io.sinter.catalog.TableView;
 import io.sinter.format.Outputs;
-import io.sinter.table.TableView;
+import io.sinter.format.deletes.DeleteWriter;
+import io.sinter.task.PlanHeader;
 import io.sinter.verify.RebaseGate;
-import io.sinter.work.PlanHeader;
 import java.util.HashMap;
 import java.util.Map;
 import org.apache.iceberg.DataFile;

@@ -1,9 +1,8 @@
 package io.sinter.format;
 
 import io.sinter.Internal;
-import io.sinter.parquet.StoredFields;
-import io.sinter.table.Overlap;
-import io.sinter.table.TableView;
+import io.sinter.catalog.TableView;
+import io.sinter.io.Overlap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;

@@ -1,7 +1,7 @@
 package io.sinter.format;
 
 import io.sinter.Internal;
-import io.sinter.table.TableView;
+import io.sinter.catalog.TableView;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.iceberg.ContentFile;
@@ -35,7 +35,7 @@ public final class Outputs {
                 TableProperties.DEFAULT_FILE_FORMAT, TableProperties.DEFAULT_FILE_FORMAT_DEFAULT));
   }
 
-  FileFormat deleteFormat() {
+  public FileFormat deleteFormat() {
     return FileFormat.fromString(
         table.metadata().property(TableProperties.DELETE_DEFAULT_FILE_FORMAT, dataFormat().name()));
   }
@@ -57,7 +57,7 @@ public final class Outputs {
     return table.io().newOutputFile(table.locations().newDataLocation(nextName() + ".tmp"));
   }
 
-  OutputFileFactory puffinFiles() {
+  public OutputFileFactory puffinFiles() {
     return OutputFileFactory.builderFor(table.table(), 0, 0)
         .format(FileFormat.PUFFIN)
         .operationId(nextName())

@@ -1,18 +1,17 @@
 package io.sinter.format;
 
 import io.sinter.Internal;
-import io.sinter.parquet.Binding;
-import io.sinter.parquet.BoundBatches;
-import io.sinter.parquet.Columns;
-import io.sinter.parquet.Fetched;
-import io.sinter.parquet.FileFormats;
-import io.sinter.parquet.ParquetOpener;
-import io.sinter.parquet.ReadAhead;
-import io.sinter.parquet.StoredFile;
-import io.sinter.table.LiveFiles;
-import io.sinter.table.Overlap;
-import io.sinter.table.Policy;
-import io.sinter.table.TableView;
+import io.sinter.catalog.TableView;
+import io.sinter.format.bind.Binding;
+import io.sinter.format.bind.BoundBatches;
+import io.sinter.format.column.Columns;
+import io.sinter.format.column.StoredFile;
+import io.sinter.format.fetch.Fetched;
+import io.sinter.format.fetch.ReadAhead;
+import io.sinter.format.parquet.read.ParquetOpener;
+import io.sinter.io.Overlap;
+import io.sinter.options.Policy;
+import io.sinter.snapshot.LiveFiles;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.HashMap;
@@ -103,13 +102,13 @@ public final class Scan implements Closeable {
   }
 
   /** In place of {@link #next}: fails if the next file must be set aside, and reads little. */
-  void checkNext() {
+  public void checkNext() {
     reads.fetchOnlyEnds();
     next(BoundBatches::check);
   }
 
   /** The next file, which is a deletion vector, as its bytes. */
-  byte[] nextVector() {
+  public byte[] nextVector() {
     files.next();
     return reads.next().vector();
   }

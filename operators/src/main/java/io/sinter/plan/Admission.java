@@ -2,11 +2,11 @@ package io.sinter.plan;
 
 import io.sinter.plan.Plan.Cause;
 import io.sinter.plan.Plan.Deferral;
-import io.sinter.table.LiveFiles;
-import io.sinter.table.Partition;
-import io.sinter.work.Group;
-import io.sinter.work.Kind;
-import io.sinter.work.Ordering;
+import io.sinter.snapshot.LiveFiles;
+import io.sinter.snapshot.Partition;
+import io.sinter.task.Group;
+import io.sinter.task.Kind;
+import io.sinter.task.Ordering;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.iceberg.DataFile;

@@ -1,8 +1,8 @@
 package io.sinter.plan;
 
 import io.sinter.Internal;
-import io.sinter.table.LiveFiles;
-import io.sinter.work.FileSizes;
+import io.sinter.snapshot.LiveFiles;
+import io.sinter.task.FileSizes;
 import java.time.Instant;
 import java.util.List;
 import org.apache.iceberg.DataFile;

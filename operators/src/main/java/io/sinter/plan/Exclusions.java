@@ -1,8 +1,8 @@
 package io.sinter.plan;
 
 import io.sinter.Internal;
-import io.sinter.table.Deletes;
-import io.sinter.table.LiveFiles;
+import io.sinter.snapshot.Deletes;
+import io.sinter.snapshot.LiveFiles;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;

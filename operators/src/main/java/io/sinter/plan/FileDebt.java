@@ -1,7 +1,7 @@
 package io.sinter.plan;
 
-import io.sinter.table.Deletes;
-import io.sinter.table.LiveFiles;
+import io.sinter.snapshot.Deletes;
+import io.sinter.snapshot.LiveFiles;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;

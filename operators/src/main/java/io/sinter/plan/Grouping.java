@@ -1,11 +1,11 @@
 package io.sinter.plan;
 
+import io.sinter.options.Policy;
 import io.sinter.plan.Plan.Cause;
 import io.sinter.plan.Plan.Choice;
 import io.sinter.plan.Plan.Deferral;
-import io.sinter.table.Policy;
-import io.sinter.work.Group;
-import io.sinter.work.Kind;
+import io.sinter.task.Group;
+import io.sinter.task.Kind;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;

@@ -1,12 +1,12 @@
 package io.sinter.plan;
 
+import io.sinter.options.Policy;
+import io.sinter.options.Policy.Strategy;
 import io.sinter.plan.Plan.Choice;
 import io.sinter.plan.Plan.Estimate;
-import io.sinter.table.LiveFiles;
-import io.sinter.table.Partition;
-import io.sinter.table.Policy;
-import io.sinter.table.Policy.Strategy;
-import io.sinter.work.FileSizes;
+import io.sinter.snapshot.LiveFiles;
+import io.sinter.snapshot.Partition;
+import io.sinter.task.FileSizes;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;

@@ -1,12 +1,12 @@
 package io.sinter.plan;
 
 import io.sinter.Internal;
-import io.sinter.table.Deletes;
-import io.sinter.table.LiveFiles;
-import io.sinter.table.Partition;
-import io.sinter.work.Kind;
-import io.sinter.work.Ordering;
-import io.sinter.work.Pick;
+import io.sinter.snapshot.Deletes;
+import io.sinter.snapshot.LiveFiles;
+import io.sinter.snapshot.Partition;
+import io.sinter.task.Kind;
+import io.sinter.task.Ordering;
+import io.sinter.task.Pick;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;

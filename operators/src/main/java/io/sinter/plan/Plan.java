@@ -1,8 +1,8 @@
 package io.sinter.plan;
 
 import io.sinter.Internal;
-import io.sinter.table.Partition;
-import io.sinter.work.Group;
+import io.sinter.snapshot.Partition;
+import io.sinter.task.Group;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;

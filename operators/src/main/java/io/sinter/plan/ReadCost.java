@@ -1,7 +1,8 @@
 package io.sinter.plan;
 
+import io.sinter.Internal;
 import io.sinter.plan.Plan.Estimate;
-import io.sinter.work.FileSizes;
+import io.sinter.task.FileSizes;
 import java.util.List;
 import java.util.function.Predicate;
 import org.apache.iceberg.TableProperties;
@@ -10,9 +11,10 @@ import org.apache.iceberg.TableProperties;
  * What one scan of a partition costs, in bytes: every data file, and for each of those every delete
  * file that applies to it, counts as its size plus a charge for opening it.
  */
-final class ReadCost {
+@Internal
+public final class ReadCost {
   /** Iceberg's own charge for opening a file when it plans splits. */
-  static final long OPEN_BYTES = TableProperties.SPLIT_OPEN_FILE_COST_DEFAULT;
+  public static final long OPEN_BYTES = TableProperties.SPLIT_OPEN_FILE_COST_DEFAULT;
 
   /** Converting reads key columns only, taken to be a tenth of a file. */
   private static final int KEY_FRACTION = 10;

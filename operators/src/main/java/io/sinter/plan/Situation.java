@@ -1,9 +1,9 @@
 package io.sinter.plan;
 
 import io.sinter.Internal;
-import io.sinter.table.LiveFiles;
-import io.sinter.table.Partition;
-import io.sinter.table.Policy;
+import io.sinter.options.Policy;
+import io.sinter.snapshot.LiveFiles;
+import io.sinter.snapshot.Partition;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Map;

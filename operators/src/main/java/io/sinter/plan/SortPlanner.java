@@ -1,11 +1,11 @@
 package io.sinter.plan;
 
 import io.sinter.Internal;
-import io.sinter.table.Deletes;
-import io.sinter.table.LiveFiles;
-import io.sinter.work.Group;
-import io.sinter.work.Kind;
-import io.sinter.work.Ordering;
+import io.sinter.snapshot.Deletes;
+import io.sinter.snapshot.LiveFiles;
+import io.sinter.task.Group;
+import io.sinter.task.Kind;
+import io.sinter.task.Ordering;
 import java.util.List;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.util.BinPacking;

@@ -1,6 +1,6 @@
 package io.sinter.plan;
 
-import io.sinter.work.FileSizes;
+import io.sinter.task.FileSizes;
 import java.util.Comparator;
 import java.util.List;
 

@@ -1,7 +1,7 @@
 package io.sinter.plan;
 
 import io.sinter.Internal;
-import io.sinter.table.LiveFiles;
+import io.sinter.snapshot.LiveFiles;
 import java.time.Instant;
 import java.util.Map;
 import java.util.NavigableMap;

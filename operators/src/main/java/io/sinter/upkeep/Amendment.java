@@ -1,12 +1,13 @@
 package io.sinter.upkeep;
 
-import io.sinter.commit.Difference;
-import io.sinter.table.Deletes;
-import io.sinter.table.LiveFiles;
-import io.sinter.table.Manifests;
-import io.sinter.table.SinterException;
-import io.sinter.table.SinterException.Code;
-import io.sinter.table.TableView;
+import io.sinter.Internal;
+import io.sinter.catalog.TableView;
+import io.sinter.commit.loop.Difference;
+import io.sinter.error.SinterException;
+import io.sinter.error.SinterException.Code;
+import io.sinter.snapshot.Deletes;
+import io.sinter.snapshot.LiveFiles;
+import io.sinter.snapshot.Manifests;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -23,7 +24,8 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.util.ContentFileUtil;
 
 /** The files that one snapshot of main is to remove and add. */
-final class Amendment {
+@Internal
+public final class Amendment {
   private record Copy(DeleteFile file, long sequenceNumber) {}
 
   // Lists, because Iceberg must be given each entry of a file that is listed twice.
@@ -33,34 +35,34 @@ final class Amendment {
   private final List<DeleteFile> addedDeletes = new ArrayList<>();
   private final List<Copy> copies = new ArrayList<>();
 
-  void removeRows(DataFile file) {
+  public void removeRows(DataFile file) {
     removedData.add(file);
   }
 
-  void addRows(DataFile file) {
+  public void addRows(DataFile file) {
     addedData.add(file);
   }
 
-  void removeDeletes(DeleteFile file) {
+  public void removeDeletes(DeleteFile file) {
     removedDeletes.add(file);
   }
 
-  void addDeletes(DeleteFile file) {
+  public void addDeletes(DeleteFile file) {
     addedDeletes.add(file);
   }
 
   /** Only {@link #asRewrite} can give a file an earlier sequence number. */
-  void addDeletes(DeleteFile file, long sequenceNumber) {
+  public void addDeletes(DeleteFile file, long sequenceNumber) {
     copies.add(new Copy(file, sequenceNumber));
   }
 
-  boolean isEmpty() {
+  public boolean isEmpty() {
     return Stream.of(removedData, addedData, removedDeletes, addedDeletes, copies)
         .allMatch(List::isEmpty);
   }
 
   /** An update that changes rows, so that readers of changes and other writers see it. */
-  SnapshotUpdate<?> asDelta(Table table) {
+  public SnapshotUpdate<?> asDelta(Table table) {
     if (addedData.isEmpty() && addedDeletes.isEmpty() && removedDeletes.isEmpty()) {
       // A row delta would call this an overwrite.
       DeleteFiles removal = table.newDelete().validateFilesExist();
@@ -76,7 +78,7 @@ final class Amendment {
   }
 
   /** An update of delete files that changes no row. */
-  SnapshotUpdate<?> asRewrite(Table table) {
+  public SnapshotUpdate<?> asRewrite(Table table) {
     RewriteFiles rewrite = table.newRewrite();
     removedDeletes.forEach(rewrite::deleteFile);
     addedDeletes.forEach(rewrite::addFile);

@@ -1,11 +1,12 @@
 package io.sinter.upkeep;
 
-import io.sinter.format.DeleteWriter;
+import io.sinter.Internal;
+import io.sinter.catalog.TableView;
+import io.sinter.error.SinterException;
+import io.sinter.error.SinterException.Code;
 import io.sinter.format.Outputs;
-import io.sinter.format.PositionReader;
-import io.sinter.table.SinterException;
-import io.sinter.table.SinterException.Code;
-import io.sinter.table.TableView;
+import io.sinter.format.deletes.DeleteWriter;
+import io.sinter.format.deletes.PositionReader;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.UUID;
@@ -14,17 +15,18 @@ import org.apache.iceberg.DeleteFile;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Writes position deletes and reads each back. After a lost race, only what changed is written. */
-final class CheckedDeletes {
+@Internal
+public final class CheckedDeletes {
   private record Written(RoaringBitmap rows, DeleteFile file) {}
 
   private final String id = UUID.randomUUID().toString().substring(0, 8);
   private final Map<String, Written> written = new HashMap<>();
 
-  Outputs outputs(TableView table) {
+  public Outputs outputs(TableView table) {
     return new Outputs(table, id);
   }
 
-  DeleteFile write(Publication.Draft draft, DataFile target, RoaringBitmap rows) {
+  public DeleteFile write(Publication.Draft draft, DataFile target, RoaringBitmap rows) {
     Written last = written.get(target.location());
     if (last == null || !last.rows().equals(rows)) {
       DeleteFile file = new DeleteWriter(outputs(draft.view())).write(target, rows);

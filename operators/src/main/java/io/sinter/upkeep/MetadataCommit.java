@@ -1,10 +1,10 @@
 package io.sinter.upkeep;
 
 import io.sinter.Internal;
-import io.sinter.table.Problem;
-import io.sinter.table.SinterException;
-import io.sinter.table.SinterException.Code;
-import io.sinter.table.TableView;
+import io.sinter.catalog.TableView;
+import io.sinter.error.Problem;
+import io.sinter.error.SinterException;
+import io.sinter.error.SinterException.Code;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.exceptions.CleanableFailure;
 import org.apache.iceberg.exceptions.CommitFailedException;

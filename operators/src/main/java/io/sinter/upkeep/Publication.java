@@ -1,18 +1,19 @@
 package io.sinter.upkeep;
 
-import io.sinter.commit.DroppedSourceManifests;
-import io.sinter.commit.PinnedOperations;
-import io.sinter.commit.Publisher;
-import io.sinter.commit.Publisher.Proposal;
-import io.sinter.commit.Receipt;
-import io.sinter.table.Manifests;
-import io.sinter.table.Meter;
-import io.sinter.table.MeteredIO;
-import io.sinter.table.Overlap;
-import io.sinter.table.Problem;
-import io.sinter.table.SinterException;
-import io.sinter.table.SinterException.Code;
-import io.sinter.table.TableView;
+import io.sinter.Internal;
+import io.sinter.catalog.TableView;
+import io.sinter.commit.loop.DroppedSourceManifests;
+import io.sinter.commit.loop.PinnedOperations;
+import io.sinter.commit.loop.Publisher;
+import io.sinter.commit.loop.Publisher.Proposal;
+import io.sinter.error.Problem;
+import io.sinter.error.SinterException;
+import io.sinter.error.SinterException.Code;
+import io.sinter.io.Meter;
+import io.sinter.io.MeteredIO;
+import io.sinter.io.Overlap;
+import io.sinter.snapshot.Manifests;
+import io.sinter.snapshot.Receipt;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -27,11 +28,12 @@ import org.apache.iceberg.TableProperties;
 import org.jspecify.annotations.Nullable;
 
 /** One commit that adds snapshots to main. Afterwards it deletes whatever it wrote in vain. */
-final class Publication {
+@Internal
+public final class Publication {
   /**
    * Validates against a base and stages its snapshots on the draft, or none if there is no work.
    */
-  interface Author {
+  public interface Author {
     void write(Draft draft);
   }
 
@@ -39,13 +41,13 @@ final class Publication {
   private final String operation;
   private @Nullable MeteredIO io;
 
-  Publication(Target target, String operation) {
+  public Publication(Target target, String operation) {
     this.target = target;
     this.operation = operation;
   }
 
   /** One attempt. */
-  final class Draft {
+  public final class Draft {
     private final List<Snapshot> snapshots = new ArrayList<>();
     private final Set<String> files = new HashSet<>();
     private TableView view;
@@ -55,17 +57,17 @@ final class Publication {
     }
 
     /** The base, with the snapshots staged so far. */
-    TableView view() {
+    public TableView view() {
       return view;
     }
 
     /** Says that the table owns this file if the attempt lands. */
-    void owns(String location) {
+    public void owns(String location) {
       files.add(location);
     }
 
     /** Stages an update, which must come to exactly the amendment. */
-    void stage(Amendment amendment, Function<Table, SnapshotUpdate<?>> change) {
+    public void stage(Amendment amendment, Function<Table, SnapshotUpdate<?>> change) {
       PinnedOperations pinned =
           new PinnedOperations(
               target.table().operations(), view, view.metadata().currentSnapshot());
@@ -90,7 +92,7 @@ final class Publication {
   }
 
   /** Returns the new head's id, or null if there was nothing to commit. */
-  @Nullable Long publish(TableView first, Author author) {
+  public @Nullable Long publish(TableView first, Author author) {
     Publisher.Result<Set<String>> result =
         Publisher.publish(
             target.table(), target.backoff(), (base, trace) -> propose(first, base, author));

@@ -1,15 +1,15 @@
 package io.sinter.upkeep;
 
 import io.sinter.Internal;
-import io.sinter.commit.Backoff;
-import io.sinter.table.Manifests;
-import io.sinter.table.Overlap;
-import io.sinter.table.SinterException;
-import io.sinter.table.SinterException.Code;
-import io.sinter.table.TableHandle;
-import io.sinter.table.TableName;
-import io.sinter.table.TableView;
-import io.sinter.table.Tables;
+import io.sinter.catalog.Backoff;
+import io.sinter.catalog.TableHandle;
+import io.sinter.catalog.TableName;
+import io.sinter.catalog.TableView;
+import io.sinter.catalog.Tables;
+import io.sinter.error.SinterException;
+import io.sinter.error.SinterException.Code;
+import io.sinter.io.Overlap;
+import io.sinter.snapshot.Manifests;
 import java.time.InstantSource;
 import java.util.function.Consumer;
 
@@ -32,16 +32,16 @@ public record Target(TableHandle table, Manifests manifests, InstantSource clock
     return of(table);
   }
 
-  String name() {
+  public String name() {
     return table.name().text();
   }
 
-  Overlap overlap() {
+  public Overlap overlap() {
     return manifests.overlap();
   }
 
   /** The table as it is now, unless it has been dropped and created anew since the earlier look. */
-  TableView refresh(TableView earlier) {
+  public TableView refresh(TableView earlier) {
     TableView now = table.refresh();
     checkSame(earlier, now);
     return now;

@@ -1,17 +1,17 @@
 package io.sinter.verify;
 
 import io.sinter.Internal;
-import io.sinter.table.Manifests;
-import io.sinter.table.Overlap;
-import io.sinter.table.Partition;
-import io.sinter.table.SinterException;
-import io.sinter.table.TableView;
+import io.sinter.catalog.TableView;
+import io.sinter.error.SinterException;
+import io.sinter.io.Overlap;
+import io.sinter.snapshot.Manifests;
+import io.sinter.snapshot.Partition;
+import io.sinter.task.Candidate;
+import io.sinter.task.Kind;
+import io.sinter.task.Task;
+import io.sinter.task.Verified;
 import io.sinter.verify.read.HashedRows;
 import io.sinter.verify.read.Rejection;
-import io.sinter.work.Candidate;
-import io.sinter.work.Kind;
-import io.sinter.work.Task;
-import io.sinter.work.Verified;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

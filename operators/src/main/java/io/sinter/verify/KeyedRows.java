@@ -1,7 +1,7 @@
 package io.sinter.verify;
 
-import io.sinter.table.KeyColumns;
-import io.sinter.table.TableView;
+import io.sinter.catalog.TableView;
+import io.sinter.snapshot.KeyColumns;
 import io.sinter.verify.read.HashedRows;
 import java.util.List;
 import java.util.Map;

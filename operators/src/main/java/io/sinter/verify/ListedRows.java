@@ -1,7 +1,7 @@
 package io.sinter.verify;
 
-import io.sinter.table.Partition;
-import io.sinter.table.TableView;
+import io.sinter.catalog.TableView;
+import io.sinter.snapshot.Partition;
 import io.sinter.verify.read.ListedPositions;
 import java.util.ArrayList;
 import java.util.HashMap;

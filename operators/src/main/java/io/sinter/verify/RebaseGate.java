@@ -1,9 +1,9 @@
 package io.sinter.verify;
 
 import io.sinter.Internal;
-import io.sinter.table.Manifests;
-import io.sinter.table.Partition;
-import io.sinter.table.TableView;
+import io.sinter.catalog.TableView;
+import io.sinter.snapshot.Manifests;
+import io.sinter.snapshot.Partition;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;

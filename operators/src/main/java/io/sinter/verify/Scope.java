@@ -1,8 +1,8 @@
 package io.sinter.verify;
 
-import io.sinter.table.Manifests;
-import io.sinter.table.Partition;
-import io.sinter.table.TableView;
+import io.sinter.catalog.TableView;
+import io.sinter.snapshot.Manifests;
+import io.sinter.snapshot.Partition;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;

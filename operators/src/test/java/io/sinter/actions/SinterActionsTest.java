@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
-import io.sinter.stream.Environments;
+import io.sinter.flink.Environments;
 import io.sinter.testing.SqliteCatalog;
 import io.sinter.testing.TableBuilder;
 import io.sinter.testing.TestTable;

@@ -4,7 +4,7 @@ import static org.apache.iceberg.types.Types.NestedField.optional;
 import static org.apache.iceberg.types.Types.NestedField.required;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sinter.table.Problem;
+import io.sinter.error.Problem;
 import io.sinter.testing.Compactor;
 import io.sinter.testing.TestTable;
 import java.nio.file.Path;

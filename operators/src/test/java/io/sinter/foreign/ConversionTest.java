@@ -6,9 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sinter.testing.Compactor;
 import io.sinter.testing.TestTable;
-import io.sinter.upkeep.Delete;
 import io.sinter.upkeep.Fixtures;
-import io.sinter.upkeep.Fsck;
+import io.sinter.upkeep.delete.Delete;
+import io.sinter.upkeep.fsck.Fsck;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

@@ -2,11 +2,11 @@ package io.sinter.foreign;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sinter.format.FileCheck;
-import io.sinter.table.Policy;
-import io.sinter.table.Problem;
-import io.sinter.table.Settings;
-import io.sinter.table.SinterException.Code;
+import io.sinter.error.Problem;
+import io.sinter.error.SinterException.Code;
+import io.sinter.format.check.FileCheck;
+import io.sinter.options.Policy;
+import io.sinter.options.Settings;
 import io.sinter.testing.Compactor;
 import io.sinter.testing.TableBuilder;
 import io.sinter.testing.TestTable;

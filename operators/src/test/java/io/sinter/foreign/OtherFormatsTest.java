@@ -3,9 +3,9 @@ package io.sinter.foreign;
 import static org.apache.iceberg.types.Types.NestedField.optional;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sinter.table.CatalogConfig;
-import io.sinter.table.Problem;
-import io.sinter.table.SinterException.Code;
+import io.sinter.catalog.CatalogConfig;
+import io.sinter.error.Problem;
+import io.sinter.error.SinterException.Code;
 import io.sinter.testing.Compactor;
 import io.sinter.testing.TestTable;
 import java.io.IOException;

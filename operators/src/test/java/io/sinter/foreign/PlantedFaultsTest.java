@@ -3,7 +3,7 @@ package io.sinter.foreign;
 import static org.apache.iceberg.types.Types.NestedField.optional;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sinter.table.Problem;
+import io.sinter.error.Problem;
 import io.sinter.testing.Compactor;
 import io.sinter.testing.Mutant;
 import io.sinter.testing.TestTable;
@@ -85,45 +85,45 @@ public class PlantedFaultsTest {
     return Stream.of(
         fault(
             "binding by column order",
-            "parquet/Binding",
+            "format/bind/Binding",
             "byId.get(field.fieldId())",
             "structId == null ? place.stored().children().get(wanted.fields().indexOf(field))"
                 + " : byId.get(field.fieldId())",
             digest),
         fault(
             "binding that misses a name",
-            "parquet/Binding",
+            "format/bind/Binding",
             "byId.get(field.fieldId())",
             "field.fieldId() == 2 ? null : byId.get(field.fieldId())",
             digest),
         fault(
             "conversion that keeps the sign",
-            "parquet/Conversions",
+            "format/bind/Conversions",
             "number & 0xFFFFFFFFL",
             "number",
             digest),
         fault(
             "conversion from the wrong unit",
-            "parquet/Conversions",
+            "format/bind/Conversions",
             "MILLIS -> 1_000_000",
             "MILLIS -> 1_000",
             digest),
         fault(
             "filling with 0 in place of null",
-            "parquet/FilledColumn",
+            "format/bind/FilledColumn",
             "if (constant != null) {",
             "constant = 0; if (constant != null) {",
             digest),
         // These two stay within the footer's bounds, and would change a file only once.
         fault(
             "decoding of plain values",
-            "parquet/ValueDecoder",
+            "format/parquet/read/ValueDecoder",
             "out[i] = LittleEndian.getLong(page, at + i * Long.BYTES);",
             "long v = LittleEndian.getLong(page, at + i * Long.BYTES); out[i] = v == 700 ? 707 : v;",
             digest),
         fault(
             "decoding of packed runs",
-            "parquet/RleDecoder",
+            "format/parquet/RleDecoder",
             "out[i] = value;",
             "out[i] = bits == 3 && value == 2 ? 3 : value;",
             digest));
@@ -140,19 +140,19 @@ public class PlantedFaultsTest {
             "Parquet's own reader decodes an input's hits otherwise"),
         fault(
             "bounds of a page",
-            "parquet/Summary",
+            "format/metrics/Summary",
             "new long[] {min, max}",
             "new long[] {min, Math.max(min, max - 1)}",
             "column index has wrong statistics for column hits"),
         fault(
             "null count of a page",
-            "parquet/Summary",
+            "format/metrics/Summary",
             "incrementNumNulls(pageNulls)",
             "incrementNumNulls(0)",
             "column index has wrong statistics for column items"),
         fault(
             "bounds in the manifest",
-            "rewrite/ColumnCopier",
+            "rewrite/copy/ColumnCopier",
             ".withMetrics(file.metrics())",
             ".withMetrics(new org.apache.iceberg.Metrics(file.metrics().recordCount(), null, null, null, null,"
                 + " file.metrics().lowerBounds(), file.metrics().lowerBounds()))",
@@ -160,16 +160,16 @@ public class PlantedFaultsTest {
         Arguments.of(
             "decoding of Avro",
             "avro",
-            "parquet/StoredAvro",
+            "format/avro/StoredAvro",
             "rep, in.readLong())",
             "rep, in.readLong() | 1)",
             digest),
         Arguments.of(
-            "decoding of ORC", "orc", "parquet/StoredOrc", "+ times.nanos[at]", "", digest),
+            "decoding of ORC", "orc", "format/orc/StoredOrc", "+ times.nanos[at]", "", digest),
         Arguments.of(
             "bounds of an ORC file",
             "orc",
-            "parquet/Summary",
+            "format/metrics/Summary",
             "new long[] {min, max}",
             "new long[] {min, Math.max(min, max - 1)}",
             "a wrong upper bound for column hits"));

@@ -5,9 +5,9 @@ import static org.apache.iceberg.FileContent.EQUALITY_DELETES;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.sinter.task.Outcome;
 import io.sinter.testing.Compactor;
 import io.sinter.testing.TestTable;
-import io.sinter.work.Outcome;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.iceberg.DataOperations;

@@ -3,12 +3,12 @@ package io.sinter.guarantees;
 import static io.sinter.testing.TestTable.idIn;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sinter.table.SinterException.Code;
+import io.sinter.error.SinterException.Code;
+import io.sinter.task.Outcome;
 import io.sinter.testing.Compactor;
 import io.sinter.testing.HookedIO;
 import io.sinter.testing.HookedIO.Access;
 import io.sinter.testing.Position;
-import io.sinter.work.Outcome;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;

@@ -1,6 +1,6 @@
 package io.sinter.guarantees;
 
-import io.sinter.table.CatalogConfig;
+import io.sinter.catalog.CatalogConfig;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;

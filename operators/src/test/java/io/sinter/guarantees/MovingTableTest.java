@@ -4,7 +4,7 @@ import static io.sinter.testing.TestTable.idIn;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.sinter.table.LiveFiles;
+import io.sinter.snapshot.LiveFiles;
 import io.sinter.testing.Compactor;
 import io.sinter.testing.SqliteCatalog;
 import io.sinter.testing.TestTable;

@@ -5,8 +5,8 @@ import static org.apache.iceberg.types.Types.NestedField.optional;
 import static org.apache.iceberg.types.Types.NestedField.required;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sinter.table.Problem;
-import io.sinter.table.SinterException.Code;
+import io.sinter.error.Problem;
+import io.sinter.error.SinterException.Code;
 import io.sinter.testing.Position;
 import io.sinter.testing.TestTable;
 import java.io.IOException;

@@ -4,8 +4,8 @@ import static org.apache.iceberg.types.Types.NestedField.optional;
 import static org.apache.iceberg.types.Types.NestedField.required;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sinter.task.Outcome;
 import io.sinter.testing.TestTable;
-import io.sinter.work.Outcome;
 import java.util.List;
 import java.util.Objects;
 import org.apache.iceberg.DataFile;

@@ -2,13 +2,13 @@ package io.sinter.guarantees;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sinter.table.CatalogConfig;
-import io.sinter.table.Tables;
+import io.sinter.catalog.CatalogConfig;
+import io.sinter.catalog.Tables;
+import io.sinter.task.Outcome;
 import io.sinter.testing.Compactor;
 import io.sinter.testing.TableBuilder;
 import io.sinter.testing.TestTable;
 import io.sinter.upkeep.Target;
-import io.sinter.work.Outcome;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;

@@ -2,10 +2,10 @@ package io.sinter.guarantees;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sinter.task.Outcome;
 import io.sinter.testing.Compactor;
 import io.sinter.testing.StockReader;
 import io.sinter.testing.TestTable;
-import io.sinter.work.Outcome;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Collections;

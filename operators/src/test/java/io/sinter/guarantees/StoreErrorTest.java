@@ -2,12 +2,12 @@ package io.sinter.guarantees;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sinter.table.Problem;
-import io.sinter.table.SinterException.Code;
+import io.sinter.error.Problem;
+import io.sinter.error.SinterException.Code;
+import io.sinter.task.Outcome;
 import io.sinter.testing.Compactor;
 import io.sinter.testing.HookedIO;
 import io.sinter.testing.HookedIO.Access;
-import io.sinter.work.Outcome;
 import java.io.IOError;
 import java.io.IOException;
 import java.util.ArrayList;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sinter.plan.Plan.Cause;
 import io.sinter.plan.Plan.Deferral;
-import io.sinter.table.Partition;
+import io.sinter.snapshot.Partition;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.LongStream;

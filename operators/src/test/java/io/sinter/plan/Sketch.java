@@ -1,9 +1,9 @@
 package io.sinter.plan;
 
-import io.sinter.table.LiveFiles;
-import io.sinter.table.Meter;
-import io.sinter.table.Partition;
-import io.sinter.table.Settings;
+import io.sinter.io.Meter;
+import io.sinter.options.Settings;
+import io.sinter.snapshot.LiveFiles;
+import io.sinter.snapshot.Partition;
 import io.sinter.testing.TestTable;
 import java.lang.reflect.Proxy;
 import java.time.Instant;

@@ -90,8 +90,8 @@ public final class Guards {
 
   private static List<Guard> find(Path sources) throws IOException {
     List<Guard> guards = new ArrayList<>();
-    try (Stream<Path> files = Files.list(sources)) {
-      for (Path file : files.sorted().toList()) {
+    try (Stream<Path> files = Files.walk(sources)) {
+      for (Path file : files.filter(Files::isRegularFile).sorted().toList()) {
         List<String> lines = Files.readAllLines(file);
         for (int line = 0; line < lines.size(); line++) {
           Matcher guard = GUARD.matcher(lines.get(line));

@@ -1,7 +1,7 @@
 package io.sinter.simulation;
 
-import io.sinter.table.Deletes;
-import io.sinter.table.LiveFiles;
+import io.sinter.snapshot.Deletes;
+import io.sinter.snapshot.LiveFiles;
 import io.sinter.testing.StockReader;
 import io.sinter.testing.StockReader.Stored;
 import java.io.IOException;

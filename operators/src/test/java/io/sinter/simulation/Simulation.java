@@ -2,7 +2,7 @@ package io.sinter.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sinter.table.Settings;
+import io.sinter.options.Settings;
 import io.sinter.testing.StockReader;
 import io.sinter.testing.TestTable;
 import java.time.Duration;

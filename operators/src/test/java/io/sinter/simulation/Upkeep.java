@@ -2,12 +2,12 @@ package io.sinter.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sinter.commit.Backoff;
-import io.sinter.table.TableHandle;
-import io.sinter.upkeep.Checkpoint;
-import io.sinter.upkeep.Restore;
+import io.sinter.catalog.Backoff;
+import io.sinter.catalog.TableHandle;
 import io.sinter.upkeep.Target;
-import io.sinter.upkeep.Vacuum;
+import io.sinter.upkeep.manifests.Checkpoint;
+import io.sinter.upkeep.restore.Restore;
+import io.sinter.upkeep.vacuum.Vacuum;
 import java.time.Duration;
 import java.time.InstantSource;
 import org.apache.iceberg.SnapshotRef;

@@ -3,9 +3,9 @@ package io.sinter.simulation;
 import static org.apache.iceberg.types.Types.NestedField.optional;
 import static org.apache.iceberg.types.Types.NestedField.required;
 
-import io.sinter.table.Manifests;
-import io.sinter.table.Overlap;
-import io.sinter.table.TableName;
+import io.sinter.catalog.TableName;
+import io.sinter.io.Overlap;
+import io.sinter.snapshot.Manifests;
 import io.sinter.testing.TableBuilder;
 import io.sinter.testing.TestTable;
 import java.util.ArrayList;

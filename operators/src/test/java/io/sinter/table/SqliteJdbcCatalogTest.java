@@ -2,6 +2,9 @@ package io.sinter.table;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sinter.catalog.CatalogConfig;
+import io.sinter.catalog.TableName;
+import io.sinter.catalog.Tables;
 import io.sinter.testing.SqliteCatalog;
 import java.nio.file.Path;
 import java.util.HashMap;

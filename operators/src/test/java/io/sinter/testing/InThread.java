@@ -1,16 +1,16 @@
 package io.sinter.testing;
 
-import io.sinter.commit.Backoff;
+import io.sinter.catalog.Backoff;
+import io.sinter.catalog.TableHandle;
 import io.sinter.commit.Committer;
-import io.sinter.sort.SpillingSorter;
-import io.sinter.stage.Goal;
-import io.sinter.stage.OneShot;
-import io.sinter.stage.Services;
-import io.sinter.stage.Worker;
-import io.sinter.table.Settings;
-import io.sinter.table.TableHandle;
-import io.sinter.work.Outcome;
-import io.sinter.work.Task;
+import io.sinter.flink.sort.SpillingSorter;
+import io.sinter.options.Settings;
+import io.sinter.rewrite.Worker;
+import io.sinter.schedule.OneShot;
+import io.sinter.schedule.Services;
+import io.sinter.schedule.request.Goal;
+import io.sinter.task.Outcome;
+import io.sinter.task.Task;
 import java.util.List;
 
 /** Runs the stages one after another on the calling thread, as the job runs them side by side. */

@@ -1,7 +1,7 @@
 package io.sinter.testing;
 
-import io.sinter.table.CatalogConfig;
-import io.sinter.table.Tables;
+import io.sinter.catalog.CatalogConfig;
+import io.sinter.catalog.Tables;
 import java.nio.file.Path;
 import java.util.Map;
 import org.apache.iceberg.catalog.Catalog;

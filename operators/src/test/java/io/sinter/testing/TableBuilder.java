@@ -1,7 +1,7 @@
 package io.sinter.testing;
 
-import io.sinter.table.CatalogConfig;
-import io.sinter.table.TableName;
+import io.sinter.catalog.CatalogConfig;
+import io.sinter.catalog.TableName;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;

@@ -1,13 +1,13 @@
 package io.sinter.testing;
 
-import io.sinter.table.Settings;
-import io.sinter.table.TableView;
-import io.sinter.work.Group;
-import io.sinter.work.Kind;
-import io.sinter.work.Ordering;
-import io.sinter.work.PlanHeader;
-import io.sinter.work.Spending;
-import io.sinter.work.Task;
+import io.sinter.catalog.TableView;
+import io.sinter.options.Settings;
+import io.sinter.snapshot.Spending;
+import io.sinter.task.Group;
+import io.sinter.task.Kind;
+import io.sinter.task.Ordering;
+import io.sinter.task.PlanHeader;
+import io.sinter.task.Task;
 import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.DataFile;

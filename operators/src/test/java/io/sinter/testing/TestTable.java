@@ -3,9 +3,9 @@ package io.sinter.testing;
 import static org.apache.iceberg.types.Types.NestedField.optional;
 import static org.apache.iceberg.types.Types.NestedField.required;
 
-import io.sinter.table.TableHandle;
-import io.sinter.table.TableName;
-import io.sinter.table.TableView;
+import io.sinter.catalog.TableHandle;
+import io.sinter.catalog.TableName;
+import io.sinter.catalog.TableView;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;

@@ -1,6 +1,6 @@
 package io.sinter.testing;
 
-import io.sinter.table.CatalogConfig;
+import io.sinter.catalog.CatalogConfig;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;

@@ -1,5 +1,6 @@
 package io.sinter.upkeep;
 
+import io.sinter.io.Listing;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Set;

@@ -4,9 +4,13 @@ import static io.sinter.upkeep.AzureLikeIO.CONTAINER;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.sinter.table.CatalogConfig;
-import io.sinter.table.Tables;
+import io.sinter.catalog.CatalogConfig;
+import io.sinter.catalog.Tables;
+import io.sinter.io.Listing;
 import io.sinter.testing.TestTable;
+import io.sinter.upkeep.register.Drop;
+import io.sinter.upkeep.vacuum.Expiry;
+import io.sinter.upkeep.vacuum.Vacuum;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

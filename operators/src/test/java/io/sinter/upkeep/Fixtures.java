@@ -1,11 +1,11 @@
 package io.sinter.upkeep;
 
-import io.sinter.commit.Backoff;
-import io.sinter.table.CatalogConfig;
-import io.sinter.table.Manifests;
-import io.sinter.table.Overlap;
-import io.sinter.table.TableHandle;
-import io.sinter.table.Tables;
+import io.sinter.catalog.Backoff;
+import io.sinter.catalog.CatalogConfig;
+import io.sinter.catalog.TableHandle;
+import io.sinter.catalog.Tables;
+import io.sinter.io.Overlap;
+import io.sinter.snapshot.Manifests;
 import io.sinter.testing.HookedOperations;
 import io.sinter.testing.TestTable;
 import java.io.IOException;
@@ -21,7 +21,7 @@ import org.apache.iceberg.exceptions.CommitFailedException;
 
 /** Targets whose clock runs ahead, so that what a test has just written is old. */
 public final class Fixtures {
-  static final Tables TABLES = new Tables(new CatalogConfig(Map.of()));
+  public static final Tables TABLES = new Tables(new CatalogConfig(Map.of()));
 
   private Fixtures() {}
 
@@ -29,12 +29,12 @@ public final class Fixtures {
     return after(Duration.ZERO, table);
   }
 
-  static Target after(Duration wait, TestTable table) {
+  public static Target after(Duration wait, TestTable table) {
     return target(wait, TABLES.handle(table.name()));
   }
 
   /** Each commit goes to the hook, which decides whether and when it reaches the table. */
-  static Target hooked(Duration wait, TestTable table, HookedOperations.Hook hook) {
+  public static Target hooked(Duration wait, TestTable table, HookedOperations.Hook hook) {
     return target(
         wait,
         new TableHandle(
@@ -45,7 +45,7 @@ public final class Fixtures {
   }
 
   /** The neighbour commits just before the first attempt. */
-  static Target racing(Duration wait, TestTable table, Runnable neighbour) {
+  public static Target racing(Duration wait, TestTable table, Runnable neighbour) {
     AtomicBoolean raced = new AtomicBoolean();
     return hooked(
         wait,
@@ -59,7 +59,7 @@ public final class Fixtures {
   }
 
   /** The first commit lands, the neighbour commits, and then the first is reported as failed. */
-  static Target misreporting(TestTable table, Runnable neighbour) {
+  public static Target misreporting(TestTable table, Runnable neighbour) {
     AtomicBoolean lied = new AtomicBoolean();
     return hooked(
         Duration.ZERO,
@@ -73,7 +73,7 @@ public final class Fixtures {
         });
   }
 
-  static Target target(Duration wait, TableHandle handle) {
+  public static Target target(Duration wait, TableHandle handle) {
     return new Target(
         handle,
         new Manifests(Overlap.DEFAULT),
@@ -81,17 +81,17 @@ public final class Fixtures {
         Backoff.NONE);
   }
 
-  static Path path(String location) {
+  public static Path path(String location) {
     return Path.of(location.replaceFirst("^file:", ""));
   }
 
-  static List<Long> snapshots(TestTable table) {
+  public static List<Long> snapshots(TestTable table) {
     List<Long> ids = new ArrayList<>();
     table.table().snapshots().forEach(snapshot -> ids.add(snapshot.snapshotId()));
     return ids;
   }
 
-  static Path write(Path file) throws IOException {
+  public static Path write(Path file) throws IOException {
     Files.createDirectories(file.getParent());
     return Files.writeString(file, "stray");
   }

@@ -3,9 +3,12 @@ package io.sinter.upkeep;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.sinter.table.TableName;
+import io.sinter.catalog.TableName;
 import io.sinter.testing.SqliteCatalog;
 import io.sinter.testing.TestTable;
+import io.sinter.upkeep.register.Registration;
+import io.sinter.upkeep.vacuum.Expiry;
+import io.sinter.upkeep.vacuum.Vacuum;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

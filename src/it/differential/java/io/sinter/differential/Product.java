@@ -1,17 +1,17 @@
 package io.sinter.differential;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.sinter.format.FileCheck;
-import io.sinter.table.Policy;
-import io.sinter.table.Problem;
-import io.sinter.table.Settings;
-import io.sinter.table.TableName;
-import io.sinter.table.TableView;
-import io.sinter.table.Tables;
+import io.sinter.catalog.TableName;
+import io.sinter.catalog.TableView;
+import io.sinter.catalog.Tables;
+import io.sinter.error.Problem;
+import io.sinter.format.check.FileCheck;
+import io.sinter.options.Policy;
+import io.sinter.options.Settings;
+import io.sinter.task.Outcome;
 import io.sinter.testing.Compactor;
-import io.sinter.upkeep.Delete;
 import io.sinter.upkeep.Target;
-import io.sinter.work.Outcome;
+import io.sinter.upkeep.delete.Delete;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;

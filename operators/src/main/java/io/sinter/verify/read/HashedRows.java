@@ -2,11 +2,11 @@ package io.sinter.verify.read;
 
 import com.dynatrace.hash4j.hashing.Hashing;
 import io.sinter.Internal;
-import io.sinter.parquet.Fetched;
-import io.sinter.parquet.ParquetOpener;
-import io.sinter.parquet.ReadAhead;
-import io.sinter.table.Overlap;
-import io.sinter.table.TableView;
+import io.sinter.catalog.TableView;
+import io.sinter.format.fetch.Fetched;
+import io.sinter.format.fetch.ReadAhead;
+import io.sinter.format.parquet.read.ParquetOpener;
+import io.sinter.io.Overlap;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;

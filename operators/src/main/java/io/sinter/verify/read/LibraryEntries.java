@@ -1,6 +1,6 @@
 package io.sinter.verify.read;
 
-import io.sinter.parquet.Pages;
+import io.sinter.format.parquet.read.Pages;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Arrays;

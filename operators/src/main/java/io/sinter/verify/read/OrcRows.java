@@ -1,6 +1,6 @@
 package io.sinter.verify.read;
 
-import io.sinter.parquet.OrcBatches;
+import io.sinter.format.orc.OrcBatches;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.BigInteger;

@@ -2,8 +2,8 @@ package io.sinter.verify.read;
 
 import com.dynatrace.hash4j.hashing.HashStream64;
 import com.dynatrace.hash4j.hashing.Hashing;
-import io.sinter.parquet.Pages;
-import io.sinter.parquet.ParquetFile;
+import io.sinter.format.parquet.read.Pages;
+import io.sinter.format.parquet.read.ParquetFile;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -1,8 +1,8 @@
 package io.sinter.verify.read;
 
 import io.sinter.Internal;
-import io.sinter.table.SinterException;
-import io.sinter.table.SinterException.Code;
+import io.sinter.error.SinterException;
+import io.sinter.error.SinterException.Code;
 
 /** The gate's verdict on a candidate that must not be committed. */
 @Internal

@@ -1,6 +1,6 @@
 package io.sinter.verify.read;
 
-import io.sinter.table.SinterException;
+import io.sinter.error.SinterException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

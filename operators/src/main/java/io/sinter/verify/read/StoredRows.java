@@ -1,8 +1,8 @@
 package io.sinter.verify.read;
 
-import io.sinter.parquet.Fetched;
-import io.sinter.parquet.OrcBatches;
-import io.sinter.parquet.ParquetOpener;
+import io.sinter.format.fetch.Fetched;
+import io.sinter.format.orc.OrcBatches;
+import io.sinter.format.parquet.read.ParquetOpener;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,0 +1,32 @@
+package io.sinter.cli.commands;
+
+import io.sinter.Internal;
+import io.sinter.catalog.TableName;
+import io.sinter.cli.config.Context;
+import io.sinter.cli.output.Console;
+import io.sinter.cli.output.PassView;
+import io.sinter.flink.JobSpec;
+import io.sinter.flink.Topology;
+import io.sinter.predicate.Predicates;
+import io.sinter.schedule.OneShot;
+import java.time.Instant;
+import java.util.List;
+import org.apache.iceberg.Table;
+import picocli.CommandLine.Command;
+
+@Command(name = "compact", description = "Do whatever is worth doing now on one table, then exit.")
+@Internal
+public final class CompactCommand extends PassCommand {
+  @Override
+  public int run(Context context) {
+    TableName name = context.table(table);
+    JobSpec job = context.job(List.of(name), goal());
+    // Bad input should not have to wait for a cluster to start.
+    Table loaded = context.tables().load(name);
+    if (where != null) {
+      Predicates.parse(where, loaded.schema(), Instant.now());
+    }
+    OneShot.Report report = Topology.runOnce(context.environment(job), job);
+    return PassView.print(name, report, context.console(), Console.object(), List.of());
+  }
+}

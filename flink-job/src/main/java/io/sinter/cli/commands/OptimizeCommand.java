@@ -1,0 +1,42 @@
+package io.sinter.cli.commands;
+
+import io.sinter.Internal;
+import io.sinter.catalog.TableName;
+import io.sinter.cli.config.Context;
+import io.sinter.cli.output.Console;
+import io.sinter.error.SinterException;
+import io.sinter.flink.pass.Optimize;
+import io.sinter.flink.pass.PassResult;
+import io.sinter.schedule.request.Layout;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(name = "optimize", description = "Pack all small files, or sort the rows.")
+@Internal
+public final class OptimizeCommand extends RewriteCommand {
+  @Option(names = "--where", paramLabel = "PREDICATE", description = WHERE)
+  @Nullable String where;
+
+  @Option(names = "--sort", description = "Sort by the table's sort order.")
+  boolean sort;
+
+  @Option(
+      names = "--zorder-by",
+      paramLabel = "COLUMNS",
+      description = "Cluster by these columns, separated by commas.")
+  @Nullable String zOrderBy;
+
+  @Override
+  public int run(Context context) {
+    if (sort && zOrderBy != null) {
+      throw SinterException.badInput("Cannot use both --sort and --zorder-by: choose one");
+    }
+    Layout sorted = sort ? Layout.SORTED : null;
+    Layout layout = zOrderBy == null ? sorted : Layout.zOrder(zOrderBy);
+    TableName name = context.table(table);
+    PassResult result = Optimize.run(passes(context), name, where, layout, dryRun);
+    return print(context.console(), name, result, Console.object(), List.of());
+  }
+}

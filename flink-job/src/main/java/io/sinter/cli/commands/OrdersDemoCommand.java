@@ -1,0 +1,74 @@
+package io.sinter.cli.commands;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.sinter.catalog.Tables;
+import io.sinter.cli.config.EmbeddedCatalog;
+import io.sinter.cli.output.Console;
+import io.sinter.cli.output.Trees;
+import io.sinter.demo.OrdersStory;
+import io.sinter.error.Problem;
+import io.sinter.error.SinterException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.apache.commons.io.file.PathUtils;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+/** It takes no catalog, so that it can never write to a real one. */
+@Command(name = "orders", description = "Tell one compaction step by step, and write its report.")
+final class OrdersDemoCommand implements Callable<Integer> {
+  @Spec CommandSpec spec;
+
+  @Option(
+      names = "--directory",
+      paramLabel = "DIR",
+      description = "A new or empty directory for the table. Default: a new temporary one.")
+  @Nullable Path directory;
+
+  @Option(
+      names = {"-o", "--output"},
+      paramLabel = "FILE",
+      description = "Where to write the report. Default: demo.orders-report.html.")
+  Path output = ReportCommand.defaultPage(OrdersStory.TABLE);
+
+  @Option(names = "--json", description = "Print one JSON object.")
+  boolean json;
+
+  @Override
+  public Integer call() {
+    Console console = new Console(spec.commandLine().getOut(), spec.commandLine().getErr(), json);
+    try {
+      Path warehouse = warehouse().toAbsolutePath();
+      try (Tables tables = new Tables(EmbeddedCatalog.in(warehouse))) {
+        OrdersStory.Ending ending = OrdersStory.play(tables, warehouse, output, console::progress);
+        return console.result(
+            ((ObjectNode) Trees.of(ending)).put("warehouse", warehouse.toString()),
+            List.of(
+                "",
+                "The table is kept. Other commands find it with --catalog warehouse=" + warehouse));
+      }
+    } catch (RuntimeException e) {
+      return console.fail(Problem.of(e));
+    }
+  }
+
+  private Path warehouse() {
+    try {
+      if (directory == null) {
+        return Files.createTempDirectory("sinter-orders-");
+      } else if (!PathUtils.isEmptyDirectory(Files.createDirectories(directory))) {
+        throw SinterException.badInput(
+            "Cannot use " + directory + " for the demo: it is not empty");
+      }
+      return directory;
+    } catch (IOException e) {
+      throw SinterException.badInput("Cannot make a directory for the demo: " + e);
+    }
+  }
+}

@@ -1,0 +1,51 @@
+package io.sinter.cli.commands;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.sinter.catalog.TableName;
+import io.sinter.cli.config.Context;
+import io.sinter.cli.config.Scratch;
+import io.sinter.cli.output.Console;
+import io.sinter.cli.output.PassView;
+import io.sinter.cli.output.PlanView;
+import io.sinter.flink.pass.PassResult;
+import io.sinter.flink.pass.Passes;
+import io.sinter.schedule.Planning;
+import java.util.ArrayList;
+import java.util.List;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** A command that rewrites files for a purpose of its own, and can show what it would do. */
+abstract class RewriteCommand extends CatalogCommand {
+  static final String WHERE = "Work only on these partitions.";
+
+  @Parameters(paramLabel = "TABLE", description = "db.table, or the directory of a table.")
+  String table;
+
+  @Option(names = "--dry-run", description = "Show the first plan, and change nothing.")
+  boolean dryRun;
+
+  static Passes passes(Context context) {
+    return new Passes(
+        context.tables(),
+        context.settings(),
+        context.parallelism(),
+        Scratch.addTo(context.flink()));
+  }
+
+  /** Prints the pass or its plan, and after it the command's own fields and lines. */
+  static int print(
+      Console console, TableName name, PassResult pass, ObjectNode fields, List<String> notes) {
+    Planning.Draft preview = pass.preview();
+    fields.put("dry_run", preview != null);
+    if (preview == null) {
+      return PassView.print(name, pass.report(), console, fields, notes);
+    }
+    pass.report().warnings().forEach(console::warn);
+    PlanView plan = new PlanView(preview);
+    List<String> lines = new ArrayList<>(plan.lines());
+    lines.addAll(notes);
+    pass.report().warnings().forEach(fields.putArray("warnings")::add);
+    return console.result(plan.fields().setAll(fields), lines);
+  }
+}

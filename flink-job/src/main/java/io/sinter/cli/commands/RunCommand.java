@@ -1,0 +1,144 @@
+package io.sinter.cli.commands;
+
+import io.sinter.Internal;
+import io.sinter.catalog.TableName;
+import io.sinter.cli.config.Context;
+import io.sinter.cli.config.EmbeddedCatalog;
+import io.sinter.cli.output.Console;
+import io.sinter.error.SinterException;
+import io.sinter.error.SinterException.Code;
+import io.sinter.flink.Environments;
+import io.sinter.flink.JobSpec;
+import io.sinter.flink.Topology;
+import io.sinter.io.Overlap;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
+import org.apache.flink.core.execution.JobClient;
+import org.apache.flink.runtime.client.JobCancellationException;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.util.ExceptionUtils;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "run", description = "Keep tables compacted, until stopped.")
+@Internal
+public final class RunCommand extends CatalogCommand {
+  private static final Logger LOG = LoggerFactory.getLogger(RunCommand.class);
+  private static final Duration CHECK_TIME = Duration.ofSeconds(20);
+
+  @Parameters(
+      paramLabel = "TABLE|PATTERN",
+      description =
+          "Such as db.orders or 'db.*'. With none: the tables that have sinter.enabled=true.")
+  List<String> tables = new ArrayList<>();
+
+  @Override
+  public int run(Context context) throws Exception {
+    List<TableName> names =
+        (tables.isEmpty() ? context.configuredTables() : tables)
+            .stream().map(TableName::parse).toList();
+    JobSpec job = context.job(names, null);
+    checkTables(context, names);
+    StreamExecutionEnvironment env = context.environment(job);
+    Topology.attach(env, job);
+    JobClient client = env.executeAsync("Sinter");
+    LOG.info("Keeping {}", names.isEmpty() ? "the tables that have sinter.enabled=true" : names);
+    if (!Environments.isOnCluster() && !Environments.isRemote(context.flink())) {
+      Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(client)));
+      await(client);
+    }
+    String id = client.getJobID().toString();
+    return context
+        .console()
+        .result(
+            Console.object().put("job_id", id),
+            Environments.isRemote(context.flink()) ? List.of("Submitted job " + id) : List.of());
+  }
+
+  /** Refuses to start when there is nothing that could be kept. Otherwise the job reports. */
+  private static void checkTables(Context context, List<TableName> names)
+      throws InterruptedException {
+    if (names.isEmpty() || names.stream().anyMatch(TableName::isPattern)) {
+      // The tables may come later, and with them the embedded catalog.
+      EmbeddedCatalog.missingFile(context.catalog())
+          .ifPresent(file -> context.console().warn("Starting an empty catalog at " + file));
+      EmbeddedCatalog.prepare(context.catalog());
+      context.tables().catalog();
+    }
+    List<TableName> plain = names.stream().filter(each -> !each.isPattern()).toList();
+    List<SinterException> failures =
+        failuresWithin(
+            CHECK_TIME,
+            plain,
+            name -> {
+              String location = context.tables().load(context.table(name.text())).location();
+              context
+                  .tables()
+                  .checkAtomicCommits(name, location)
+                  .ifPresent(context.console()::warn);
+            });
+    for (SinterException failure : failures) {
+      if (failure.code() == Code.CATALOG_UNREACHABLE || failures.size() == names.size()) {
+        throw failure;
+      }
+    }
+  }
+
+  /** A table that hangs, or fails in a way that Sinter has no name for, is left to the job. */
+  static List<SinterException> failuresWithin(
+      Duration limit, List<TableName> names, Consumer<TableName> check)
+      throws InterruptedException {
+    List<Callable<Object>> checks =
+        names.stream().map(name -> Executors.callable(() -> check.accept(name))).toList();
+    List<SinterException> failures = new ArrayList<>();
+    ExecutorService pool = Overlap.DEFAULT.newPool();
+    try {
+      for (Future<Object> done : pool.invokeAll(checks, limit.toMillis(), TimeUnit.MILLISECONDS)) {
+        try {
+          done.get();
+        } catch (ExecutionException | CancellationException e) {
+          if (e.getCause() instanceof SinterException known) {
+            failures.add(known);
+          }
+        }
+      }
+    } finally {
+      pool.shutdownNow();
+    }
+    return failures;
+  }
+
+  private static void await(JobClient client) throws ExecutionException, InterruptedException {
+    try {
+      client.getJobExecutionResult().get();
+    } catch (ExecutionException e) {
+      if (ExceptionUtils.findThrowable(e, JobCancellationException.class).isEmpty()) {
+        throw e;
+      }
+    }
+  }
+
+  /** Cancelling lets the stages delete the files of unfinished work. */
+  private static void stop(JobClient client) {
+    try {
+      var ended = client.getJobExecutionResult().handle((result, failure) -> true);
+      client.cancel().thenCompose(sent -> ended).get(20, TimeUnit.SECONDS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    } catch (ExecutionException | TimeoutException | IllegalStateException e) {
+      LOG.debug("The job did not confirm its end: {}", e.toString());
+    }
+  }
+}

@@ -1,0 +1,40 @@
+package io.sinter.cli.commands;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.sinter.Internal;
+import io.sinter.catalog.TableName;
+import io.sinter.cli.config.Context;
+import io.sinter.cli.output.Console;
+import io.sinter.flink.pass.Upgrade;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "upgrade",
+    description = "Raise the format version. On 3, turn position deletes into deletion vectors.")
+@Internal
+public final class UpgradeCommand extends RewriteCommand {
+  @Option(
+      names = "--format-version",
+      paramLabel = "N",
+      required = true,
+      description = "The version to reach. There is no way back.")
+  int version;
+
+  @Option(names = "--force", description = "Go to version 3 even though Flink upserts the table.")
+  boolean force;
+
+  @Override
+  public int run(Context context) {
+    TableName name = context.table(table);
+    Upgrade.Result result = Upgrade.run(passes(context), name, version, force, dryRun);
+    ObjectNode fields =
+        Console.object()
+            .put("from_format_version", result.fromVersion())
+            .put("format_version", result.toVersion());
+    // First, since it stands even if the deletion vectors then fail.
+    context.console().progress(name + ": " + result.describe());
+    return print(context.console(), name, result.pass(), fields, List.of());
+  }
+}

@@ -1,0 +1,24 @@
+package io.sinter.cli.commands.upkeep;
+
+import io.sinter.Internal;
+import io.sinter.cli.config.Context;
+import io.sinter.upkeep.delete.Delete;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(name = "delete", description = "Delete exactly the rows that match a predicate.")
+@Internal
+public final class DeleteCommand extends UpkeepCommand {
+  @Option(
+      names = "--where",
+      paramLabel = "PREDICATE",
+      required = true,
+      description = "The rows to delete.")
+  @Nullable String where;
+
+  @Override
+  public int run(Context context) {
+    return print(Delete.run(target(context), where, dryRun), context.console());
+  }
+}

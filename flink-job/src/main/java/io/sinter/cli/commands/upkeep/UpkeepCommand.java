@@ -1,0 +1,33 @@
+package io.sinter.cli.commands.upkeep;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.sinter.cli.commands.CatalogCommand;
+import io.sinter.cli.config.Context;
+import io.sinter.cli.output.Console;
+import io.sinter.cli.output.Trees;
+import io.sinter.upkeep.Described;
+import io.sinter.upkeep.Target;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** A command on one table that needs no cluster, because it rewrites no data file. */
+abstract class UpkeepCommand extends CatalogCommand {
+  @Parameters(
+      index = "0",
+      paramLabel = "TABLE",
+      description = "db.table, or the directory of a table.")
+  String table;
+
+  @Option(names = "--dry-run", description = "Say what would be done, and change nothing.")
+  boolean dryRun;
+
+  /** The table, for a command that commits to it unless this is a dry run. */
+  Target target(Context context) {
+    return Target.open(context.tables(), context.table(table), !dryRun, context.console()::warn);
+  }
+
+  static int print(Described result, Console console) {
+    result.warnings().forEach(console::warn);
+    return console.result((ObjectNode) Trees.of(result), result.describe().lines().toList());
+  }
+}

@@ -1,0 +1,118 @@
+package io.sinter.catalog;
+
+import io.sinter.Internal;
+import io.sinter.error.SinterException;
+import io.sinter.error.SinterException.Code;
+import java.util.Map;
+import java.util.Objects;
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.MetadataColumns;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotRef;
+import org.apache.iceberg.StaticTableOperations;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.io.LocationProvider;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One version of a table's metadata, with the means to reach its files. It never refreshes.
+ *
+ * @param owner held because a REST catalog closes a table's own FileIO once nobody holds this
+ */
+@Internal
+public record TableView(
+    TableName name, TableMetadata metadata, FileIO io, LocationProvider locations, Object owner) {
+
+  public TableView with(FileIO otherIo) {
+    return new TableView(name, metadata, otherIo, locations, owner);
+  }
+
+  public TableView with(TableMetadata otherMetadata) {
+    return new TableView(name, otherMetadata, io, locations, owner);
+  }
+
+  /** The newest snapshot of a branch, or null if nothing was ever written to the table. */
+  public @Nullable Snapshot head(String branch) {
+    SnapshotRef ref = metadata.ref(branch);
+    if (ref == null && branch.equals(SnapshotRef.MAIN_BRANCH)) {
+      return null;
+    }
+    if (ref == null || !ref.isBranch()) {
+      throw SinterException.badInput("Table " + name + " has no branch named '" + branch + "'");
+    }
+    return metadata.snapshot(ref.snapshotId());
+  }
+
+  /** Early v1 tables have no UUID until their next commit. */
+  public String uuid() {
+    return metadata.uuid() == null ? "" : metadata.uuid();
+  }
+
+  public Map<String, String> properties() {
+    return metadata.properties();
+  }
+
+  public PartitionSpec spec(ContentFile<?> file) {
+    return spec(file.specId());
+  }
+
+  public PartitionSpec spec(int id) {
+    return Objects.requireNonNull(hasDroppedSource(id) ? specs().get(id) : metadata.spec(id));
+  }
+
+  /** Use these, not the metadata's: they keep the type of a field whose source was dropped. */
+  public Map<Integer, PartitionSpec> specs() {
+    return metadata.specs().stream().anyMatch(DroppedSources::areIn)
+        ? DroppedSources.bind(this).specs()
+        : metadata.specsById();
+  }
+
+  public boolean hasDroppedSource(int specId) {
+    PartitionSpec spec = metadata.spec(specId);
+    if (spec == null) {
+      throw new SinterException(
+          Code.DAMAGED_TABLE, "Table " + name + " has files of a missing partition spec " + specId);
+    }
+    return DroppedSources.areIn(spec);
+  }
+
+  /**
+   * For the parts of Iceberg that take their specs from the metadata, which binds them to its
+   * current schema: here that schema also has each dropped partition source. Never commit it.
+   */
+  public TableView withDroppedSources() {
+    if (metadata.specs().stream().noneMatch(DroppedSources::areIn)) {
+      return this;
+    }
+    Schema schema = DroppedSources.bind(this).schema();
+    return with(
+        TableMetadata.buildFrom(metadata)
+            .setCurrentSchema(schema, metadata.lastColumnId())
+            .build());
+  }
+
+  /** From format version 3, rows have lineage and position deletes are deletion vectors. */
+  public boolean isV3() {
+    return metadata.formatVersion() >= 3;
+  }
+
+  /** Everything that a row carries when it moves: the current columns and, on v3, its lineage. */
+  public Schema rowSchema() {
+    return isV3() ? MetadataColumns.schemaWithRowLineage(metadata.schema()) : metadata.schema();
+  }
+
+  /** A read-only table, for the parts of Iceberg that want one. */
+  public Table table() {
+    return new BaseTable(new StaticTableOperations(metadata, io, locations), name.text());
+  }
+
+  @Override
+  public String toString() {
+    return name.text();
+  }
+}

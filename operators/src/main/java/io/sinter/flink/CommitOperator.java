@@ -1,0 +1,79 @@
+package io.sinter.flink;
+
+import io.sinter.commit.Committer;
+import io.sinter.flink.Messages.Delivery;
+import io.sinter.flink.Messages.PlanEnded;
+import io.sinter.schedule.Services;
+import io.sinter.task.PlanHeader;
+import io.sinter.task.TaskResult;
+import java.io.IOException;
+import java.util.Map;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+
+/**
+ * The commit stage. Each plan has a thread, and a table has one plan at a time, so commits are
+ * serial per table and concurrent across tables.
+ */
+final class CommitOperator extends StageOperator<Delivery, Void> {
+  private static final long serialVersionUID = 1L;
+
+  private transient Map<String, BlockingQueue<TaskResult>> inboxes;
+
+  CommitOperator(JobSpec job) {
+    super(job);
+  }
+
+  @Override
+  public void open() throws Exception {
+    super.open();
+    inboxes = new ConcurrentHashMap<>();
+  }
+
+  @Override
+  public void processElement(StreamRecord<Delivery> record) {
+    Delivery delivery = record.getValue();
+    PlanHeader plan = delivery.result().task().plan();
+    BlockingQueue<TaskResult> fresh = new LinkedBlockingQueue<>();
+    BlockingQueue<TaskResult> inbox = inboxes.computeIfAbsent(plan.id(), id -> fresh);
+    inbox.add(delivery.result());
+    if (inbox == fresh) {
+      inBackground(() -> commit(delivery.epoch(), plan, inbox));
+    }
+  }
+
+  private void commit(long epoch, PlanHeader plan, BlockingQueue<TaskResult> inbox)
+      throws IOException, InterruptedException {
+    if (!feedback.isAlive(epoch)) {
+      inboxes.remove(plan.id());
+      return;
+    }
+    Services services = Services.SHARED;
+    Committer committer =
+        new Committer(
+            tables.handle(plan.table()),
+            services.manifests(),
+            plan,
+            services.clock(),
+            services.backoff());
+    try {
+      while (!committer.isFinished()) {
+        for (TaskResult next = inbox.poll(1, TimeUnit.SECONDS); next != null; next = inbox.poll()) {
+          committer.add(next);
+        }
+        committer.commitIfDue();
+      }
+    } finally {
+      inbox.forEach(committer::add);
+      committer.abandon();
+      inboxes.remove(plan.id());
+    }
+    // What a cancel broke off is no failure, and the planner may not have been cancelled yet.
+    if (!Thread.currentThread().isInterrupted()) {
+      feedback.send(epoch, new PlanEnded(plan.table(), committer.outcome()));
+    }
+  }
+}

@@ -1,0 +1,161 @@
+package io.sinter.flink;
+
+import io.sinter.catalog.TableName;
+import io.sinter.error.Problem;
+import io.sinter.flink.Messages.Order;
+import io.sinter.flink.Messages.PlanEnded;
+import io.sinter.flink.Messages.Signal;
+import io.sinter.flink.Messages.SlotFreed;
+import io.sinter.schedule.Dispatcher.Assignment;
+import io.sinter.schedule.Driver;
+import io.sinter.schedule.Keeper;
+import io.sinter.schedule.OneShot;
+import io.sinter.schedule.Scheduler;
+import io.sinter.schedule.Services;
+import io.sinter.schedule.request.Goal;
+import io.sinter.watch.Observation;
+import java.io.IOException;
+import java.util.Optional;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import org.apache.flink.api.common.accumulators.ListAccumulator;
+import org.apache.flink.runtime.execution.SuppressRestartsException;
+import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
+import org.apache.flink.streaming.api.operators.BoundedOneInput;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.jspecify.annotations.Nullable;
+
+/** The plan stage. It sends a task only to a free worker, so nothing queues ahead of a barrier. */
+final class PlanOperator extends StageOperator<Observation, Order> implements BoundedOneInput {
+  private static final long serialVersionUID = 1L;
+  private static final long TICK_MILLIS = 15;
+
+  /** What becomes of the report of one pass. */
+  enum Reporting {
+    /** The caller reads it from the accumulator that is named after the job's uid. */
+    TO_CALLER,
+    /** Nobody reads it, so a failed pass must fail the job. */
+    BY_FAILING
+  }
+
+  private final Reporting reporting;
+  private transient BlockingQueue<Observation> observations;
+  private transient TableMetrics tableMetrics;
+  private transient @Nullable OneShot pass;
+  private transient boolean reported;
+  private transient boolean inputEnded;
+
+  PlanOperator(JobSpec job, Reporting reporting) {
+    super(job);
+    this.reporting = reporting;
+  }
+
+  @Override
+  public void open() throws Exception {
+    super.open();
+    observations = new LinkedBlockingQueue<>();
+    tableMetrics = new TableMetrics(getMetricGroup(), Services.SHARED.clock());
+    Goal goal = job.goal();
+    if (goal != null) {
+      pass =
+          new OneShot(
+              tables.handle(job.tables().get(0)),
+              job.settings(),
+              goal,
+              Services.SHARED,
+              job.parallelism());
+      observations.add(new Observation(job.tables().get(0), true));
+    }
+    inBackground(this::schedule);
+  }
+
+  @Override
+  public void processElement(StreamRecord<Observation> record) {
+    observations.add(record.getValue());
+  }
+
+  private void schedule() throws IOException, InterruptedException {
+    long epoch = ThreadLocalRandom.current().nextLong();
+    int[] keys = keysBySlot(job.parallelism());
+    feedback.begin(epoch);
+    try (Scheduler scheduler =
+        new Scheduler(job.parallelism(), this::driver, Services.SHARED.clock())) {
+      Optional<OneShot.Report> report = Optional.empty();
+      while (report.isEmpty()) {
+        Observation next = observations.poll(TICK_MILLIS, TimeUnit.MILLISECONDS);
+        for (; next != null; next = observations.poll()) {
+          scheduler.observe(next);
+        }
+        if (scheduler.awaitsSignals()) {
+          feedback.drain(epoch).forEach(signal -> deliver(signal, scheduler));
+        }
+        for (Assignment each : scheduler.tick()) {
+          Order order = new Order(epoch, each.slot(), keys[each.slot()], each.task());
+          onMailbox(() -> output.collect(new StreamRecord<>(order)));
+        }
+        report = pass == null ? Optional.empty() : pass.report();
+      }
+      OneShot.Report last = report.get();
+      onMailbox(() -> report(last));
+    }
+  }
+
+  private Driver driver(TableName table) {
+    return pass != null
+        ? pass
+        : new Keeper(
+            tables.handle(table),
+            job.settings(),
+            Services.SHARED,
+            job.parallelism(),
+            tableMetrics.of(table));
+  }
+
+  private static void deliver(Signal signal, Scheduler scheduler) {
+    if (signal instanceof SlotFreed freed) {
+      scheduler.slotFreed(freed.slot());
+    } else if (signal instanceof PlanEnded ended) {
+      scheduler.planEnded(ended.table(), ended.outcome());
+    }
+  }
+
+  /** Keys that keyBy sends to each subtask. Unaligned checkpoints refuse a custom partitioner. */
+  static int[] keysBySlot(int slots) {
+    int[] keys = new int[slots];
+    for (int key = 1, missing = slots; missing > 0; key++) {
+      int slot =
+          KeyGroupRangeAssignment.assignKeyToParallelOperator(key, JobSpec.MAX_PARALLELISM, slots);
+      if (keys[slot] == 0) {
+        keys[slot] = key;
+        missing--;
+      }
+    }
+    return keys;
+  }
+
+  private void report(OneShot.Report report) throws IOException {
+    reported = true;
+    Problem problem = report.problem();
+    if (problem != null && reporting == Reporting.BY_FAILING) {
+      throw new SuppressRestartsException(problem.toException());
+    }
+    ListAccumulator<OneShot.Report> reports = new ListAccumulator<>();
+    reports.add(report);
+    getRuntimeContext().addAccumulator(job.uid(), reports);
+    if (!inputEnded) {
+      WatchSource.end(
+          job, getContainingTask().getEnvironment().getOperatorCoordinatorEventGateway());
+    }
+  }
+
+  /** The input ends before the pass only if the job is drained, or restarts as it finishes. */
+  @Override
+  public void endInput() throws InterruptedException {
+    inputEnded = true;
+    while (pass != null && !reported) {
+      mailbox.yield();
+    }
+  }
+}

@@ -1,0 +1,161 @@
+package io.sinter.flink;
+
+import io.sinter.catalog.Backoff;
+import io.sinter.catalog.TableHandle;
+import io.sinter.catalog.TableName;
+import io.sinter.error.Problem;
+import io.sinter.error.SinterException.Code;
+import io.sinter.flink.Messages.Delivery;
+import io.sinter.flink.Messages.Order;
+import io.sinter.flink.Messages.SlotFreed;
+import io.sinter.flink.sort.SpillingSorter;
+import io.sinter.rewrite.Worker;
+import io.sinter.schedule.Services;
+import io.sinter.task.PlanHeader;
+import io.sinter.task.Task;
+import io.sinter.task.TaskResult;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.TaskManagerOptions;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.jspecify.annotations.Nullable;
+
+/** The rewrite stage. A worker's slot is free when its task ends, not when that is committed. */
+final class RewriteOperator extends StageOperator<Order, Delivery> {
+  private static final long serialVersionUID = 1L;
+
+  /** A task that moves no byte for this long gives up its slot, so that other tables go on. */
+  private static final Duration STALL = Duration.ofMinutes(15);
+
+  /** The tasks whose results have not been handed on. */
+  private transient Set<Running> unsent;
+
+  /** For each table, the last plan of which a task waited for the catalog in vain. */
+  private transient Map<TableName, String> outwaited;
+
+  private transient int slotsPerProcess;
+
+  RewriteOperator(JobSpec job) {
+    super(job);
+  }
+
+  @Override
+  public void open() throws Exception {
+    super.open();
+    unsent = ConcurrentHashMap.newKeySet();
+    outwaited = new ConcurrentHashMap<>();
+    Configuration process =
+        getContainingTask().getEnvironment().getTaskManagerInfo().getConfiguration();
+    slotsPerProcess = Math.max(1, process.get(TaskManagerOptions.NUM_TASK_SLOTS));
+  }
+
+  @Override
+  public void processElement(StreamRecord<Order> record) {
+    Order order = record.getValue();
+    inBackground(() -> supervise(order));
+  }
+
+  private void supervise(Order order) throws IOException, InterruptedException {
+    if (!feedback.isAlive(order.epoch())) {
+      return;
+    }
+    PlanHeader plan = order.task().plan();
+    TableHandle table = tables.handle(plan.table());
+    Running task = new Running(table, worker(table, order.task()));
+    unsent.add(task);
+    inBackground(task::run);
+    TaskResult result = await(order, task);
+    if (task.worker.gaveUpOnCatalog()) {
+      outwaited.put(plan.table(), plan.id());
+    }
+    onMailbox(
+        () -> {
+          unsent.remove(task);
+          output.collect(new StreamRecord<>(new Delivery(order.epoch(), result)));
+        });
+    feedback.send(order.epoch(), new SlotFreed(order.slot()));
+  }
+
+  private Worker worker(TableHandle table, Task task) {
+    List<String> spill =
+        List.of(getContainingTask().getEnvironment().getTaskManagerInfo().getTmpDirectories());
+    Backoff backoff = Services.SHARED.backoff();
+    if (task.plan().id().equals(outwaited.get(table.name()))) {
+      backoff = backoff.withoutPatience();
+    }
+    return new Worker(
+        table,
+        Services.SHARED.manifests(),
+        task,
+        slotsPerProcess,
+        SpillingSorter.in(spill),
+        backoff);
+  }
+
+  private static TaskResult await(Order order, Running task) throws InterruptedException {
+    try {
+      TaskResult result = null;
+      while (result == null && task.worker.idleTime().compareTo(STALL) < 0) {
+        result = task.poll();
+      }
+      if (result != null) {
+        return result;
+      }
+    } catch (InterruptedException cancelled) {
+      task.abandon();
+      throw cancelled;
+    }
+    task.abandon();
+    String message = "The store has not answered a task for " + STALL.toMinutes() + " minutes";
+    return TaskResult.failed(order.task(), new Problem(Code.FAILED, message), task.worker.usage());
+  }
+
+  @Override
+  void cleanUp() {
+    unsent.forEach(Running::abandon);
+  }
+
+  /** A running task. If it is abandoned, its files are deleted whenever it gets to its end. */
+  private static final class Running {
+    private final TableHandle table;
+    private final Worker worker;
+    private final CountDownLatch done = new CountDownLatch(1);
+    private volatile @Nullable TaskResult result;
+    private volatile boolean abandoned;
+
+    Running(TableHandle table, Worker worker) {
+      this.table = table;
+      this.worker = worker;
+    }
+
+    void run() {
+      result = worker.run();
+      done.countDown();
+      discardIfAbandoned();
+    }
+
+    @Nullable TaskResult poll() throws InterruptedException {
+      return done.await(1, TimeUnit.SECONDS) ? result : null;
+    }
+
+    void abandon() {
+      abandoned = true;
+      worker.cancel();
+      discardIfAbandoned();
+    }
+
+    private void discardIfAbandoned() {
+      TaskResult finished = result;
+      if (abandoned && finished != null && finished.verified() != null) {
+        table.discard(finished.candidate().locations());
+      }
+    }
+  }
+}

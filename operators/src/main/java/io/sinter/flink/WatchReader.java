@@ -1,0 +1,75 @@
+package io.sinter.flink;
+
+import io.sinter.catalog.Tables;
+import io.sinter.flink.WatchSource.Nothing;
+import io.sinter.schedule.Services;
+import io.sinter.watch.Observation;
+import io.sinter.watch.Watcher;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import org.apache.flink.api.connector.source.ReaderOutput;
+import org.apache.flink.api.connector.source.SourceReader;
+import org.apache.flink.core.io.InputStatus;
+import org.apache.flink.util.IOUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Emits what the watcher sees. For one pass, whose table the planner knows, it emits nothing, but
+ * stays open until the pass has ended: a stage that waited past the end of its input would hold
+ * back every checkpoint.
+ */
+final class WatchReader implements SourceReader<Observation, Nothing> {
+  private static final Executor NEXT_TICK =
+      CompletableFuture.delayedExecutor(25, TimeUnit.MILLISECONDS, Runnable::run);
+
+  private final JobSpec job;
+  private @Nullable Tables tables;
+  private @Nullable Watcher watcher;
+  private boolean passEnded;
+
+  WatchReader(JobSpec job) {
+    this.job = job;
+  }
+
+  @Override
+  public void start() {
+    if (job.goal() == null) {
+      tables = Tables.forPolling(job.catalog());
+      watcher = new Watcher(tables, job.tables(), job.settings(), Services.SHARED.clock());
+    }
+  }
+
+  @Override
+  public InputStatus pollNext(ReaderOutput<Observation> output) {
+    if (watcher == null) {
+      return passEnded ? InputStatus.END_OF_INPUT : InputStatus.NOTHING_AVAILABLE;
+    }
+    watcher.tick().forEach(output::collect);
+    return InputStatus.NOTHING_AVAILABLE;
+  }
+
+  @Override
+  public CompletableFuture<Void> isAvailable() {
+    return CompletableFuture.runAsync(() -> {}, NEXT_TICK);
+  }
+
+  @Override
+  public List<Nothing> snapshotState(long checkpointId) {
+    return List.of();
+  }
+
+  @Override
+  public void addSplits(List<Nothing> splits) {}
+
+  @Override
+  public void notifyNoMoreSplits() {
+    passEnded = true;
+  }
+
+  @Override
+  public void close() throws Exception {
+    IOUtils.closeAll(watcher, tables);
+  }
+}

@@ -1,0 +1,127 @@
+package io.sinter.flink.pass;
+
+import io.sinter.Internal;
+import io.sinter.catalog.TableHandle;
+import io.sinter.catalog.TableName;
+import io.sinter.catalog.TableView;
+import io.sinter.error.Problem;
+import io.sinter.options.Settings;
+import io.sinter.predicate.PartitionFilter;
+import io.sinter.schedule.Services;
+import io.sinter.schedule.Survey;
+import io.sinter.schedule.request.Goal;
+import io.sinter.task.Outcome;
+import io.sinter.upkeep.Target;
+import io.sinter.upkeep.manifests.Checkpoint;
+import io.sinter.upkeep.vacuum.Holders;
+import io.sinter.upkeep.vacuum.Remnants;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.SnapshotRef;
+import org.apache.iceberg.expressions.Expression;
+import org.jspecify.annotations.Nullable;
+
+/** Rewrites the files that hold deleted rows or dropped columns. */
+@Internal
+public final class Purge {
+  private static final int MAX_IDS_SHOWN = 10;
+
+  /**
+   * A pass, and what keeps old bytes on disk after it.
+   *
+   * @param holdingSnapshots those that list a file of the selected partitions which the head does
+   *     not, oldest first. Any such file may hold what was purged, even one compacted long ago.
+   * @param holdingRefs the other branches and the tags that point at those snapshots
+   * @param holders the streaming writers and the statistics for which a vacuum keeps some of them
+   */
+  public record Result(
+      PassResult pass,
+      List<Long> holdingSnapshots,
+      List<String> holdingRefs,
+      List<String> holders) {
+    /** What is still on disk, for people; nothing if no snapshot holds old files. */
+    public List<String> notes() {
+      List<String> notes = new ArrayList<>();
+      int count = holdingSnapshots.size();
+      if (count > 0) {
+        String ids =
+            holdingSnapshots.stream()
+                .skip(Math.max(0, count - MAX_IDS_SHOWN))
+                .map(String::valueOf)
+                .collect(Collectors.joining(", ", count > MAX_IDS_SHOWN ? "..., " : "", ""));
+        String holders = count == 1 ? "1 snapshot holds" : count + " snapshots hold";
+        notes.add(holders + " the old bytes until a vacuum: " + ids);
+      }
+      if (!holdingRefs.isEmpty()) {
+        notes.add("A vacuum keeps those of tags and branches: " + String.join(", ", holdingRefs));
+      }
+      if (!holders.isEmpty()) {
+        notes.add("A vacuum keeps some past its retention for: " + String.join(", ", holders));
+      }
+      return notes;
+    }
+  }
+
+  private Purge() {}
+
+  /** Purges the partitions that a predicate selects. */
+  public static Result run(Passes passes, TableName name, @Nullable String where, boolean dryRun) {
+    Goal goal = new Goal(Goal.Verb.PURGE, where);
+    TableView before = passes.load(name);
+    PassResult pass = passes.run(before, goal, dryRun);
+    String branch = passes.settings().resolve(before.properties()).branch();
+    // Iceberg rewrites the manifests of no other branch.
+    if (!dryRun && pass.ranToItsEnd() && branch.equals(SnapshotRef.MAIN_BRANCH)) {
+      pass = pass.plus(dropRemovedEntries(passes.tables().handle(name), passes.settings()));
+    }
+    if (!pass.ranToItsEnd()) {
+      return new Result(pass, List.of(), List.of(), List.of());
+    }
+    Survey after =
+        pass.preview() == null ? passes.survey(passes.load(name)) : pass.preview().survey();
+    Set<String> kept = new HashSet<>();
+    after.files().data().forEach(file -> kept.add(file.location()));
+    after.files().deletes().forEach(file -> kept.add(file.location()));
+    if (pass.preview() != null) {
+      pass.preview().plan().groups().forEach(group -> group.files().forEach(kept::remove));
+    }
+    Expression rows = goal.filter(after.table(), after.now());
+    // A filter keeps state, so threads take turns with it.
+    PartitionFilter selected = new PartitionFilter(rows, after.files().specs());
+    List<Long> holding =
+        new Remnants(
+                after.table(),
+                Services.SHARED.manifests(),
+                file -> !kept.contains(file.location()) && test(selected, file))
+            .snapshots();
+    Map<String, SnapshotRef> refs = new TreeMap<>(after.table().metadata().refs());
+    refs.remove(after.policy().branch());
+    refs.values().removeIf(ref -> !holding.contains(ref.snapshotId()));
+    Map<String, Set<Long>> holders = Holders.of(after.table().metadata(), after.now());
+    holders.values().removeIf(ids -> holding.stream().noneMatch(ids::contains));
+    return new Result(pass, holding, List.copyOf(refs.keySet()), List.copyOf(holders.keySet()));
+  }
+
+  private static Outcome dropRemovedEntries(TableHandle table, Settings settings) {
+    try {
+      Long snapshotId = Checkpoint.dropRemovedEntries(Target.of(table), settings).snapshotId();
+      return snapshotId == null
+          ? Outcome.NONE
+          : Outcome.committed(snapshotId, Outcome.FileCounts.NONE, 0);
+    } catch (RuntimeException e) {
+      return Outcome.failed(table.redact(Problem.of(e)));
+    }
+  }
+
+  private static boolean test(PartitionFilter filter, ContentFile<?> file) {
+    synchronized (filter) {
+      return filter.test(file);
+    }
+  }
+}

@@ -1,0 +1,60 @@
+package io.sinter.format;
+
+import io.sinter.Internal;
+import io.sinter.error.UnsupportedFileException;
+import io.sinter.format.bind.StoredField;
+import io.sinter.format.column.StoredFile;
+import io.sinter.format.fetch.Fetched;
+import io.sinter.format.fetch.ReadAhead;
+import io.sinter.format.parquet.read.ParquetOpener;
+import io.sinter.io.Overlap;
+import java.io.IOException;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.exceptions.NotFoundException;
+import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.shaded.org.apache.parquet.io.ParquetDecodingException;
+
+/**
+ * Reads which fields a data file stores from the file's own schema. Its manifest entry would not
+ * tell, since metrics are optional.
+ */
+@Internal
+public final class StoredFields {
+  private StoredFields() {}
+
+  /**
+   * The ids of its fields at every depth; none if a field has only a name, as when imported, or if
+   * there is no telling.
+   */
+  public static Set<Integer> ids(FileIO io, DataFile file) {
+    try (ParquetOpener parquet = new ParquetOpener(new ReadAhead(io, List.of(), Overlap.NONE));
+        StoredFile stored =
+            FileFormats.read(
+                file.format(), Fetched.endOf(io.newInputFile(file.location())), parquet)) {
+      Set<Integer> ids = new HashSet<>();
+      return addIds(StoredField.root(stored.schema()), ids) ? ids : Set.of();
+    } catch (UnsupportedFileException | ParquetDecodingException | NotFoundException e) {
+      // It stops only its own task, which says why.
+      return Set.of();
+    } catch (IOException | RuntimeException e) {
+      throw Fetched.unreadable(file.location(), e);
+    }
+  }
+
+  /** An element, key or value needs no id, since it goes only with its list or map. */
+  private static boolean addIds(StoredField parent, Set<Integer> ids) {
+    for (StoredField child : parent.children()) {
+      if (child.id() != null) {
+        ids.add(child.id());
+      }
+      if ((child.id() == null && parent.shape() == StoredField.Shape.STRUCT)
+          || !addIds(child, ids)) {
+        return false;
+      }
+    }
+    return true;
+  }
+}

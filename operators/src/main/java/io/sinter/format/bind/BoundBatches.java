@@ -1,0 +1,199 @@
+package io.sinter.format.bind;
+
+import io.sinter.Internal;
+import io.sinter.error.UnsupportedFileException;
+import io.sinter.format.column.Batches;
+import io.sinter.format.column.Column;
+import io.sinter.format.column.Columns;
+import io.sinter.format.column.Leaf;
+import io.sinter.format.column.Slice;
+import io.sinter.format.column.StoredFile;
+import io.sinter.format.fetch.Fetched;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.FileContent;
+import org.apache.iceberg.MetadataColumns;
+import org.apache.iceberg.shaded.org.apache.parquet.io.ParquetDecodingException;
+import org.jspecify.annotations.Nullable;
+
+/** The wanted leaves of one file: each is converted from a stored column, or filled in. */
+@Internal
+public final class BoundBatches extends Batches {
+  private static final int MIN_SLICE = 256;
+
+  /** Keeps a batch of very wide rows from filling the heap. */
+  private static final int BATCH_BYTES = 8 << 20;
+
+  private static final int ROW_ID = MetadataColumns.ROW_ID.fieldId();
+  private static final int LAST_UPDATED = MetadataColumns.LAST_UPDATED_SEQUENCE_NUMBER.fieldId();
+
+  private final ContentFile<?> entry;
+  private final StoredFile file;
+  private final Columns columns;
+  private final Map<Integer, ?> constants;
+  private final List<Source> sources;
+  private final Slice slice;
+
+  /** The leaves that are read. */
+  private List<Integer> leaves;
+
+  /** Null for rows without structs, lists and maps, and when only some leaves are read. */
+  private @Nullable LevelCheck levels;
+
+  private List<Column> current = List.of();
+  private long position;
+  private long leftInPart;
+  private long rowsPerBatch;
+
+  /**
+   * Reading fails unless every column holds exactly the rows that the manifest entry counts.
+   *
+   * @param constants by field id, the values that the manifest supplies: identity partitions, and
+   *     for row lineage the first row id and the data sequence number
+   */
+  public BoundBatches(
+      ContentFile<?> entry, StoredFile file, Binding binding, Map<Integer, ?> constants) {
+    this.entry = entry;
+    this.file = file;
+    this.columns = binding.columns();
+    this.constants = constants;
+    this.sources = binding.sources(file.schema());
+    this.slice = new Slice((int) Math.max(MIN_SLICE, Math.min(MAX_ROWS, entry.recordCount())));
+    this.leaves = IntStream.range(0, columns.size()).boxed().toList();
+    boolean flat = columns.schema().columns().stream().noneMatch(c -> c.type().isNestedType());
+    this.levels = flat ? null : new LevelCheck(columns);
+    for (int i = 0; i < columns.size(); i++) {
+      if (sources.get(i) instanceof Source.Lacking lacking) {
+        checkFill(columns.leaf(i), lacking);
+      }
+    }
+  }
+
+  private void checkFill(Leaf leaf, Source.Lacking lacking) {
+    if (entry.content() == FileContent.EQUALITY_DELETES) {
+      throw new UnsupportedFileException(
+          "it lacks its key column " + lacking.name(), UnsupportedFileException.REWRITE_ELSEWHERE);
+    }
+    boolean filled = fill(leaf, lacking) != null;
+    if (filled ? lacking.field().fieldId() != leaf.fieldId() : lacking.field().isRequired()) {
+      throw new UnsupportedFileException(
+          "it lacks column %s, which %s"
+              .formatted(
+                  lacking.name(), filled ? "holds its partition value" : "the table requires"),
+          filled ? UnsupportedFileException.REWRITE_ELSEWHERE : "Make the column optional");
+    }
+  }
+
+  /** The partition value stands in only here, for a column that the file lacks. */
+  private @Nullable Object fill(Leaf leaf, Source.Lacking lacking) {
+    int id = leaf.fieldId();
+    if (id != ROW_ID && id != LAST_UPDATED && constants.containsKey(id)) {
+      return constants.get(id);
+    }
+    return lacking.field().fieldId() == id ? lacking.field().initialDefault() : null;
+  }
+
+  /** Instead of reading the rows: reads only the leaves in which a value or a null may not fit. */
+  public void check() {
+    leaves = leaves.stream().filter(leaf -> mayRefuse(sources.get(leaf))).toList();
+    levels = null;
+    if (!leaves.isEmpty()) {
+      drain(leaves.size());
+    }
+  }
+
+  private static boolean mayRefuse(Source source) {
+    return source.levels().mayRefuse()
+        || (source instanceof Source.Stored stored
+            && stored.conversion() != null
+            && stored.conversion().mayRefuse());
+  }
+
+  @Override
+  public int next(int maxRows) {
+    try {
+      return leftInPart == 0 && !nextPart() ? 0 : begin(maxRows);
+    } catch (IOException | RuntimeException e) {
+      throw Fetched.unreadable(entry.location(), e);
+    }
+  }
+
+  private int begin(int maxRows) {
+    int count = (int) Math.min(Math.min(maxRows, rowsPerBatch), leftInPart);
+    for (Column column : current) {
+      column.begin(position, count);
+    }
+    position += count;
+    leftInPart -= count;
+    return count;
+  }
+
+  @Override
+  public @Nullable Slice read(int leaf) {
+    try {
+      boolean filled = current.get(leaf).fill(slice);
+      if (levels != null && filled) {
+        levels.add(leaf, slice);
+      } else if (levels != null) {
+        levels.end(leaf);
+      }
+      return filled ? slice : null;
+    } catch (IOException | RuntimeException e) {
+      throw Fetched.unreadable(entry.location(), e);
+    }
+  }
+
+  private boolean nextPart() throws IOException {
+    for (Column column : current) {
+      if (!column.isExhausted()) {
+        throw new ParquetDecodingException("a column holds more rows than its row group");
+      }
+    }
+    current = new ArrayList<>(leaves.size());
+    StoredFile.Part part =
+        file.next(
+            leaves.stream()
+                .map(leaf -> sources.get(leaf).from())
+                .filter(Objects::nonNull)
+                .map(StoredField.StoredLeaf::column)
+                .toList());
+    long left = entry.recordCount() - position;
+    if (part == null ? left != 0 : part.rows() > left) {
+      throw Fetched.miscounted(entry, part == null ? String.valueOf(position) : "more");
+    } else if (part == null) {
+      return false;
+    }
+    leftInPart = part.rows();
+    rowsPerBatch = Math.max(1, BATCH_BYTES / Math.max(1, part.bytes() / part.rows()));
+    Iterator<Column> stored = part.columns().iterator();
+    for (int leaf : leaves) {
+      current.add(withLineage(columns.leaf(leaf), column(leaf, stored)));
+    }
+    return true;
+  }
+
+  private Column column(int index, Iterator<Column> stored) {
+    Leaf leaf = columns.leaf(index);
+    Source source = sources.get(index);
+    if (source instanceof Source.Lacking lacking) {
+      Object fill = fill(leaf, lacking);
+      return lacking.from() == null
+          ? new ConstantColumn(leaf, fill, lacking.levels().top())
+          : new FilledColumn(leaf, lacking, fill, stored.next(), lacking.from().leaf());
+    }
+    return new ConvertedColumn(leaf, (Source.Stored) source, stored.next());
+  }
+
+  private Column withLineage(Leaf leaf, Column column) {
+    int id = leaf.fieldId();
+    return (id == ROW_ID || id == LAST_UPDATED) && constants.get(id) instanceof Long base
+        ? new InheritedColumn(leaf, column, base, id == ROW_ID ? 1 : 0)
+        : column;
+  }
+}

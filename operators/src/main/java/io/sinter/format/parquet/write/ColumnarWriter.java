@@ -1,0 +1,189 @@
+package io.sinter.format.parquet.write;
+
+import io.sinter.Internal;
+import io.sinter.format.column.BatchWriter;
+import io.sinter.format.column.Batches;
+import io.sinter.format.column.Buffer;
+import io.sinter.format.column.Columns;
+import io.sinter.format.column.Leaf;
+import io.sinter.format.column.LiveEntries;
+import io.sinter.format.column.Slice;
+import io.sinter.format.metrics.FileMetrics;
+import io.sinter.format.metrics.Summary;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.iceberg.Metrics;
+import org.apache.iceberg.MetricsConfig;
+import org.apache.iceberg.SchemaParser;
+import org.apache.iceberg.io.OutputFile;
+import org.apache.iceberg.parquet.ParquetUtil;
+import org.apache.iceberg.shaded.org.apache.parquet.bytes.HeapByteBufferAllocator;
+import org.apache.iceberg.shaded.org.apache.parquet.column.ParquetProperties;
+import org.apache.iceberg.shaded.org.apache.parquet.compression.CompressionCodecFactory.BytesInputCompressor;
+import org.apache.iceberg.shaded.org.apache.parquet.hadoop.ColumnChunkPageWriteStore;
+import org.apache.iceberg.shaded.org.apache.parquet.hadoop.ParquetFileWriter;
+import org.apache.iceberg.shaded.org.apache.parquet.hadoop.metadata.ParquetMetadata;
+import org.jspecify.annotations.Nullable;
+
+/** Writes one Parquet file from batches. Parquet's library writes the indexes and the footer. */
+@Internal
+public final class ColumnarWriter implements BatchWriter {
+  /** The rows of a row group's first batch, from which the size of a row is learnt. */
+  private static final int PROBE_ROWS = 100;
+
+  /**
+   * The heap that a row group may take beyond its target size. One with hundreds of columns, or
+   * many large dictionaries, ends early rather than take more.
+   */
+  private static final long MAX_OVERHEAD = 96 << 20;
+
+  private final Columns columns;
+  private final WriteSettings settings;
+  private final int rowGroupBytes;
+  private final List<Summary> summaries = new ArrayList<>();
+  private final Buffer workspace = new Buffer();
+  private final BytesInputCompressor compressor;
+  private final OutputStream stream;
+  private final StreamFile file;
+  private final ParquetFileWriter writer;
+
+  private final List<ChunkWriter> chunks = new ArrayList<>();
+  private @Nullable ColumnChunkPageWriteStore store;
+  private long rowsInGroup;
+  private int room = PROBE_ROWS;
+  private boolean finished;
+
+  public ColumnarWriter(OutputFile output, Columns columns, WriteSettings settings)
+      throws IOException {
+    this.columns = columns;
+    this.settings = settings;
+    this.rowGroupBytes = settings.rowGroupBytes();
+    for (int i = 0; i < columns.size(); i++) {
+      summaries.add(new Summary(columns.leaf(i)));
+    }
+    this.compressor = Compressor.of(settings);
+    try {
+      this.stream = output.create();
+    } catch (RuntimeException e) {
+      // Its memory is native, and nobody can close a writer that was never made.
+      compressor.release();
+      throw e;
+    }
+    this.file = new StreamFile(stream);
+    this.writer =
+        new ParquetFileWriter(
+            file,
+            columns.type(),
+            ParquetFileWriter.Mode.CREATE,
+            rowGroupBytes,
+            0,
+            ParquetProperties.DEFAULT_COLUMN_INDEX_TRUNCATE_LENGTH,
+            ParquetProperties.DEFAULT_STATISTICS_TRUNCATE_LENGTH,
+            ParquetProperties.DEFAULT_PAGE_WRITE_CHECKSUM_ENABLED);
+    writer.start();
+  }
+
+  /** Few enough for the row group to end near its size. */
+  @Override
+  public int room() {
+    return room;
+  }
+
+  @Override
+  public void write(Batches batch, int rows, boolean[] live) throws IOException {
+    int kept = 0;
+    for (int row = 0; row < rows; row++) {
+      kept += live[row] ? 1 : 0;
+    }
+    if (store == null) {
+      startRowGroup();
+    }
+    for (int leaf = 0; leaf < columns.size(); leaf++) {
+      for (Slice slice = batch.read(leaf); slice != null; slice = batch.read(leaf)) {
+        if (kept < rows) {
+          LiveEntries.keep(columns.leaf(leaf), slice, live);
+        }
+        chunks.get(leaf).write(slice);
+      }
+    }
+    rowsInGroup += kept;
+    long size = 0;
+    long overhead = 0;
+    for (ChunkWriter chunk : chunks) {
+      size += chunk.size();
+      overhead += chunk.overhead();
+    }
+    if (rowsInGroup == 0) {
+      room = Batches.MAX_ROWS;
+    } else if (size >= rowGroupBytes || size + overhead >= rowGroupBytes + MAX_OVERHEAD) {
+      endRowGroup();
+    } else {
+      long fitting = (rowGroupBytes - size) / (size / rowsInGroup + 1) + 1;
+      room = (int) Math.min(Batches.MAX_ROWS, fitting);
+    }
+  }
+
+  @Override
+  public Written finish(MetricsConfig metricsConfig) throws IOException {
+    return finish(metricsConfig, Map.of());
+  }
+
+  /**
+   * Completes the file.
+   *
+   * @param metadata for the footer, beside the schema
+   */
+  public Written finish(MetricsConfig metricsConfig, Map<String, String> metadata)
+      throws IOException {
+    endRowGroup();
+    Map<String, String> all = new HashMap<>(metadata);
+    all.put("iceberg.schema", SchemaParser.toJson(columns.schema()));
+    writer.end(all);
+    finished = true;
+    ParquetMetadata footer = writer.getFooter();
+    Metrics metrics = FileMetrics.of(columns, footer, summaries, metricsConfig);
+    return new Written(file.length(), metrics, ParquetUtil.getSplitOffsets(footer));
+  }
+
+  private void startRowGroup() {
+    store =
+        new ColumnChunkPageWriteStore(
+            compressor,
+            columns.type(),
+            HeapByteBufferAllocator.getInstance(),
+            ParquetProperties.DEFAULT_COLUMN_INDEX_TRUNCATE_LENGTH,
+            ParquetProperties.DEFAULT_PAGE_WRITE_CHECKSUM_ENABLED);
+    for (int i = 0; i < columns.size(); i++) {
+      Leaf leaf = columns.leaf(i);
+      String name = columns.schema().findColumnName(leaf.fieldId());
+      chunks.add(new ChunkWriter(leaf, name, settings, summaries.get(i), store, workspace));
+    }
+  }
+
+  private void endRowGroup() throws IOException {
+    if (store != null && rowsInGroup > 0) {
+      for (ChunkWriter chunk : chunks) {
+        chunk.finish();
+      }
+      writer.startBlock(rowsInGroup);
+      store.flushToFileWriter(writer);
+      writer.endBlock();
+    }
+    chunks.clear();
+    store = null;
+    rowsInGroup = 0;
+    room = PROBE_ROWS;
+  }
+
+  @Override
+  public void close() throws IOException {
+    compressor.release();
+    if (!finished) {
+      stream.close();
+    }
+  }
+}

@@ -1,0 +1,132 @@
+package io.sinter.format.row;
+
+import io.sinter.Internal;
+import io.sinter.format.column.Batches;
+import io.sinter.format.column.Buffer;
+import io.sinter.format.column.Columns;
+import io.sinter.format.column.Leaf;
+import io.sinter.format.column.Slice;
+import io.sinter.format.column.Values;
+import java.util.Arrays;
+import java.util.function.ObjIntConsumer;
+
+/**
+ * Turns batches into rows of bytes: for each leaf in turn, its entries in that row. An entry is its
+ * levels and then its value, so it delimits itself, and only a leaf's first has the repetition
+ * level 0. {@link DecodedBatches} turns them back.
+ */
+@Internal
+public final class EncodedRows {
+  /** Takes each row, which is valid until it returns. */
+  public interface RowConsumer {
+    void accept(int position, EncodedRows row);
+  }
+
+  private final Columns columns;
+  private final boolean oneNan;
+
+  // For each leaf, the batch's rows one after another, and where each of them starts.
+  private final Buffer[] parts;
+  private final int[][] starts;
+  private final Buffer joined = new Buffer();
+  private int row;
+
+  public EncodedRows(Columns columns) {
+    this(columns, false);
+  }
+
+  /** With {@code oneNan}, all NaNs are encoded alike. */
+  EncodedRows(Columns columns, boolean oneNan) {
+    this.columns = columns;
+    this.oneNan = oneNan;
+    this.parts = new Buffer[columns.size()];
+    Arrays.setAll(parts, leaf -> new Buffer());
+    this.starts = new int[columns.size()][Batches.MAX_ROWS + 1];
+  }
+
+  public void read(Batches file, RowConsumer consumer) {
+    for (int position = 0; file.next(Batches.MAX_ROWS) > 0; ) {
+      position += readBatch(file, position, (slice, leaf) -> {}, consumer);
+    }
+  }
+
+  /**
+   * Reads the current batch, and returns the number of rows.
+   *
+   * @param filter sees each slice of each leaf first, and may take rows out of it
+   */
+  public int readBatch(
+      Batches batch, int position, ObjIntConsumer<Slice> filter, RowConsumer consumer) {
+    int rows = 0;
+    for (int leaf = 0; leaf < parts.length; leaf++) {
+      parts[leaf].size = 0;
+      rows = 0;
+      for (Slice slice = batch.read(leaf); slice != null; slice = batch.read(leaf)) {
+        filter.accept(slice, leaf);
+        rows = encode(columns.leaf(leaf), slice, parts[leaf], starts[leaf], rows);
+      }
+      starts[leaf][rows] = parts[leaf].size;
+    }
+    for (row = 0; row < rows; row++) {
+      consumer.accept(position + row, this);
+    }
+    return rows;
+  }
+
+  /** A copy of the current row. */
+  public byte[] toByteArray() {
+    join();
+    return Arrays.copyOf(joined.bytes, joined.size);
+  }
+
+  /** Gives the current row away without a copy, where it has only one leaf. */
+  void giveTo(int position, Keys.KeyConsumer consumer) {
+    if (parts.length == 1) {
+      int start = starts[0][row];
+      consumer.accept(position, parts[0].bytes, start, starts[0][row + 1] - start);
+    } else {
+      join();
+      consumer.accept(position, joined.bytes, 0, joined.size);
+    }
+  }
+
+  /** The entries of one leaf in the current row. */
+  EntryCursor entries(int leaf) {
+    return new EntryCursor(parts[leaf].bytes, starts[leaf][row], starts[leaf][row + 1]);
+  }
+
+  private void join() {
+    joined.size = 0;
+    for (int leaf = 0; leaf < parts.length; leaf++) {
+      int start = starts[leaf][row];
+      joined.put(parts[leaf].bytes, start, starts[leaf][row + 1] - start);
+    }
+  }
+
+  /** Returns how many rows have begun. */
+  private int encode(Leaf leaf, Slice slice, Buffer out, int[] rowStarts, int rowsBefore) {
+    Values values = slice.values;
+    boolean nulls = slice.hasNulls();
+    int next = rowsBefore;
+    int value = 0;
+    for (int i = 0; i < slice.entries; i++) {
+      int rep = leaf.maxRep() == 0 ? 0 : slice.reps[i];
+      int def = nulls ? slice.defs[i] : leaf.maxDef();
+      if (rep == 0) {
+        rowStarts[next++] = out.size;
+      }
+      out.putVarint((rep << EntryCursor.DEF_BITS) | def);
+      if (def < leaf.maxDef()) {
+        continue;
+      }
+      int id = slice.ids[value++];
+      if (leaf.isBytes()) {
+        out.putVarint(values.lengths[id]);
+        out.put(values.bytes, values.starts[id], values.lengths[id]);
+      } else {
+        out.putVarint(oneNan ? leaf.canonical(values.numbers[id]) : values.numbers[id]);
+      }
+    }
+    return next;
+  }
+}

@@ -1,0 +1,110 @@
+package io.sinter.rewrite;
+
+import io.sinter.catalog.TableView;
+import io.sinter.snapshot.LiveFiles;
+import io.sinter.task.Kind;
+import io.sinter.task.Task;
+import java.util.List;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.types.TypeUtil;
+
+/**
+ * Estimates the most heap that a task holds at one time. It resolves deletes, copies and verifies
+ * one after another, so it needs its bitmaps and the largest of these:
+ *
+ * <pre>
+ * resolve, verify   reading + keys
+ * copy              reading + writing
+ * sort              sorter + the larger of reading and writing
+ *
+ * reading   24 MB of files ahead + two blocks of 4 MB a column, up to 48 MB
+ * writing   a row group + 4 MB a column for its open page and dictionary, up to 96 MB,
+ *           but at least half a row group
+ * keys      64 bytes a key + the keys themselves, up to key-memory
+ * sorter    8 times the input, at least 32 MB, up to half of key-memory
+ * </pre>
+ *
+ * <p>Reading and writing shrink with a task that is too small to fill them. With default properties
+ * a large copy needs at most 72 + 128 + 96 = 296 MB, so two fit the budget of a 1 GiB heap.
+ */
+final class TaskMemory {
+  private static final long MB = 1 << 20;
+
+  // The limits of ReadAhead, ChunkStream, ColumnarWriter and SortedCopier.
+  private static final long READ_AHEAD = 24 * MB;
+  private static final long BLOCKS_PER_COLUMN = 8 * MB;
+  private static final long MAX_BLOCKS = 48 * MB;
+  private static final long OVERHEAD_PER_COLUMN = 4 * MB;
+  private static final long MAX_OVERHEAD = 96 * MB;
+  private static final long MIN_SORTER = 32 * MB;
+
+  /** How many times larger than in their files rows are taken to be, once decoded. */
+  private static final long EXPANSION = 8;
+
+  /** An entry's header, and its slot while the index doubles. */
+  private static final long BYTES_PER_KEY = 64;
+
+  private TaskMemory() {}
+
+  static long estimate(TableView table, LiveFiles snapshot, Task task, long keyMemoryBytes) {
+    List<DataFile> inputs = snapshot.data(task.group().files());
+    List<DeleteFile> deletes = snapshot.deletesFor(inputs);
+    long stored = size(inputs);
+    long columns =
+        TypeUtil.indexById(table.rowSchema().asStruct()).values().stream()
+            .filter(field -> !field.type().isNestedType())
+            .count();
+    long reading =
+        Math.min(
+            READ_AHEAD + Math.min(MAX_BLOCKS, columns * BLOCKS_PER_COLUMN),
+            EXPANSION * (stored + size(deletes)));
+    long peak = reading + (task.kind() == Kind.MERGE ? 0 : Math.min(keyMemoryBytes, keys(deletes)));
+    if (task.kind() == Kind.REWRITE) {
+      long rowGroup = rowGroup(table.metadata());
+      // G1 gives each page of half a megabyte or more whole regions, and a few wide columns make
+      // nothing but such pages.
+      long overhead = Math.max(rowGroup / 2, Math.min(MAX_OVERHEAD, columns * OVERHEAD_PER_COLUMN));
+      long writing = Math.min(rowGroup + overhead, EXPANSION * stored);
+      long sorter = Math.min(keyMemoryBytes / 2, Math.max(MIN_SORTER, EXPANSION * stored));
+      long copy = task.group().sorts() ? sorter + Math.max(reading, writing) : reading + writing;
+      peak = Math.max(peak, copy);
+    }
+    // A bit for each row, once for the task and once for the gate.
+    return peak + (deletes.isEmpty() ? 0 : rows(inputs) / 4);
+  }
+
+  private static long keys(List<DeleteFile> deletes) {
+    List<DeleteFile> equalities = deletes.stream().filter(LiveFiles::isEquality).toList();
+    return BYTES_PER_KEY * rows(equalities) + EXPANSION * size(equalities);
+  }
+
+  /** What the writer gathers before it writes. Avro's blocks are too small to count. */
+  private static long rowGroup(TableMetadata table) {
+    String format =
+        table.property(
+            TableProperties.DEFAULT_FILE_FORMAT, TableProperties.DEFAULT_FILE_FORMAT_DEFAULT);
+    return switch (FileFormat.fromString(format)) {
+      case PARQUET ->
+          table.propertyAsInt(
+              TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES,
+              TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES_DEFAULT);
+      case ORC ->
+          table.propertyAsLong(
+              TableProperties.ORC_STRIPE_SIZE_BYTES, TableProperties.ORC_STRIPE_SIZE_BYTES_DEFAULT);
+      default -> 0;
+    };
+  }
+
+  private static long size(List<? extends ContentFile<?>> files) {
+    return files.stream().mapToLong(file -> Math.max(0, file.fileSizeInBytes())).sum();
+  }
+
+  private static long rows(List<? extends ContentFile<?>> files) {
+    return files.stream().mapToLong(file -> Math.max(0, file.recordCount())).sum();
+  }
+}

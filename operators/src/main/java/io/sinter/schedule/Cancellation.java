@@ -1,0 +1,23 @@
+package io.sinter.schedule;
+
+import java.nio.channels.ClosedByInterruptException;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+
+/**
+ * What the job's cancellation breaks off is no failure of a table, a request or a chore. It is
+ * neither counted nor stored, and the next job takes the work up again.
+ */
+final class Cancellation {
+  private Cancellation() {}
+
+  static boolean isUnderWay() {
+    return Thread.currentThread().isInterrupted();
+  }
+
+  /** A library that wraps an interrupt in its own exception may leave the thread's flag clear. */
+  static boolean explains(Throwable failure) {
+    return isUnderWay()
+        || ExceptionUtils.indexOfType(failure, InterruptedException.class) >= 0
+        || ExceptionUtils.indexOfType(failure, ClosedByInterruptException.class) >= 0;
+  }
+}

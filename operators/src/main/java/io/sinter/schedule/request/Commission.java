@@ -1,0 +1,27 @@
+package io.sinter.schedule.request;
+
+import io.sinter.Internal;
+import io.sinter.task.Pick;
+import java.io.Serializable;
+import java.util.List;
+import java.util.Map;
+import org.apache.iceberg.expressions.Expression;
+
+/**
+ * What one of Iceberg's actions adds to a goal.
+ *
+ * @param tableUuid of the table that the action was given
+ * @param filter selects partitions for the planner
+ * @param picks the work, if the action planned it itself; or else none
+ * @param snapshotProperties added to the summary of each snapshot
+ */
+@Internal
+public record Commission(
+    String tableUuid, Expression filter, List<Pick> picks, Map<String, String> snapshotProperties)
+    implements Serializable {
+
+  public Commission {
+    picks = List.copyOf(picks);
+    snapshotProperties = Map.copyOf(snapshotProperties);
+  }
+}

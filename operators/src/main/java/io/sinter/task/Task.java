@@ -1,0 +1,28 @@
+package io.sinter.task;
+
+import io.sinter.Internal;
+import java.io.Serializable;
+
+/**
+ * One group of a plan, for one worker. It names no delete file, of which there may be tens of
+ * thousands: the worker finds those in the snapshot's manifests.
+ *
+ * @param unit delete tasks of one unit commit together, because a shared delete file can be retired
+ *     only once all the data files under it are covered
+ * @param unitSize how many tasks the unit has
+ * @param allowanceBytes the most that it may write
+ */
+@Internal
+public record Task(
+    PlanHeader plan,
+    int index,
+    Group group,
+    int unit,
+    int unitSize,
+    long allowanceBytes,
+    long bytesPerSecond)
+    implements Serializable {
+  public Kind kind() {
+    return group.kind();
+  }
+}

@@ -1,0 +1,43 @@
+package io.sinter.task;
+
+import io.sinter.Internal;
+import io.sinter.error.Problem;
+import java.io.Serializable;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** What a worker hands to the committer, for every task: verified files, or why there are none. */
+@Internal
+public record TaskResult(
+    Task task,
+    @Nullable Verified verified,
+    @Nullable Problem problem,
+    List<SetAside> setAside,
+    Usage usage)
+    implements Serializable {
+
+  public static TaskResult passed(Task task, Verified verified, Usage usage) {
+    return new TaskResult(task, verified, null, List.of(), usage);
+  }
+
+  public static TaskResult failed(Task task, Problem problem, Usage usage) {
+    return new TaskResult(task, null, problem, List.of(), usage);
+  }
+
+  /** These files stopped it. That is a failure too, unless they are merely unsupported. */
+  public static TaskResult stopped(Task task, Problem problem, List<SetAside> files, Usage usage) {
+    boolean failed = files.isEmpty() || files.stream().anyMatch(SetAside::isDamaged);
+    return new TaskResult(task, null, failed ? problem : null, List.copyOf(files), usage);
+  }
+
+  /** The plan's snapshot or table is gone, which is nobody's fault: it needs planning again. */
+  public static TaskResult outdated(Task task, Usage usage) {
+    return new TaskResult(task, null, null, List.of(), usage);
+  }
+
+  /** The candidate of a result that passed. */
+  public Candidate candidate() {
+    return Objects.requireNonNull(verified).candidate();
+  }
+}

@@ -1,0 +1,171 @@
+package io.sinter.upkeep.delete;
+
+import io.sinter.catalog.TableView;
+import io.sinter.format.Scan;
+import io.sinter.format.column.Columns;
+import io.sinter.format.row.EncodedRows;
+import io.sinter.format.row.FieldReader;
+import io.sinter.io.Overlap;
+import io.sinter.snapshot.LiveFiles;
+import io.sinter.snapshot.Manifests;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.StructLike;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.expressions.Binder;
+import org.apache.iceberg.expressions.Evaluator;
+import org.apache.iceberg.expressions.Expression;
+import org.apache.iceberg.expressions.Expressions;
+import org.apache.iceberg.expressions.Projections;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.TypeUtil;
+import org.apache.iceberg.types.Types;
+import org.apache.iceberg.types.Types.NestedField;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+
+/** Finds the rows of data files that match a predicate, deleted or not. */
+final class RowFilter {
+  /** Writers disagree on the order of these, or Iceberg on their unit, so bounds may mislead. */
+  private static final Set<Type.TypeID> UNRELIABLE_BOUNDS =
+      EnumSet.of(
+          Type.TypeID.FLOAT, Type.TypeID.DOUBLE, Type.TypeID.UUID, Type.TypeID.TIMESTAMP_NANO);
+
+  private final Expression predicate;
+  private final Schema columns;
+  private final boolean trustsBounds;
+  private final Map<String, Set<String>> candidates = new HashMap<>();
+  private final Map<String, RoaringBitmap> matches = new HashMap<>();
+
+  RowFilter(Expression predicate, Schema schema) {
+    Set<Integer> ids = Binder.boundReferences(schema.asStruct(), List.of(predicate), true);
+    this.predicate = predicate;
+    this.columns = TypeUtil.select(schema, ids);
+    this.trustsBounds =
+        ids.stream().noneMatch(id -> UNRELIABLE_BOUNDS.contains(schema.findType(id).typeId()));
+  }
+
+  /** The files with a match, and the matching rows. No file or manifest is read twice. */
+  Map<DataFile, RoaringBitmap> matches(
+      TableView table, Snapshot head, LiveFiles files, Overlap overlap) {
+    Set<String> possible = new HashSet<>();
+    for (ManifestFile manifest : head.dataManifests(table.io())) {
+      possible.addAll(
+          candidates.computeIfAbsent(manifest.path(), path -> candidates(table, manifest)));
+    }
+    List<DataFile> unread =
+        files.data().stream()
+            .filter(
+                file -> possible.contains(file.location()) && !matches.containsKey(file.location()))
+            .toList();
+    List<Supplier<RoaringBitmap>> reads = new ArrayList<>();
+    unread.forEach(file -> reads.add(() -> read(table, file)));
+    // Each read holds a row group of the predicate's columns.
+    int threads = Math.min(overlap.requests(), Runtime.getRuntime().availableProcessors());
+    Iterator<RoaringBitmap> found = new Overlap(threads).all(reads).iterator();
+    unread.forEach(file -> matches.put(file.location(), found.next()));
+
+    Map<DataFile, RoaringBitmap> hits = new LinkedHashMap<>();
+    for (DataFile file : files.data()) {
+      RoaringBitmap rows = matches.get(file.location());
+      if (rows != null && !rows.isEmpty()) {
+        hits.put(file, rows);
+      }
+    }
+    return hits;
+  }
+
+  private Set<String> candidates(TableView table, ManifestFile manifest) {
+    Set<String> found = new HashSet<>();
+    try (var reader = Manifests.open(table, manifest)) {
+      Expression filter = trustsBounds ? predicate : Expressions.alwaysTrue();
+      // An imported file's bounds may be in its own unit, or unsigned.
+      boolean imports = table.properties().containsKey(TableProperties.DEFAULT_NAME_MAPPING);
+      (imports
+              ? reader.filterPartitions(Projections.inclusive(reader.spec()).project(filter))
+              : reader.filterRows(filter))
+          .forEach(file -> found.add(file.location()));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return found;
+  }
+
+  private RoaringBitmap read(TableView table, DataFile file) {
+    PartitionSpec spec = table.spec(file);
+    if (trustsBounds
+        && new Evaluator(spec.partitionType(), Projections.strict(spec).project(predicate))
+            .eval(file.partition())) {
+      return RoaringBitmap.bitmapOfRange(0, file.recordCount());
+    }
+    Evaluator evaluator = new Evaluator(columns.asStruct(), predicate);
+    RoaringBitmap rows = new RoaringBitmap();
+    Columns leaves = new Columns(columns);
+    EncodedRows encoded = new EncodedRows(leaves);
+    StructLike current = new CurrentRow(columns.asStruct(), leaves, encoded);
+    try (Scan scan = new Scan(table, List.of(file), leaves)) {
+      scan.next(
+          batches ->
+              encoded.read(
+                  batches,
+                  (position, row) -> {
+                    if (evaluator.eval(current)) {
+                      rows.add(position);
+                    }
+                  }));
+    }
+    rows.runOptimize();
+    return rows;
+  }
+
+  /** The row being read, or a struct in it, as expressions see it. */
+  private static final class CurrentRow implements StructLike {
+    private final List<Supplier<@Nullable Object>> fields = new ArrayList<>();
+
+    CurrentRow(Types.StructType type, Columns leaves, EncodedRows row) {
+      for (NestedField field : type.fields()) {
+        FieldReader reader = new FieldReader(leaves, field.fieldId());
+        if (field.type().isNestedType()) {
+          // All that an expression can ask of a list or map is whether it is null.
+          Object nested =
+              field.type().isStructType()
+                  ? new CurrentRow(field.type().asStructType(), leaves, row)
+                  : field.type().isListType() ? List.of() : Map.of();
+          fields.add(() -> reader.isNull(row) ? null : nested);
+        } else {
+          fields.add(() -> reader.value(row));
+        }
+      }
+    }
+
+    @Override
+    public int size() {
+      return fields.size();
+    }
+
+    @Override
+    public <T> @Nullable T get(int position, Class<T> javaClass) {
+      return javaClass.cast(fields.get(position).get());
+    }
+
+    @Override
+    public <T> void set(int position, T value) {
+      throw new UnsupportedOperationException("A stored row cannot change");
+    }
+  }
+}

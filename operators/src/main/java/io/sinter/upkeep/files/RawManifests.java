@@ -1,0 +1,147 @@
+package io.sinter.upkeep.files;
+
+import io.sinter.Internal;
+import io.sinter.catalog.TableView;
+import io.sinter.error.SinterException;
+import io.sinter.error.SinterException.Code;
+import io.sinter.snapshot.Manifests;
+import io.sinter.snapshot.Snapshots;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.apache.commons.lang3.math.NumberUtils;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.FileContent;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.InternalData;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotParser;
+import org.apache.iceberg.SnapshotSummary;
+import org.apache.iceberg.StructLike;
+import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.io.InputFile;
+import org.apache.iceberg.types.Types;
+
+/**
+ * Reads manifests without their partition specs, and notices when one was cut short, which Avro's
+ * reader does not.
+ */
+@Internal
+public final class RawManifests {
+  private static final int STATUS_DELETED = 2;
+  private static final int SYNC_LENGTH = 16;
+  private static final Schema ENTRY =
+      new Schema(
+          Types.NestedField.required(0, "status", Types.IntegerType.get()),
+          Types.NestedField.required(
+              2, "data_file", Types.StructType.of(DataFile.CONTENT, DataFile.FILE_PATH)));
+
+  /** A live entry. */
+  record Entry(String location, FileKind kind) {}
+
+  private RawManifests() {}
+
+  public static List<ManifestFile> list(FileIO io, Snapshot snapshot) {
+    String location = snapshot.manifestListLocation();
+    // A snapshot remembers its manifests, which is too much to hold for each of thousands.
+    Snapshot copy =
+        location == null ? snapshot : SnapshotParser.fromJson(SnapshotParser.toJson(snapshot));
+    List<ManifestFile> manifests = copy.allManifests(io);
+    long listed = manifests.stream().mapToLong(RawManifests::liveCount).sum();
+    long expected =
+        total(snapshot, SnapshotSummary.TOTAL_DATA_FILES_PROP)
+            + total(snapshot, SnapshotSummary.TOTAL_DELETE_FILES_PROP);
+    // Some engines miscount their totals, so a shortfall alone proves nothing.
+    if (location != null && listed < expected && isCut(bytes(io, location))) {
+      throw new SinterException(Code.DAMAGED_TABLE, "Manifest list " + location + " is truncated");
+    }
+    return manifests;
+  }
+
+  private static long total(Snapshot snapshot, String key) {
+    return NumberUtils.toLong(Snapshots.summary(snapshot).get(key));
+  }
+
+  /** An Avro file's header and each of its blocks end in the same marker. */
+  private static boolean isCut(byte[] avro) {
+    String text = new String(avro, StandardCharsets.ISO_8859_1);
+    int end = text.length() - SYNC_LENGTH;
+    return text.indexOf(text.substring(end)) == end;
+  }
+
+  private static long liveCount(ManifestFile manifest) {
+    return Objects.requireNonNullElse(manifest.addedFilesCount(), 0)
+        + (long) Objects.requireNonNullElse(manifest.existingFilesCount(), 0);
+  }
+
+  static List<Entry> entries(FileIO io, ManifestFile manifest) {
+    List<Entry> entries = entries(io.newInputFile(manifest.path()));
+    checkComplete(manifest, entries.size());
+    return entries;
+  }
+
+  private static void checkComplete(ManifestFile manifest, int found) {
+    if (found < liveCount(manifest)) {
+      throw new SinterException(
+          Code.DAMAGED_TABLE,
+          "Manifest %s lists %d live files, but the manifest list says %d"
+              .formatted(manifest.path(), found, liveCount(manifest)));
+    }
+  }
+
+  static List<Entry> entries(InputFile manifest) {
+    List<Entry> entries = new ArrayList<>();
+    try (CloseableIterable<StructLike> rows =
+        InternalData.read(FileFormat.AVRO, manifest).project(ENTRY).build()) {
+      for (StructLike row : rows) {
+        if (row.get(0, Integer.class) != STATUS_DELETED) {
+          StructLike file = row.get(1, StructLike.class);
+          entries.add(
+              new Entry(
+                  file.get(1, CharSequence.class).toString(),
+                  kind(Objects.requireNonNullElse(file.get(0, Integer.class), 0))));
+        }
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return entries;
+  }
+
+  private static FileKind kind(int content) {
+    if (content == FileContent.DATA.id()) {
+      return FileKind.DATA;
+    }
+    return content == FileContent.POSITION_DELETES.id()
+        ? FileKind.POSITION_DELETES
+        : FileKind.EQUALITY_DELETES;
+  }
+
+  private static byte[] bytes(FileIO io, String location) {
+    try (InputStream in = io.newInputFile(location).newStream()) {
+      return in.readAllBytes();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** The live files, with their statistics. */
+  public static List<ContentFile<?>> files(TableView table, ManifestFile manifest) {
+    List<ContentFile<?>> files = new ArrayList<>();
+    try (var reader = Manifests.open(table, manifest)) {
+      reader.forEach(files::add);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    checkComplete(manifest, files.size());
+    return files;
+  }
+}

@@ -1,0 +1,186 @@
+package io.sinter.upkeep.fsck;
+
+import io.sinter.Internal;
+import io.sinter.catalog.TableView;
+import io.sinter.error.Problem;
+import io.sinter.error.SinterException;
+import io.sinter.error.SinterException.Code;
+import io.sinter.format.check.Finding;
+import io.sinter.io.Address;
+import io.sinter.text.Figures;
+import io.sinter.upkeep.Described;
+import io.sinter.upkeep.Publication;
+import io.sinter.upkeep.Target;
+import io.sinter.upkeep.files.FileKind;
+import io.sinter.upkeep.files.Reach;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.iceberg.Snapshot;
+import org.jspecify.annotations.Nullable;
+
+/** Checks that the head of main matches what is stored, and if asked repairs it. */
+@Internal
+public final class Fsck {
+  private static final DateTimeFormatter STAMP =
+      DateTimeFormatter.ofPattern("yyyyMMdd'T'HHmmss.SSS'Z'", Locale.ROOT).withZone(ZoneOffset.UTC);
+
+  /**
+   * What to do.
+   *
+   * @param files files that the user knows to be bad
+   * @param dropDeletes lets a repair drop damaged delete files, whose rows then come back
+   */
+  public record Options(boolean repair, List<String> files, boolean dropDeletes, boolean dryRun) {}
+
+  /**
+   * What was found and done.
+   *
+   * @param remaining the findings that the head still has
+   * @param snapshotId the repair's, or null if nothing was committed
+   * @param backup the directory with copies of the removed files, if any still existed
+   */
+  public record Result(
+      String table,
+      boolean dryRun,
+      int checkedFiles,
+      List<Finding> findings,
+      List<Finding> remaining,
+      @Nullable Long snapshotId,
+      @Nullable String backup,
+      List<String> warnings)
+      implements Described {
+    @Override
+    public String describe() {
+      String checked = table + ": checked " + Figures.count(checkedFiles, "file");
+      if (findings.isEmpty()) {
+        return checked + ", and found nothing wrong";
+      }
+      String repaired =
+          snapshotId == null
+              ? ""
+              : "\nRepaired in snapshot %d, which has %s left%s"
+                  .formatted(
+                      snapshotId,
+                      Figures.count(remaining.size(), "problem"),
+                      backup == null ? "" : ". The removed files are backed up in " + backup);
+      return "%s, and found %s%s%s"
+          .formatted(
+              checked,
+              Figures.count(findings.size(), "problem"),
+              Figures.lines(findings.stream().map(Finding::describe).toList()),
+              repaired);
+    }
+  }
+
+  private Fsck() {}
+
+  public static Result run(Target target, Options options) {
+    TableView table = target.table().refresh();
+    Inspector inspector = new Inspector(target.overlap(), named(target, table, options.files()));
+    Inspection before = inspector.inspect(table);
+    List<Finding> remaining = before.findings();
+    Long snapshotId = null;
+    String backup = null;
+    if (options.repair() && !options.dryRun() && !remaining.isEmpty()) {
+      String directory =
+          table.metadata().location() + "/_fsck/" + STAMP.format(target.clock().instant());
+      Repair repair = new Repair(inspector, options.dropDeletes(), directory);
+      snapshotId = new Publication(target, "fsck").publish(table, repair::write);
+      remaining = inspector.inspect(target.refresh(table)).findings();
+      backup = snapshotId == null ? null : repair.backup();
+      for (Finding finding : remaining) {
+        if (repair.dropped().contains(finding.file())) {
+          throw new SinterException(
+              Code.FAILED,
+              "The head of %s still lists %s after the repair".formatted(table, finding.file()));
+        }
+      }
+    }
+    return new Result(
+        target.name(),
+        options.dryRun(),
+        before.data().size() + before.deletes().size(),
+        redact(target, before.findings()),
+        redact(target, remaining),
+        snapshotId,
+        backup,
+        advice(remaining, options));
+  }
+
+  private static List<Finding> redact(Target target, List<Finding> findings) {
+    return findings.stream()
+        .map(
+            each ->
+                new Finding(
+                    each.fault(),
+                    each.holds(),
+                    each.file(),
+                    each.partition(),
+                    each.rowsAtRisk(),
+                    target.table().redact(new Problem(Code.FAILED, each.detail())).message()))
+        .distinct()
+        .toList();
+  }
+
+  /** The manifests' spellings of the files. One that an earlier repair removed is no mistake. */
+  private static List<String> named(Target target, TableView table, List<String> files) {
+    Snapshot head = table.metadata().currentSnapshot();
+    Reach reach = new Reach(target.overlap()).newRemainder();
+    List<String> found = new ArrayList<>();
+    for (String file : files) {
+      reach.add(table, head == null ? List.of() : List.of(head));
+      if (spellings(reach, file).isEmpty()) {
+        reach.addAll(table);
+      }
+      if (spellings(reach, file).isEmpty()) {
+        throw SinterException.badInput(
+            "Cannot find %s among the data and delete files of %s"
+                .formatted(StringUtils.abbreviate(file, 1000), table));
+      }
+      found.addAll(spellings(reach, file));
+    }
+    return found;
+  }
+
+  private static List<String> spellings(Reach reach, String file) {
+    Set<FileKind> content =
+        EnumSet.of(FileKind.DATA, FileKind.POSITION_DELETES, FileKind.EQUALITY_DELETES);
+    return reach.spellings(file).stream()
+        .filter(each -> content.contains(reach.files().get(each)))
+        .filter(each -> Address.of(each).mayShareStoreWith(Address.of(file)))
+        .toList();
+  }
+
+  private static List<String> advice(List<Finding> remaining, Options options) {
+    Set<String> advice = new LinkedHashSet<>();
+    for (Finding finding : remaining) {
+      if (finding.holds().equals(Finding.METADATA)) {
+        advice.add(
+            "Damaged metadata cannot be repaired: put the file back, or restore an earlier snapshot");
+      } else if (finding.fault() == Finding.Fault.UNREADABLE) {
+        advice.add(
+            "An unreadable file may be sound, so a repair removes it only if --file names it");
+      } else if (finding.fault() == Finding.Fault.INCONSISTENT) {
+        advice.add(
+            "A file of another size that has its rows may be sound, so a repair removes it only if"
+                + " --file names it");
+      } else if (finding.isLoss()
+          && finding.holds().equals(Finding.DELETES)
+          && !options.dropDeletes()) {
+        advice.add(
+            "Dropping a delete file brings its rows back, so a repair needs --drop-deletes for that");
+      } else if (!options.repair() || options.dryRun()) {
+        advice.add(
+            "Nothing was changed. A repair removes damaged files from the table, with their rows");
+      }
+    }
+    return List.copyOf(advice);
+  }
+}

@@ -1,0 +1,212 @@
+package io.sinter.upkeep.restore;
+
+import io.sinter.Internal;
+import io.sinter.catalog.TableView;
+import io.sinter.error.SinterException;
+import io.sinter.error.SinterException.Code;
+import io.sinter.snapshot.Snapshots;
+import io.sinter.text.Figures;
+import io.sinter.text.Times;
+import io.sinter.upkeep.Described;
+import io.sinter.upkeep.MetadataCommit;
+import io.sinter.upkeep.Target;
+import io.sinter.upkeep.files.FileKind;
+import io.sinter.upkeep.files.Reach;
+import io.sinter.upkeep.retention.StreamingWriters;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.iceberg.HistoryEntry;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotRef;
+import org.apache.iceberg.TableMetadata;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Moves main back, or forward, to a snapshot that the table still has. Moving the head, unlike
+ * adding the old files again, keeps their sequence numbers, and voids the compactions in flight.
+ */
+@Internal
+public final class Restore {
+  /**
+   * What was restored.
+   *
+   * @param previousSnapshotId restoring this one undoes the move; null if main had no head
+   */
+  public record Result(
+      String table,
+      boolean dryRun,
+      @Nullable Long previousSnapshotId,
+      long snapshotId,
+      List<String> warnings)
+      implements Described {
+    @Override
+    public String describe() {
+      return Objects.equals(previousSnapshotId, snapshotId)
+          ? table + ": already at snapshot " + snapshotId
+          : "%s: %s from snapshot %s to snapshot %d"
+              .formatted(table, dryRun ? "would move" : "moved", previousSnapshotId, snapshotId);
+    }
+  }
+
+  private Restore() {}
+
+  /**
+   * Restores one of a version and a time.
+   *
+   * @param version a snapshot's id, or the name of a tag or branch
+   */
+  public static Result run(
+      Target target, @Nullable String version, @Nullable String timestamp, boolean dryRun) {
+    if ((version == null) == (timestamp == null)) {
+      throw SinterException.badInput(
+          "Cannot restore " + target.name() + ": give either a version or a timestamp");
+    }
+    TableView first = target.table().refresh();
+    long wanted =
+        version != null
+            ? atVersion(first, version.strip())
+            : atTime(first, time(Objects.requireNonNull(timestamp)), target.clock().instant());
+    checkFiles(target, first, wanted);
+    TableView table = target.refresh(first);
+    Long from = head(table);
+    if (!dryRun) {
+      boolean[] tried = {false};
+      MetadataCommit.run(
+          target,
+          first,
+          base -> {
+            TableMetadata moved = move(base, from, wanted, tried[0]);
+            tried[0] = true;
+            return moved;
+          });
+    }
+    return new Result(target.name(), dryRun, from, wanted, warnings(table.metadata(), wanted));
+  }
+
+  private static @Nullable Long head(TableView table) {
+    Snapshot head = table.metadata().currentSnapshot();
+    return head == null ? null : head.snapshotId();
+  }
+
+  private static @Nullable TableMetadata move(
+      TableView base, @Nullable Long from, long wanted, boolean tried) {
+    Long head = head(base);
+    if (Objects.equals(head, wanted) || (tried && hasLanded(base.metadata(), from, wanted))) {
+      return null;
+    } else if (!Objects.equals(head, from) || base.metadata().snapshot(wanted) == null) {
+      throw new SinterException(
+          Code.COMMIT_REJECTED,
+          "Cannot restore " + base + ": it changed meanwhile. Stop its writers, then try again");
+    }
+    return TableMetadata.buildFrom(base.metadata())
+        .setBranchSnapshot(wanted, SnapshotRef.MAIN_BRANCH)
+        .build();
+  }
+
+  /** Moving the head a second time would erase what has been written since the first. */
+  private static boolean hasLanded(TableMetadata table, @Nullable Long from, long wanted) {
+    for (Snapshot each : Snapshots.history(table, table.currentSnapshot())) {
+      if (each.snapshotId() == wanted || Objects.equals(from, each.snapshotId())) {
+        return each.snapshotId() == wanted;
+      }
+    }
+    return false;
+  }
+
+  private static long atVersion(TableView table, String version) {
+    SnapshotRef ref = table.metadata().ref(version);
+    return table.metadata().snapshots().stream()
+        .map(Snapshot::snapshotId)
+        .filter(id -> String.valueOf(id).equals(version))
+        .findAny()
+        .or(() -> Optional.ofNullable(ref).map(SnapshotRef::snapshotId))
+        .orElseThrow(
+            () ->
+                SinterException.badInput(
+                    "Cannot restore %s: it has no snapshot, tag or branch '%s'. It may have expired"
+                        .formatted(table, StringUtils.abbreviate(version, 80))));
+  }
+
+  private static Instant time(String text) {
+    try {
+      return Times.parse(text.strip());
+    } catch (DateTimeException e) {
+      throw SinterException.badInput(
+          "Cannot read timestamp '%s': expected a time such as 2030-01-31 06:00"
+              .formatted(StringUtils.abbreviate(text, 80)));
+    }
+  }
+
+  private static long atTime(TableView table, Instant time, Instant now) {
+    if (time.isAfter(now)) {
+      throw SinterException.badInput(
+          "Cannot restore %s to %s: that is in the future. Times are in UTC unless they have an offset"
+              .formatted(table, time));
+    }
+    return table.metadata().snapshotLog().stream()
+        .filter(entry -> !Instant.ofEpochMilli(entry.timestampMillis()).isAfter(time))
+        .map(HistoryEntry::snapshotId)
+        .reduce((earlier, later) -> later)
+        .filter(id -> table.metadata().snapshot(id) != null)
+        .orElseThrow(
+            () ->
+                SinterException.badInput(
+                    "Cannot restore %s to %s: it has no snapshot that old".formatted(table, time)));
+  }
+
+  private static void checkFiles(Target target, TableView table, long snapshotId) {
+    Reach reach = new Reach(target.overlap());
+    reach.add(table, List.of(table.metadata().snapshot(snapshotId)));
+    List<Supplier<Optional<String>>> checks = new ArrayList<>();
+    reach
+        .files()
+        .forEach(
+            (file, kind) -> {
+              if (kind != FileKind.STATISTICS) {
+                checks.add(
+                    () -> Optional.of(file).filter(any -> !table.io().newInputFile(file).exists()));
+              }
+            });
+    List<String> missing =
+        target.overlap().all(checks).stream().flatMap(Optional::stream).sorted().toList();
+    if (!missing.isEmpty()) {
+      throw new SinterException(
+          Code.DAMAGED_TABLE,
+          "Cannot restore %s to snapshot %d: it lacks %s, such as %s"
+              .formatted(table, snapshotId, Figures.count(missing.size(), "file"), missing.get(0)));
+    }
+  }
+
+  private static List<String> warnings(TableMetadata table, long wanted) {
+    Set<Snapshot> undone = new HashSet<>(Snapshots.history(table, table.currentSnapshot()));
+    Snapshots.history(table, table.snapshot(wanted)).forEach(undone::remove);
+    List<String> warnings = new ArrayList<>();
+    if (!undone.isEmpty()) {
+      List<String> writers =
+          undone.stream()
+              .flatMap(each -> StreamingWriters.of(each).stream())
+              .map(StreamingWriters.Writer::name)
+              .distinct()
+              .sorted()
+              .toList();
+      warnings.add(
+          "A streaming writer will not replay the rows that a restore undoes"
+              + (writers.isEmpty()
+                  ? ""
+                  : ". Stop " + String.join(", ", writers) + ", and rewind its source"));
+    }
+    Integer schemaId = table.snapshot(wanted).schemaId();
+    if (schemaId != null && schemaId != table.currentSchemaId()) {
+      warnings.add("The schema has changed since that snapshot, and stays as it is now");
+    }
+    return warnings;
+  }
+}

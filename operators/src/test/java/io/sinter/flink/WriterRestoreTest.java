@@ -1,0 +1,124 @@
+package io.sinter.flink;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.sinter.catalog.CatalogConfig;
+import io.sinter.catalog.TableHandle;
+import io.sinter.catalog.Tables;
+import io.sinter.options.Settings;
+import io.sinter.schedule.Services;
+import io.sinter.schedule.request.Goal;
+import io.sinter.testing.InThread;
+import io.sinter.testing.StockReader;
+import io.sinter.testing.TestTable;
+import io.sinter.upkeep.Target;
+import io.sinter.upkeep.manifests.Checkpoint;
+import io.sinter.upkeep.vacuum.Expiry;
+import io.sinter.upkeep.vacuum.Vacuum;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.LongStream;
+import org.apache.flink.api.common.JobID;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.core.execution.SavepointFormatType;
+import org.apache.flink.runtime.jobgraph.JobGraph;
+import org.apache.flink.runtime.jobgraph.SavepointRestoreSettings;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.StringData;
+import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.flink.FlinkSchemaUtil;
+import org.apache.iceberg.flink.TableLoader;
+import org.apache.iceberg.flink.sink.FlinkSink;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Iceberg's own upsert sink, stopped with a savepoint while its table is maintained. */
+@Timeout(180)
+class WriterRestoreTest {
+  private static final int EVENTS = 10_000;
+
+  /** Keeps the first job from ending before it is stopped. */
+  private static volatile boolean slow;
+
+  @TempDir Path directory;
+
+  /** Every tenth event has a key of its own, so that a lost checkpoint shows. */
+  private static long key(long event) {
+    return event % 10 == 0 ? 100 + event : event % 100;
+  }
+
+  private static RowData row(long event) throws InterruptedException {
+    Thread.sleep(slow ? 20 : 0);
+    return GenericRowData.of(key(event), null, StringData.fromString("v" + event));
+  }
+
+  private static JobID start(TestTable table, SavepointRestoreSettings from) throws Exception {
+    StreamExecutionEnvironment env =
+        new StreamExecutionEnvironment(
+            Configuration.fromMap(Map.of("restart-strategy.type", "none")));
+    env.setParallelism(1).enableCheckpointing(200);
+    FlinkSink.forRowData(
+            env.fromSequence(0, EVENTS - 1)
+                .map(
+                    WriterRestoreTest::row,
+                    InternalTypeInfo.of(FlinkSchemaUtil.convert(TestTable.SCHEMA))))
+        .tableLoader(
+            TableLoader.fromHadoopTable(table.name().text(), new CatalogConfig(Map.of()).hadoop()))
+        .equalityFieldColumns(List.of("id"))
+        .upsert(true)
+        .uidPrefix("sink")
+        .append();
+    JobGraph job = env.getStreamGraph().getJobGraph();
+    job.setSavepointRestoreSettings(from);
+    Cluster.FLINK.submitJob(job).get();
+    return job.getJobID();
+  }
+
+  @Test
+  void restoresWithoutDuplicateOrLossAfterCompactionAndVacuum() throws Exception {
+    TestTable table = TestTable.builder().at(directory.resolve("t"));
+    slow = true;
+    JobID first = start(table, SavepointRestoreSettings.none());
+    Cluster.eventually().until(() -> table.dataFiles().size() >= 3);
+    String savepoint =
+        Cluster.FLINK
+            .stopWithSavepoint(
+                first,
+                directory.resolve("savepoints").toUri().toString(),
+                false,
+                SavepointFormatType.CANONICAL)
+            .get();
+    Cluster.result(first);
+
+    TableHandle handle = new Tables(new CatalogConfig(Map.of())).handle(table.name());
+    assertThat(
+            InThread.pursue(handle, Settings.NONE, Goal.COMPACT, Services.SHARED)
+                .outcome()
+                .commits())
+        .isPositive();
+    new Checkpoint(Target.of(handle)).run();
+    Vacuum.Result vacuum =
+        Vacuum.run(
+            Target.of(handle),
+            new Vacuum.Options(
+                Duration.ZERO, Expiry.WRITER_RETENTION, true, Vacuum.MAX_DELETES, true, false));
+    assertThat(vacuum.expiredSnapshots()).isPositive();
+    assertThat(vacuum.warnings()).singleElement().asString().contains(first.toString());
+
+    slow = false;
+    JobID second = start(table, SavepointRestoreSettings.forPath(savepoint));
+    assertThat(Cluster.result(second).getSerializedThrowable()).isEmpty();
+
+    Map<Long, Record> model = new HashMap<>();
+    LongStream.range(0, EVENTS)
+        .forEach(event -> model.put(key(event), table.row(key(event), null, "v" + event)));
+    assertThat(table.head().rows()).isEqualTo(StockReader.asRows(List.copyOf(model.values())));
+  }
+}

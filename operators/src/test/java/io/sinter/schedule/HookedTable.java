@@ -1,0 +1,108 @@
+package io.sinter.schedule;
+
+import io.sinter.catalog.TableHandle;
+import io.sinter.options.Settings;
+import io.sinter.schedule.Driver.Decision;
+import io.sinter.schedule.request.Goal;
+import io.sinter.schedule.status.Health;
+import io.sinter.task.Outcome;
+import io.sinter.testing.HookedIO;
+import io.sinter.testing.HookedOperations;
+import io.sinter.testing.InThread;
+import io.sinter.testing.TestTable;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.HasTableOperations;
+import org.junit.jupiter.api.BeforeEach;
+
+/** A table of two regions, whose store a test can watch and fail, with a job that keeps it. */
+abstract class HookedTable extends KeptTable {
+  final Vitals vitals = new Vitals();
+  HookedIO.Hook storage = (access, location) -> {};
+  Keeper job;
+  private long nextId;
+
+  @BeforeEach
+  void createTable() {
+    table =
+        TestTable.builder().partitioned(spec -> spec.identity("region")).at(directory.resolve("t"));
+    restart();
+  }
+
+  @Override
+  TableHandle handle() {
+    return new TableHandle(
+        table.name(),
+        () ->
+            new HookedOperations(
+                ((HasTableOperations) table.table()).operations(),
+                (access, location) -> storage.before(access, location),
+                (updated, swap) -> swap.run()));
+  }
+
+  void restart() {
+    Settings settings = new Settings(Map.of("min-commit-interval", "0s"), Map.of());
+    job = new Keeper(handle(), settings, services, 1, vitals);
+  }
+
+  /** Each commit has 100 more ids, from 0, in a file for each region. */
+  void append(int commits) {
+    for (int i = 0; i < commits; i++, nextId += 100) {
+      table.append(table.rows(nextId, nextId + 100, "v"));
+    }
+  }
+
+  void set(String key, String value) {
+    table.table().updateProperties().set("sinter." + key, value).commit();
+  }
+
+  /** Plays the job until it has nothing more to do now, and returns what came of each plan. */
+  List<Outcome> work() {
+    List<Outcome> plans = new ArrayList<>();
+    for (int round = 0; round < 20; round++) {
+      Decision decision = job.decide();
+      if (!decision.tasks().isEmpty()) {
+        Outcome outcome = InThread.carryOut(handle(), decision.tasks(), services);
+        job.settle(decision.tasks(), outcome);
+        plans.add(outcome);
+      } else if (decision.wakeAt() == null
+          || decision.wakeAt().isAfter(services.clock().instant())) {
+        return plans;
+      }
+    }
+    throw new AssertionError("The job never rests");
+  }
+
+  /** One pass, with options written as {@code key=value}. */
+  OneShot.Report pass(String request, String... options) {
+    Map<String, String> command = new HashMap<>();
+    for (String option : options) {
+      command.put(option.split("=", 2)[0], option.split("=", 2)[1]);
+    }
+    return InThread.pursue(
+        handle(), new Settings(Map.of(), command), Goal.parse(request), services);
+  }
+
+  Health health() {
+    return Health.of(handle(), Settings.NONE, services);
+  }
+
+  String lastError() {
+    return Notes.lastError(table.table().properties())
+        .map(last -> last.code() + ": " + last.message())
+        .orElse("none");
+  }
+
+  String lastRequest(String field) {
+    return Notes.lastRequest(table.table().properties())
+        .map(last -> last.path(field).asText())
+        .orElse("none");
+  }
+
+  List<Long> rowsPerFile() {
+    return table.dataFiles().stream().map(DataFile::recordCount).sorted().toList();
+  }
+}
