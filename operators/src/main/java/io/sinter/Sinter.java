@@ -3,9 +3,9 @@ package io.sinter;
 import io.sinter.catalog.CatalogConfig;
 import io.sinter.catalog.TableName;
 import io.sinter.flink.JobSpec;
-import io.sinter.flink.Topology;
-import io.sinter.options.Settings;
-import io.sinter.schedule.request.Goal;
+import io.sinter.flink.JobTopology;
+import io.sinter.options.JobSettings;
+import io.sinter.schedule.request.CompactionRequest;
 import io.sinter.table.SinterOptions;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -76,7 +76,7 @@ public final class Sinter {
 
   /** Attaches stages that keep the tables compacted for as long as the job runs. */
   public void attach(StreamExecutionEnvironment env) {
-    attach(env, new Settings(options, Map.of()), null);
+    attach(env, new JobSettings(options, Map.of()), null);
   }
 
   /**
@@ -84,11 +84,12 @@ public final class Sinter {
    * fails, so does the job. A checkpoint cannot complete while the pass runs.
    */
   public void attachOnePass(StreamExecutionEnvironment env) {
-    attach(env, new Settings(Map.of(), options), Goal.COMPACT);
+    attach(env, new JobSettings(Map.of(), options), CompactionRequest.COMPACT);
   }
 
-  private void attach(StreamExecutionEnvironment env, Settings settings, @Nullable Goal goal) {
+  private void attach(
+      StreamExecutionEnvironment env, JobSettings settings, @Nullable CompactionRequest goal) {
     int subtasks = parallelism == null ? Math.max(1, env.getParallelism()) : parallelism;
-    Topology.attach(env, new JobSpec(uid, catalog, tables, settings, goal, subtasks));
+    JobTopology.attach(env, new JobSpec(uid, catalog, tables, settings, goal, subtasks));
   }
 }

@@ -10,10 +10,10 @@ import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.sli
 import com.tngtech.archunit.ArchConfiguration;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
-import io.sinter.format.fetch.Fetched;
+import io.sinter.format.fetch.FetchedFile;
 import io.sinter.format.fetch.ReadAhead;
 import io.sinter.format.orc.OrcBatches;
-import io.sinter.format.parquet.read.Pages;
+import io.sinter.format.parquet.read.ChunkPages;
 import io.sinter.format.parquet.read.ParquetFile;
 import io.sinter.format.parquet.read.ParquetOpener;
 import io.sinter.table.SinterOptions;
@@ -104,11 +104,11 @@ class LayeringTest {
                 .and(
                     not(
                         belongToAnyOf(
-                            Fetched.class,
+                            FetchedFile.class,
                             ReadAhead.class,
                             ParquetFile.class,
                             ParquetOpener.class,
-                            Pages.class,
+                            ChunkPages.class,
                             OrcBatches.class))))
         .check(source);
   }

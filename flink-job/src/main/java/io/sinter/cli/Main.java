@@ -18,11 +18,11 @@ import io.sinter.cli.commands.upkeep.FsckCommand;
 import io.sinter.cli.commands.upkeep.RegisterCommand;
 import io.sinter.cli.commands.upkeep.RestoreCommand;
 import io.sinter.cli.commands.upkeep.VacuumCommand;
-import io.sinter.cli.output.Console;
+import io.sinter.cli.output.CommandOutput;
 import io.sinter.error.Problem;
 import io.sinter.error.Secrets;
 import io.sinter.error.SinterException.Code;
-import io.sinter.flink.Environments;
+import io.sinter.flink.ExecutionEnvironments;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.charset.StandardCharsets;
@@ -73,7 +73,7 @@ public final class Main {
   public static void main(String[] args) {
     PrintWriter out = new PrintWriter(System.out, true, StandardCharsets.UTF_8);
     PrintWriter err = new PrintWriter(System.err, true, StandardCharsets.UTF_8);
-    if (!Environments.isOnCluster()) {
+    if (!ExecutionEnvironments.isOnCluster()) {
       System.exit(run(out, err, args));
     }
     // The process is Flink's, and an exception is all that its UI and the operator show.
@@ -87,7 +87,7 @@ public final class Main {
 
   /** Runs a command, and returns its exit code. */
   public static int run(PrintWriter out, PrintWriter err, String... args) {
-    Console console = new Console(out, err, List.of(args).contains("--json"));
+    CommandOutput console = new CommandOutput(out, err, List.of(args).contains("--json"));
     return new CommandLine(new Main())
         .setOut(out)
         .setErr(err)

@@ -3,11 +3,11 @@ package io.sinter.demo;
 import io.sinter.Internal;
 import io.sinter.Sinter;
 import io.sinter.catalog.CatalogConfig;
-import io.sinter.catalog.Tables;
+import io.sinter.catalog.CatalogTables;
 import io.sinter.error.SinterException;
 import io.sinter.error.SinterException.Code;
-import io.sinter.flink.Environments;
-import io.sinter.options.Settings;
+import io.sinter.flink.ExecutionEnvironments;
+import io.sinter.options.JobSettings;
 import io.sinter.snapshot.Receipt;
 import java.time.Duration;
 import java.util.HashSet;
@@ -37,7 +37,7 @@ public final class LiveDemo {
   private static final int MAX_SECONDS_ALONE = 20;
   private static final Duration SHOW_EVERY = Duration.ofSeconds(2);
   private static final Duration PATIENCE = Duration.ofMinutes(3);
-  private static final String REQUEST = Settings.REQUEST_PREFIX + "demo";
+  private static final String REQUEST = JobSettings.REQUEST_PREFIX + "demo";
 
   /** The table's files at one moment, and how long Iceberg's own reader took to read them. */
   public record Measure(int dataFiles, int deleteFiles, int rows, long scanMillis) {}
@@ -66,10 +66,10 @@ public final class LiveDemo {
       throws Exception {
     MiniClusterConfiguration conf =
         new MiniClusterConfiguration.Builder()
-            .setConfiguration(Environments.embedded(WORKERS + 1))
+            .setConfiguration(ExecutionEnvironments.embedded(WORKERS + 1))
             .setNumSlotsPerTaskManager(WORKERS + 1)
             .build();
-    try (Tables tables = new Tables(catalog);
+    try (CatalogTables tables = new CatalogTables(catalog);
         MiniCluster cluster = new MiniCluster(conf)) {
       cluster.start();
       return new LiveDemo(catalog, Ingestion.createTable(tables.catalog()), screen)
@@ -139,7 +139,7 @@ public final class LiveDemo {
     long deadline = System.nanoTime() + patience.toNanos();
     do {
       if (System.nanoTime() - deadline > 0) {
-        String lastError = table.properties().getOrDefault(Settings.LAST_ERROR, "none");
+        String lastError = table.properties().getOrDefault(JobSettings.LAST_ERROR, "none");
         throw new SinterException(
             Code.FAILED, "The demo got stuck. Sinter's last error: " + lastError);
       }

@@ -3,7 +3,7 @@ package io.sinter.report;
 import static io.sinter.text.Figures.bytes;
 
 import io.sinter.report.Charts.Bar;
-import io.sinter.report.Evidence.Budget;
+import io.sinter.report.ReportData.Budget;
 import j2html.tags.DomContent;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,11 +12,11 @@ import java.util.List;
 final class BudgetSection {
   private BudgetSection() {}
 
-  static DomContent of(Evidence evidence) {
+  static DomContent of(ReportData evidence) {
     Budget budget = evidence.budget();
     Long limit = budget.dailyBytes();
     List<Bar> bars = new ArrayList<>();
-    for (Evidence.Day day : budget.days()) {
+    for (ReportData.Day day : budget.days()) {
       long left = limit == null ? 0 : Math.max(0, limit - day.bytes());
       bars.add(
           new Bar(
@@ -30,7 +30,7 @@ final class BudgetSection {
         limit == null
             ? "There is no daily-budget."
             : bytes(Math.max(0, limit - budget.spentTodayBytes())) + " is left until 00:00 UTC.";
-    return Page.section(
+    return ReportPage.section(
             "budget",
             "Budget",
             finding + " The bars are bytes written per UTC day, failed attempts included.")

@@ -4,7 +4,7 @@ import static j2html.TagCreator.div;
 import static j2html.TagCreator.span;
 import static j2html.TagCreator.tag;
 
-import io.sinter.report.Evidence.Point;
+import io.sinter.report.ReportData.Point;
 import io.sinter.text.Figures;
 import j2html.tags.ContainerTag;
 import j2html.tags.DomContent;

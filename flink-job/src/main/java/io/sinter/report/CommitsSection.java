@@ -11,7 +11,7 @@ import static j2html.TagCreator.span;
 import static j2html.TagCreator.summary;
 
 import io.sinter.report.Charts.Bar;
-import io.sinter.report.Evidence.Commit;
+import io.sinter.report.ReportData.Commit;
 import j2html.tags.DomContent;
 import java.util.List;
 
@@ -19,10 +19,10 @@ import java.util.List;
 final class CommitsSection {
   private CommitsSection() {}
 
-  static DomContent of(Evidence evidence) {
+  static DomContent of(ReportData evidence) {
     List<Commit> commits = evidence.commits();
     if (commits.isEmpty()) {
-      return Page.section(
+      return ReportPage.section(
           "commits", "Commits", "No retained snapshot on this branch has a receipt.");
     }
     String finding =
@@ -33,9 +33,9 @@ final class CommitsSection {
                     commits.stream().mapToLong(each -> each.trace().size()).sum(),
                     "failed attempt"),
                 count(commits.stream().mapToLong(Commit::rebasedRows).sum(), "row"));
-    return Page.section("commits", "Commits, conflicts and retries", finding)
+    return ReportPage.section("commits", "Commits, conflicts and retries", finding)
         .with(
-            new Grid<Commit>()
+            new HtmlTable<Commit>()
                 .code("Time, UTC", each -> time(each.timeMs()))
                 .words("Work", each -> each.strategy().replace(",", ", "))
                 .add("Attempts", "words", CommitsSection::attempts)
@@ -61,7 +61,7 @@ final class CommitsSection {
                     CommitsSection::score)),
             details(
                 summary("Receipts"),
-                new Grid<Commit>()
+                new HtmlTable<Commit>()
                     .code("Snapshot", Commit::snapshotId)
                     .figure(
                         "Sequence, planned → committed",

@@ -7,7 +7,7 @@ import static j2html.TagCreator.each;
 import static j2html.TagCreator.p;
 
 import io.sinter.report.Charts.Bar;
-import io.sinter.report.Evidence.Score;
+import io.sinter.report.ReportData.Score;
 import j2html.tags.DomContent;
 import j2html.tags.specialized.SectionTag;
 import java.util.List;
@@ -16,10 +16,10 @@ import java.util.List;
 final class DueSection {
   private DueSection() {}
 
-  static DomContent of(Evidence evidence) {
+  static DomContent of(ReportData evidence) {
     List<Score> scores = evidence.scores();
     SectionTag section =
-        Page.section(
+        ReportPage.section(
             "due",
             "Due now",
             scores.isEmpty()
@@ -38,7 +38,7 @@ final class DueSection {
                           decimal(each.score()),
                           each.score(),
                           "data"))),
-          new Grid<Score>()
+          new HtmlTable<Score>()
               .words("Partition", each -> partition(each.partition()))
               .figure("Score", each -> decimal(each.score()))
               .figure("Read weight", each -> decimal(each.reads()))
@@ -49,7 +49,7 @@ final class DueSection {
               .of(scores));
     }
     if (!evidence.deferred().isEmpty()) {
-      section.with(new Grid<String>().words("Put off", why -> why).of(evidence.deferred()));
+      section.with(new HtmlTable<String>().words("Put off", why -> why).of(evidence.deferred()));
     }
     if (evidence.lastRequest() != null) {
       section.with(p("Last request: " + evidence.lastRequest()));

@@ -7,8 +7,8 @@ import static j2html.TagCreator.each;
 import static j2html.TagCreator.h3;
 
 import io.sinter.report.Charts.Bar;
-import io.sinter.report.Evidence.Counts;
-import io.sinter.report.Evidence.Inventory;
+import io.sinter.report.ReportData.Counts;
+import io.sinter.report.ReportData.Inventory;
 import io.sinter.text.Figures;
 import j2html.tags.DomContent;
 import j2html.tags.specialized.SectionTag;
@@ -26,11 +26,12 @@ import org.jspecify.annotations.Nullable;
 final class FilesSection {
   private FilesSection() {}
 
-  static DomContent of(Evidence evidence) {
+  static DomContent of(ReportData evidence) {
     Inventory before = evidence.before();
     Inventory now = evidence.now();
     if (now == null) {
-      return Page.section("files", "Files", "There is no snapshot whose files could be listed.");
+      return ReportPage.section(
+          "files", "Files", "There is no snapshot whose files could be listed.");
     }
     String finding = "Now is snapshot " + now.snapshotId() + ", of " + time(now.timeMs()) + ".";
     List<Bar> bars = new ArrayList<>();
@@ -42,7 +43,7 @@ final class FilesSection {
     }
     bars.add(bar("Now", now.total()));
     SectionTag section =
-        Page.section("files", "Files", finding)
+        ReportPage.section("files", "Files", finding)
             .with(
                 Charts.legend(
                     "data",
@@ -92,7 +93,7 @@ final class FilesSection {
             name ->
                 (before == null ? "" : figure.apply(was.getOrDefault(name, Counts.NONE)) + " → ")
                     + figure.apply(is.getOrDefault(name, Counts.NONE));
-    return new Grid<String>()
+    return new HtmlTable<String>()
         .words("Partition", Figures::partition)
         .figure("Data files", change.apply(each -> count(each.dataFiles())))
         .figure("Position deletes", change.apply(each -> count(each.positionDeleteFiles())))

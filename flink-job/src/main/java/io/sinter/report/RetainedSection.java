@@ -9,10 +9,10 @@ import static j2html.TagCreator.span;
 import static j2html.TagCreator.summary;
 
 import io.sinter.report.Charts.Bar;
-import io.sinter.report.Evidence.HeldFile;
-import io.sinter.report.Evidence.Holder;
-import io.sinter.report.Evidence.Inventory;
-import io.sinter.report.Evidence.Retained;
+import io.sinter.report.ReportData.HeldFile;
+import io.sinter.report.ReportData.Holder;
+import io.sinter.report.ReportData.Inventory;
+import io.sinter.report.ReportData.Retained;
 import j2html.tags.DomContent;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -22,10 +22,10 @@ import java.util.List;
 final class RetainedSection {
   private RetainedSection() {}
 
-  static DomContent of(Evidence evidence) {
+  static DomContent of(ReportData evidence) {
     Retained retained = evidence.retained();
     if (retained.files() == 0) {
-      return Page.section(
+      return ReportPage.section(
           "retained", "Retained storage", "No older snapshot holds a file that has left the head.");
     }
     String finding =
@@ -37,7 +37,7 @@ final class RetainedSection {
                 bytes(retained.bytesReplacedBySinter()));
     Inventory now = evidence.now();
     long live = now == null ? 0 : now.total().dataBytes() + now.total().deleteBytes();
-    return Page.section("retained", "Retained storage", finding)
+    return ReportPage.section("retained", "Retained storage", finding)
         .with(
             Charts.bars(
                 "Live and retained bytes",
@@ -45,7 +45,7 @@ final class RetainedSection {
                     new Bar("Live", bytes(live), (double) live, "data"),
                     new Bar(
                         "Retained", bytes(retained.bytes()), (double) retained.bytes(), "held"))),
-            new Grid<Holder>()
+            new HtmlTable<Holder>()
                 .code("Held by snapshot", Holder::snapshotId)
                 .code("Time, UTC", each -> time(each.timeMs()))
                 .words("Pinned by", RetainedSection::pins)
@@ -57,7 +57,7 @@ final class RetainedSection {
                         .toList()),
             details(
                 summary("The files, largest first"),
-                new Grid<HeldFile>()
+                new HtmlTable<HeldFile>()
                     .add("File", "path", each -> span(each.location()))
                     .figure("Size", each -> bytes(each.bytes()))
                     .code(

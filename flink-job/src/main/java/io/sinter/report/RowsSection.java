@@ -9,8 +9,8 @@ import static j2html.TagCreator.p;
 import static j2html.TagCreator.span;
 
 import io.sinter.report.Charts.Bar;
-import io.sinter.report.Evidence.Reading;
-import io.sinter.report.Evidence.ScanTime;
+import io.sinter.report.ReportData.Reading;
+import io.sinter.report.ReportData.ScanTime;
 import j2html.tags.DomContent;
 import j2html.tags.specialized.SectionTag;
 import java.util.ArrayList;
@@ -20,16 +20,16 @@ import java.util.List;
 final class RowsSection {
   private RowsSection() {}
 
-  static DomContent of(Evidence evidence) {
+  static DomContent of(ReportData evidence) {
     String finding =
-        switch (Verdict.of(evidence.readings())) {
+        switch (RowComparison.of(evidence.readings())) {
           case SAME -> "The same rows were read before and after Sinter's last run.";
           case DIFFERENT -> "Different rows were read before and after Sinter's last run.";
           case NOT_COMPARED ->
               "Sinter's last run could not be compared with the snapshot before it.";
         };
     SectionTag section =
-        Page.section(
+        ReportPage.section(
             "rows",
             "Rows",
             finding + " Iceberg's own reader read each snapshot; the digest covers every column.");
@@ -47,7 +47,7 @@ final class RowsSection {
       return section;
     }
     return section.with(
-        new Grid<Reading>()
+        new HtmlTable<Reading>()
             .words("Read as", each -> String.join(", ", each.roles()))
             .code("Snapshot", Reading::snapshotId)
             .figure("Rows", each -> each.rows() == null ? "–" : count(each.rows().count()))

@@ -60,13 +60,13 @@ final class DeltaSyntax {
 
   private DeltaSyntax(String sql, String verb) {
     this.sql = sql;
-    this.tokens = Tokens.in(sql).toList();
+    this.tokens = SqlTokens.in(sql).toList();
     this.verb = verb;
   }
 
   /** Empty if the statement is not one of Delta's. */
   static Optional<Call> parse(String sql) {
-    return Tokens.in(sql)
+    return SqlTokens.in(sql)
         .findFirst()
         .map(first -> first.group().toUpperCase(Locale.ROOT))
         .filter(USAGE::containsKey)
@@ -191,7 +191,7 @@ final class DeltaSyntax {
     do {
       expect(
           next < tokens.size() && tokens.get(next).group().matches("(?s)`.+`|[\\p{L}\\p{N}_$]+"));
-      parts.add(Tokens.unquote(token()));
+      parts.add(SqlTokens.unquote(token()));
     } while (take("."));
     return parts;
   }

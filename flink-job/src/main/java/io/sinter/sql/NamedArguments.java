@@ -1,7 +1,7 @@
 package io.sinter.sql;
 
 import io.sinter.error.SinterException;
-import io.sinter.text.Spelling;
+import io.sinter.text.SpellingSuggestions;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
@@ -23,7 +23,7 @@ final class NamedArguments {
       return;
     }
     List<String> words =
-        Tokens.in(sql).map(token -> StringUtils.unwrap(token.group(), '`')).toList();
+        SqlTokens.in(sql).map(token -> StringUtils.unwrap(token.group(), '`')).toList();
     int open = words.indexOf("(");
     Procedure procedure =
         open > 3 && words.get(open - 3).equalsIgnoreCase("sys")
@@ -41,7 +41,8 @@ final class NamedArguments {
     if (!known.contains(name)) {
       throw SinterException.badInput(
           "there is no argument '%s'. Did you mean '%s'?"
-              .formatted(StringUtils.abbreviate(name, 80), Spelling.nearest(name, known)));
+              .formatted(
+                  StringUtils.abbreviate(name, 80), SpellingSuggestions.nearest(name, known)));
     } else if (!seen.add(name)) {
       throw SinterException.badInput("argument '" + name + "' is given twice");
     }
@@ -52,7 +53,7 @@ final class NamedArguments {
         .flatMap(method -> Arrays.stream(method.getParameters()))
         .flatMap(parameter -> Stream.ofNullable(parameter.getAnnotation(ArgumentHint.class)))
         .map(ArgumentHint::name)
-        .filter(name -> !name.equals(Site.MISSPELT))
+        .filter(name -> !name.equals(ProcedureEnvironment.MISSPELT))
         .toList();
   }
 }

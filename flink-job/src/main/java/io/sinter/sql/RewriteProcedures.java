@@ -1,16 +1,16 @@
 package io.sinter.sql;
 
-import static io.sinter.sql.Site.isSet;
+import static io.sinter.sql.ProcedureEnvironment.isSet;
 
 import io.sinter.Internal;
 import io.sinter.error.SinterException;
 import io.sinter.flink.pass.Optimize;
 import io.sinter.flink.pass.PassResult;
-import io.sinter.flink.pass.Passes;
+import io.sinter.flink.pass.PassRunner;
 import io.sinter.flink.pass.Purge;
 import io.sinter.flink.pass.Upgrade;
-import io.sinter.schedule.request.Goal;
-import io.sinter.schedule.request.Layout;
+import io.sinter.schedule.request.CompactionRequest;
+import io.sinter.schedule.request.RequestedOrder;
 import java.util.Map;
 import java.util.Objects;
 import org.apache.flink.table.annotation.ArgumentHint;
@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 public final class RewriteProcedures {
   private RewriteProcedures() {}
 
-  static Map<String, Procedure> all(Site site) {
+  static Map<String, Procedure> all(ProcedureEnvironment site) {
     return Map.ofEntries(
         Map.entry("compact", new CompactCall(site)),
         Map.entry("purge", new PurgeCall(site)),
@@ -34,7 +34,7 @@ public final class RewriteProcedures {
   }
 
   /** {@code sys.compact}. */
-  public record CompactCall(Site site) implements Procedure {
+  public record CompactCall(ProcedureEnvironment site) implements Procedure {
     @DataTypeHint(
         "ROW<summary STRING, commits INT, data_files_removed INT, data_files_added INT, warnings ARRAY<STRING>>")
     public Row[] call(
@@ -42,21 +42,22 @@ public final class RewriteProcedures {
         @ArgumentHint(name = "table") String table,
         @ArgumentHint(name = "where", isOptional = true) @Nullable String where,
         @ArgumentHint(name = "dry_run", isOptional = true) @Nullable Boolean dryRun,
-        @ArgumentHint(name = Site.MISSPELT, isOptional = true) @Nullable Boolean misspelt) {
+        @ArgumentHint(name = ProcedureEnvironment.MISSPELT, isOptional = true)
+            @Nullable Boolean misspelt) {
       return site.call(
           table,
           dryRun,
           misspelt,
           call -> {
-            Passes passes = site.passes(context);
-            Goal goal = new Goal(Goal.Verb.COMPACT, where);
+            PassRunner passes = site.passes(context);
+            CompactionRequest goal = new CompactionRequest(CompactionRequest.Verb.COMPACT, where);
             return call.row("", passes.run(passes.load(call.table()), goal, call.dryRun()));
           });
     }
   }
 
   /** {@code sys.purge}. */
-  public record PurgeCall(Site site) implements Procedure {
+  public record PurgeCall(ProcedureEnvironment site) implements Procedure {
     @DataTypeHint(
         "ROW<summary STRING, commits INT, data_files_removed INT, data_files_added INT, holding_snapshots ARRAY<BIGINT>, warnings ARRAY<STRING>>")
     public Row[] call(
@@ -64,7 +65,8 @@ public final class RewriteProcedures {
         @ArgumentHint(name = "table") String table,
         @ArgumentHint(name = "where", isOptional = true) @Nullable String where,
         @ArgumentHint(name = "dry_run", isOptional = true) @Nullable Boolean dryRun,
-        @ArgumentHint(name = Site.MISSPELT, isOptional = true) @Nullable Boolean misspelt) {
+        @ArgumentHint(name = ProcedureEnvironment.MISSPELT, isOptional = true)
+            @Nullable Boolean misspelt) {
       return site.call(
           table,
           dryRun,
@@ -80,7 +82,7 @@ public final class RewriteProcedures {
   }
 
   /** {@code sys.optimize}. */
-  public record OptimizeCall(Site site) implements Procedure {
+  public record OptimizeCall(ProcedureEnvironment site) implements Procedure {
     @DataTypeHint(
         "ROW<summary STRING, commits INT, data_files_removed INT, data_files_added INT, warnings ARRAY<STRING>>")
     public Row[] call(
@@ -90,7 +92,8 @@ public final class RewriteProcedures {
         @ArgumentHint(name = "sort", isOptional = true) @Nullable Boolean sort,
         @ArgumentHint(name = "zorder_by", isOptional = true) @Nullable String zorderBy,
         @ArgumentHint(name = "dry_run", isOptional = true) @Nullable Boolean dryRun,
-        @ArgumentHint(name = Site.MISSPELT, isOptional = true) @Nullable Boolean misspelt) {
+        @ArgumentHint(name = ProcedureEnvironment.MISSPELT, isOptional = true)
+            @Nullable Boolean misspelt) {
       return site.call(
           table,
           dryRun,
@@ -99,8 +102,8 @@ public final class RewriteProcedures {
             if (isSet(sort) && zorderBy != null) {
               throw SinterException.badInput("Cannot use both sort and zorder_by: choose one");
             }
-            Layout sorted = isSet(sort) ? Layout.SORTED : null;
-            Layout layout = zorderBy == null ? sorted : Layout.zOrder(zorderBy);
+            RequestedOrder sorted = isSet(sort) ? RequestedOrder.SORTED : null;
+            RequestedOrder layout = zorderBy == null ? sorted : RequestedOrder.zOrder(zorderBy);
             PassResult result =
                 Optimize.run(site.passes(context), call.table(), where, layout, call.dryRun());
             return call.row("", result);
@@ -109,7 +112,7 @@ public final class RewriteProcedures {
   }
 
   /** {@code sys.upgrade}. */
-  public record UpgradeCall(Site site) implements Procedure {
+  public record UpgradeCall(ProcedureEnvironment site) implements Procedure {
     @DataTypeHint(
         "ROW<summary STRING, commits INT, data_files_removed INT, data_files_added INT, format_version INT, warnings ARRAY<STRING>>")
     public Row[] call(
@@ -118,7 +121,8 @@ public final class RewriteProcedures {
         @ArgumentHint(name = "format_version") Integer formatVersion,
         @ArgumentHint(name = "force", isOptional = true) @Nullable Boolean force,
         @ArgumentHint(name = "dry_run", isOptional = true) @Nullable Boolean dryRun,
-        @ArgumentHint(name = Site.MISSPELT, isOptional = true) @Nullable Boolean misspelt) {
+        @ArgumentHint(name = ProcedureEnvironment.MISSPELT, isOptional = true)
+            @Nullable Boolean misspelt) {
       return site.call(
           table,
           dryRun,

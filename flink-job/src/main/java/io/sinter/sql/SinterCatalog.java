@@ -1,8 +1,8 @@
 package io.sinter.sql;
 
 import io.sinter.catalog.CatalogConfig;
-import io.sinter.catalog.Tables;
-import io.sinter.options.Settings;
+import io.sinter.catalog.CatalogTables;
+import io.sinter.options.JobSettings;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -20,11 +20,11 @@ import org.apache.iceberg.flink.FlinkCatalog;
 final class SinterCatalog extends FlinkCatalog {
   private static final String SYS = "sys";
 
-  private final Site site;
+  private final ProcedureEnvironment site;
   private final Map<String, Procedure> procedures = new HashMap<>();
 
   /** The settings are for the procedures that rewrite files. */
-  SinterCatalog(String name, CatalogConfig config, Settings settings) {
+  SinterCatalog(String name, CatalogConfig config, JobSettings settings) {
     // Iceberg copies the properties given here into every table's options, where SHOW CREATE
     // TABLE and Flink's errors would print them. So only the loader has them.
     super(
@@ -35,7 +35,8 @@ final class SinterCatalog extends FlinkCatalog {
         Map.of(),
         false,
         0);
-    this.site = new Site(new Tables(config), baseNamespace(config), settings);
+    this.site =
+        new ProcedureEnvironment(new CatalogTables(config), baseNamespace(config), settings);
     procedures.putAll(UpkeepProcedures.all(site));
     procedures.putAll(RewriteProcedures.all(site));
   }
@@ -45,7 +46,7 @@ final class SinterCatalog extends FlinkCatalog {
         StringUtils.split(config.properties().getOrDefault("base-namespace", ""), '.'));
   }
 
-  Site site() {
+  ProcedureEnvironment site() {
     return site;
   }
 
@@ -71,7 +72,7 @@ final class SinterCatalog extends FlinkCatalog {
 
   @Override
   public void close() {
-    Tables tables = site.tables();
+    CatalogTables tables = site.tables();
     try (tables) {
       super.close();
     }
@@ -81,7 +82,7 @@ final class SinterCatalog extends FlinkCatalog {
   private record Loader(CatalogConfig config) implements CatalogLoader {
     @Override
     public Catalog loadCatalog() {
-      return new Tables(config).catalog();
+      return new CatalogTables(config).catalog();
     }
 
     @Override

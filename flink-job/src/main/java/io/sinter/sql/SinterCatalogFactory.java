@@ -3,7 +3,7 @@ package io.sinter.sql;
 import io.sinter.Internal;
 import io.sinter.catalog.CatalogConfig;
 import io.sinter.error.Problem;
-import io.sinter.options.Settings;
+import io.sinter.options.JobSettings;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
@@ -41,7 +41,7 @@ public final class SinterCatalogFactory implements CatalogFactory {
     properties.putIfAbsent(CatalogConfig.NAME, context.getName());
     CatalogConfig config = new CatalogConfig(properties);
     try {
-      return new SinterCatalog(context.getName(), config, Settings.NONE);
+      return new SinterCatalog(context.getName(), config, JobSettings.NONE);
     } catch (RuntimeException e) {
       return new Unusable(context.getName(), config.describe(e));
     }

@@ -41,11 +41,11 @@ final class SqlFailures {
       return;
     }
     String key = "";
-    for (Iterator<MatchResult> all = Tokens.in(statement.text()).iterator(); all.hasNext(); ) {
+    for (Iterator<MatchResult> all = SqlTokens.in(statement.text()).iterator(); all.hasNext(); ) {
       String token = all.next().group();
       if (!token.equals("=")) {
         if (key.startsWith("'")) {
-          remember(key, Tokens.unquote(token));
+          remember(key, SqlTokens.unquote(token));
         }
         key = token;
       }

@@ -2,11 +2,11 @@ package io.sinter.sql;
 
 import io.sinter.Internal;
 import io.sinter.catalog.CatalogConfig;
+import io.sinter.catalog.CatalogTables;
 import io.sinter.catalog.TableName;
-import io.sinter.catalog.Tables;
 import io.sinter.error.SinterException;
-import io.sinter.flink.Environments;
-import io.sinter.options.Settings;
+import io.sinter.flink.ExecutionEnvironments;
+import io.sinter.options.JobSettings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -42,7 +42,7 @@ import org.jspecify.annotations.Nullable;
  */
 @Internal
 public final class SqlSession implements AutoCloseable {
-  private final Tables tables;
+  private final CatalogTables tables;
   private final Consumer<String> warnings;
   private final SqlFailures failures;
   private final SinterCatalog catalog;
@@ -55,7 +55,7 @@ public final class SqlSession implements AutoCloseable {
    * @param cluster Flink's settings, over these defaults: batch mode, and times in UTC
    */
   public SqlSession(
-      Tables tables, Settings options, Configuration cluster, Consumer<String> warnings) {
+      CatalogTables tables, JobSettings options, Configuration cluster, Consumer<String> warnings) {
     this.tables = tables;
     this.warnings = warnings;
     CatalogConfig config = tables.config();
@@ -82,7 +82,7 @@ public final class SqlSession implements AutoCloseable {
 
   /** The settings of a cluster inside this process, on loopback, that has room for SQL's joins. */
   public static Configuration embedded(int parallelism) {
-    Configuration conf = Environments.embedded(parallelism);
+    Configuration conf = ExecutionEnvironments.embedded(parallelism);
     conf.set(CoreOptions.DEFAULT_PARALLELISM, parallelism);
     // Each sorted shuffle takes 16 MB of it.
     MemorySize network = MemorySize.ofMebiBytes(64L * parallelism);
@@ -157,7 +157,7 @@ public final class SqlSession implements AutoCloseable {
         || key.equals(TableConfigOptions.TABLE_DML_SYNC.key())) {
       throw SinterException.badInput(
           key + " cannot change in a script. Choose the mode under flink: in the config file");
-    } else if (key.startsWith(Settings.PREFIX)) {
+    } else if (key.startsWith(JobSettings.PREFIX)) {
       throw SinterException.badInput(key + " is a table property. Use ALTER TABLE ... SET (...)");
     }
     flink.getConfig().set(key, set.getValue().get());
@@ -172,7 +172,7 @@ public final class SqlSession implements AutoCloseable {
     try (CloseableIterator<Row> rows = result.collect()) {
       while (rows.hasNext()) {
         Row row = rows.next();
-        List<@Nullable Object> values = PlainValues.of(row);
+        List<@Nullable Object> values = JsonValues.of(row);
         if (changes) {
           values.add(0, row.getKind().shortString());
         }
@@ -208,7 +208,7 @@ public final class SqlSession implements AutoCloseable {
   /** Flink accepts any property, and the job would report a bad one only at its next poll. */
   private void warnOfMistakes(TableName table) {
     try {
-      Settings.NONE.resolve(tables.load(table).properties()).mistakes().forEach(warnings);
+      JobSettings.NONE.resolve(tables.load(table).properties()).mistakes().forEach(warnings);
     } catch (SinterException unchecked) {
       warnings.accept("Cannot check the properties of " + table + ": " + unchecked.getMessage());
     }

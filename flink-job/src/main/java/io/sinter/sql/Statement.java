@@ -31,7 +31,7 @@ public record Statement(String text, int line) {
     int counted = 0;
     boolean inSet = false;
     boolean afterSemicolon = false;
-    for (Iterator<MatchResult> tokens = Tokens.in(script).iterator(); tokens.hasNext(); ) {
+    for (Iterator<MatchResult> tokens = SqlTokens.in(script).iterator(); tokens.hasNext(); ) {
       MatchResult token = tokens.next();
       boolean semicolon = token.group().equals(";");
       if (semicolon && start < 0) {

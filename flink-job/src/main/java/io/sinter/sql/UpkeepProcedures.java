@@ -1,16 +1,16 @@
 package io.sinter.sql;
 
-import static io.sinter.sql.Site.isSet;
+import static io.sinter.sql.ProcedureEnvironment.isSet;
 
 import io.sinter.Internal;
-import io.sinter.format.check.Finding;
-import io.sinter.upkeep.delete.Delete;
+import io.sinter.format.check.FileFinding;
+import io.sinter.upkeep.delete.DeleteRows;
 import io.sinter.upkeep.fsck.Fsck;
-import io.sinter.upkeep.manifests.Checkpoint;
-import io.sinter.upkeep.register.Drop;
-import io.sinter.upkeep.register.Registration;
+import io.sinter.upkeep.manifests.ManifestRewrite;
+import io.sinter.upkeep.register.DropTable;
+import io.sinter.upkeep.register.RegisterTable;
 import io.sinter.upkeep.restore.Restore;
-import io.sinter.upkeep.vacuum.Expiry;
+import io.sinter.upkeep.vacuum.SnapshotExpiry;
 import io.sinter.upkeep.vacuum.Vacuum;
 import java.util.Map;
 import java.util.Objects;
@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 public final class UpkeepProcedures {
   private UpkeepProcedures() {}
 
-  static Map<String, Procedure> all(Site site) {
+  static Map<String, Procedure> all(ProcedureEnvironment site) {
     return Map.ofEntries(
         Map.entry("checkpoint", new CheckpointCall(site)),
         Map.entry("vacuum", new VacuumCall(site)),
@@ -46,21 +46,23 @@ public final class UpkeepProcedures {
   }
 
   /** {@code sys.checkpoint}. */
-  public record CheckpointCall(Site site) implements Procedure {
+  public record CheckpointCall(ProcedureEnvironment site) implements Procedure {
     @DataTypeHint(
         "ROW<summary STRING, rewritten_manifests INT, added_manifests INT, snapshot_id BIGINT, warnings ARRAY<STRING>>")
     public Row[] call(
         ProcedureContext context,
         @ArgumentHint(name = "table") String table,
         @ArgumentHint(name = "dry_run", isOptional = true) @Nullable Boolean dryRun,
-        @ArgumentHint(name = Site.MISSPELT, isOptional = true) @Nullable Boolean misspelt) {
+        @ArgumentHint(name = ProcedureEnvironment.MISSPELT, isOptional = true)
+            @Nullable Boolean misspelt) {
       return site.call(
           table,
           dryRun,
           misspelt,
           call -> {
-            Checkpoint checkpoint = new Checkpoint(call.target()).settings(site.settings());
-            Checkpoint.Result result = call.dryRun() ? checkpoint.plan() : checkpoint.run();
+            ManifestRewrite checkpoint =
+                new ManifestRewrite(call.target()).settings(site.settings());
+            ManifestRewrite.Result result = call.dryRun() ? checkpoint.plan() : checkpoint.run();
             return call.row(
                 result, result.rewrittenManifests(), result.addedManifests(), result.snapshotId());
           });
@@ -68,7 +70,7 @@ public final class UpkeepProcedures {
   }
 
   /** {@code sys.vacuum}. */
-  public record VacuumCall(Site site) implements Procedure {
+  public record VacuumCall(ProcedureEnvironment site) implements Procedure {
     @DataTypeHint(
         "ROW<summary STRING, expired_snapshots INT, deleted_files INT, orphan_files INT, files ARRAY<STRING>, warnings ARRAY<STRING>>")
     public Row[] call(
@@ -81,7 +83,8 @@ public final class UpkeepProcedures {
         @ArgumentHint(name = "max_deletes", isOptional = true) @Nullable Integer maxDeletes,
         @ArgumentHint(name = "force", isOptional = true) @Nullable Boolean force,
         @ArgumentHint(name = "dry_run", isOptional = true) @Nullable Boolean dryRun,
-        @ArgumentHint(name = Site.MISSPELT, isOptional = true) @Nullable Boolean misspelt) {
+        @ArgumentHint(name = ProcedureEnvironment.MISSPELT, isOptional = true)
+            @Nullable Boolean misspelt) {
       return site.call(
           table,
           dryRun,
@@ -90,7 +93,9 @@ public final class UpkeepProcedures {
             Vacuum.Options options =
                 new Vacuum.Options(
                     retainHours == null ? null : Vacuum.hours(retainHours),
-                    writerHours == null ? Expiry.WRITER_RETENTION : Vacuum.hours(writerHours),
+                    writerHours == null
+                        ? SnapshotExpiry.WRITER_RETENTION
+                        : Vacuum.hours(writerHours),
                     orphans == null || orphans,
                     maxDeletes == null ? Vacuum.MAX_DELETES : maxDeletes,
                     isSet(force),
@@ -107,7 +112,7 @@ public final class UpkeepProcedures {
   }
 
   /** {@code sys.restore}. */
-  public record RestoreCall(Site site) implements Procedure {
+  public record RestoreCall(ProcedureEnvironment site) implements Procedure {
     @DataTypeHint(
         "ROW<summary STRING, previous_snapshot_id BIGINT, snapshot_id BIGINT, warnings ARRAY<STRING>>")
     public Row[] call(
@@ -116,7 +121,8 @@ public final class UpkeepProcedures {
         @ArgumentHint(name = "version", isOptional = true) @Nullable String version,
         @ArgumentHint(name = "timestamp", isOptional = true) @Nullable String timestamp,
         @ArgumentHint(name = "dry_run", isOptional = true) @Nullable Boolean dryRun,
-        @ArgumentHint(name = Site.MISSPELT, isOptional = true) @Nullable Boolean misspelt) {
+        @ArgumentHint(name = ProcedureEnvironment.MISSPELT, isOptional = true)
+            @Nullable Boolean misspelt) {
       return site.call(
           table,
           dryRun,
@@ -129,7 +135,7 @@ public final class UpkeepProcedures {
   }
 
   /** {@code sys.delete}. */
-  public record DeleteCall(Site site) implements Procedure {
+  public record DeleteCall(ProcedureEnvironment site) implements Procedure {
     @DataTypeHint(
         "ROW<summary STRING, deleted_rows BIGINT, removed_files INT, marked_files INT, snapshot_id BIGINT, warnings ARRAY<STRING>>")
     public Row[] call(
@@ -137,13 +143,14 @@ public final class UpkeepProcedures {
         @ArgumentHint(name = "table") String table,
         @ArgumentHint(name = "where") String where,
         @ArgumentHint(name = "dry_run", isOptional = true) @Nullable Boolean dryRun,
-        @ArgumentHint(name = Site.MISSPELT, isOptional = true) @Nullable Boolean misspelt) {
+        @ArgumentHint(name = ProcedureEnvironment.MISSPELT, isOptional = true)
+            @Nullable Boolean misspelt) {
       return site.call(
           table,
           dryRun,
           misspelt,
           call -> {
-            Delete.Result result = Delete.run(call.target(), where, call.dryRun());
+            DeleteRows.Result result = DeleteRows.run(call.target(), where, call.dryRun());
             return call.row(
                 result,
                 result.deletedRows(),
@@ -155,21 +162,22 @@ public final class UpkeepProcedures {
   }
 
   /** {@code sys.register}. */
-  public record RegisterCall(Site site) implements Procedure {
+  public record RegisterCall(ProcedureEnvironment site) implements Procedure {
     @DataTypeHint("ROW<summary STRING, metadata_file STRING, warnings ARRAY<STRING>>")
     public Row[] call(
         ProcedureContext context,
         @ArgumentHint(name = "table") String table,
         @ArgumentHint(name = "location") String location,
         @ArgumentHint(name = "dry_run", isOptional = true) @Nullable Boolean dryRun,
-        @ArgumentHint(name = Site.MISSPELT, isOptional = true) @Nullable Boolean misspelt) {
+        @ArgumentHint(name = ProcedureEnvironment.MISSPELT, isOptional = true)
+            @Nullable Boolean misspelt) {
       return site.call(
           table,
           dryRun,
           misspelt,
           call -> {
-            Registration.Result result =
-                Registration.run(
+            RegisterTable.Result result =
+                RegisterTable.run(
                     site.tables(),
                     call.table(),
                     Objects.requireNonNullElse(location, ""),
@@ -180,27 +188,29 @@ public final class UpkeepProcedures {
   }
 
   /** {@code sys.drop}. */
-  public record DropCall(Site site) implements Procedure {
+  public record DropCall(ProcedureEnvironment site) implements Procedure {
     @DataTypeHint("ROW<summary STRING, deleted_files INT, warnings ARRAY<STRING>>")
     public Row[] call(
         ProcedureContext context,
         @ArgumentHint(name = "table") String table,
         @ArgumentHint(name = "purge", isOptional = true) @Nullable Boolean purge,
         @ArgumentHint(name = "dry_run", isOptional = true) @Nullable Boolean dryRun,
-        @ArgumentHint(name = Site.MISSPELT, isOptional = true) @Nullable Boolean misspelt) {
+        @ArgumentHint(name = ProcedureEnvironment.MISSPELT, isOptional = true)
+            @Nullable Boolean misspelt) {
       return site.call(
           table,
           dryRun,
           misspelt,
           call -> {
-            Drop.Result result = Drop.run(site.tables(), call.table(), isSet(purge), call.dryRun());
+            DropTable.Result result =
+                DropTable.run(site.tables(), call.table(), isSet(purge), call.dryRun());
             return call.row(result, result.deletedFiles());
           });
     }
   }
 
   /** {@code sys.fsck}. */
-  public record FsckCall(Site site) implements Procedure {
+  public record FsckCall(ProcedureEnvironment site) implements Procedure {
     @DataTypeHint(
         "ROW<summary STRING, findings ARRAY<STRING>, remaining INT, snapshot_id BIGINT, backup STRING, warnings ARRAY<STRING>>")
     public Row[] call(
@@ -210,7 +220,8 @@ public final class UpkeepProcedures {
         @ArgumentHint(name = "file", isOptional = true) @Nullable String file,
         @ArgumentHint(name = "drop_deletes", isOptional = true) @Nullable Boolean dropDeletes,
         @ArgumentHint(name = "dry_run", isOptional = true) @Nullable Boolean dryRun,
-        @ArgumentHint(name = Site.MISSPELT, isOptional = true) @Nullable Boolean misspelt) {
+        @ArgumentHint(name = ProcedureEnvironment.MISSPELT, isOptional = true)
+            @Nullable Boolean misspelt) {
       return site.call(
           table,
           dryRun,
@@ -226,7 +237,7 @@ public final class UpkeepProcedures {
                 Fsck.run(options.repair() ? call.target() : call.readOnlyTarget(), options);
             return call.row(
                 result,
-                result.findings().stream().map(Finding::describe).toArray(String[]::new),
+                result.findings().stream().map(FileFinding::describe).toArray(String[]::new),
                 result.remaining().size(),
                 result.snapshotId(),
                 result.backup());

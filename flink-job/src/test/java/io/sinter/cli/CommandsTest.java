@@ -3,7 +3,7 @@ package io.sinter.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.sinter.catalog.Tables;
+import io.sinter.catalog.CatalogTables;
 import io.sinter.cli.config.EmbeddedCatalog;
 import io.sinter.testing.TestTable;
 import java.io.IOException;
@@ -20,12 +20,12 @@ import org.junit.jupiter.api.io.TempDir;
 /** compact, plan, status, run and demo, as a user meets them. */
 class CommandsTest {
   @TempDir Path directory;
-  private Tables tables;
+  private CatalogTables tables;
   private TestTable table;
 
   @BeforeEach
   void fillTable() {
-    tables = new Tables(EmbeddedCatalog.in(directory));
+    tables = new CatalogTables(EmbeddedCatalog.in(directory));
     table =
         TestTable.builder()
             .partitioned(spec -> spec.identity("region"))
@@ -40,8 +40,8 @@ class CommandsTest {
     tables.close();
   }
 
-  private Run sinter(String... args) {
-    return Run.of(args, "--catalog", "warehouse=" + directory);
+  private CommandRun sinter(String... args) {
+    return CommandRun.of(args, "--catalog", "warehouse=" + directory);
   }
 
   @Test
@@ -70,7 +70,7 @@ class CommandsTest {
     assertThat(table.at(old).rows()).isEqualTo(rows);
 
     Set<String> files = table.filesOnDisk();
-    assertThat(sinter("compact", "db.t")).isEqualTo(new Run(0, "db.t: nothing to do\n", ""));
+    assertThat(sinter("compact", "db.t")).isEqualTo(new CommandRun(0, "db.t: nothing to do\n", ""));
     assertThat(table.filesOnDisk()).isEqualTo(files);
   }
 
@@ -78,7 +78,7 @@ class CommandsTest {
   void anEmptyTableGivenByDirectoryIsNothingToDoWithAWarning() throws IOException {
     TestTable empty = TestTable.builder().at(directory.resolve("empty"));
 
-    Run result = Run.of("compact", empty.name().text(), "--json");
+    CommandRun result = CommandRun.of("compact", empty.name().text(), "--json");
 
     assertThat(result.code()).isZero();
     assertThat(result.json().get("commits").asInt()).isZero();
@@ -91,7 +91,7 @@ class CommandsTest {
     Files.writeString(Path.of(broken.location()), "not Parquet");
     Set<String> files = table.filesOnDisk();
 
-    Run result = sinter("compact", "db.t", "--json");
+    CommandRun result = sinter("compact", "db.t", "--json");
 
     assertThat(result.code()).isOne();
     assertThat(result.err().lines())
@@ -104,7 +104,7 @@ class CommandsTest {
 
   @Test
   void aRunThatTheBudgetStopsDoesNotExitZero() {
-    Run result = sinter("compact", "db.t", "--set", "daily-budget=100");
+    CommandRun result = sinter("compact", "db.t", "--set", "daily-budget=100");
 
     assertThat(result.code()).isOne();
     assertThat(result.err()).contains("Cannot finish db.t today", "daily-budget leaves 100");
@@ -160,8 +160,8 @@ class CommandsTest {
     sinter("compact", "db.t", "--set", "branch=audit").assertRefused("no branch named 'audit'");
     sinter("compact", "db.t", "token=hunter2").assertRefused("Unexpected argument 'token=...'");
     sinter("run", "db.t", "--set", "rewrite-all=true").assertRefused("standing policy");
-    Run.of("compcat").assertRefused("Did you mean", "compact");
-    Run.of("status", "--catalog", "warehouse=" + directory + "/none")
+    CommandRun.of("compcat").assertRefused("Did you mean", "compact");
+    CommandRun.of("status", "--catalog", "warehouse=" + directory + "/none")
         .assertRefused("there is no catalog at");
     assertThat(sinter("plan", "--json").json().at("/error/code").asText()).isEqualTo("bad-input");
     assertThat(directory.resolve("none")).doesNotExist();
@@ -170,7 +170,7 @@ class CommandsTest {
 
   @Test
   void theDemoEndsWithTheWritersRowsAndFewerDeletes() throws IOException {
-    Run result = Run.of("demo", "--seconds", "6", "--json");
+    CommandRun result = CommandRun.of("demo", "--seconds", "6", "--json");
 
     assertThat(result.code()).as(result.err()).isZero();
     assertThat(result.json().get("wrong_rows").asInt()).isZero();

@@ -3,7 +3,7 @@ package io.sinter.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.sinter.catalog.Tables;
+import io.sinter.catalog.CatalogTables;
 import io.sinter.cli.config.EmbeddedCatalog;
 import io.sinter.testing.TestTable;
 import io.sinter.testing.UnmappedFiles;
@@ -21,12 +21,12 @@ import org.junit.jupiter.api.io.TempDir;
 /** What the commands say of files that are set aside, staged batches and broken tables. */
 class HeldBackCommandsTest {
   @TempDir Path directory;
-  private Tables tables;
+  private CatalogTables tables;
   private TestTable table;
 
   @BeforeEach
   void fillTable() {
-    tables = new Tables(EmbeddedCatalog.in(directory));
+    tables = new CatalogTables(EmbeddedCatalog.in(directory));
     table = TestTable.builder().in(tables.catalog(), "db.t");
     for (int i = 0; i < 5; i++) {
       table.append(table.rows(10 * i, 10 * i + 10, "v"));
@@ -38,8 +38,8 @@ class HeldBackCommandsTest {
     tables.close();
   }
 
-  private Run sinter(String... args) {
-    return Run.of(args, "--catalog", "warehouse=" + directory);
+  private CommandRun sinter(String... args) {
+    return CommandRun.of(args, "--catalog", "warehouse=" + directory);
   }
 
   @Test
@@ -64,7 +64,7 @@ class HeldBackCommandsTest {
     assertThat(sinter("sql", "-e", "CALL sys.compact(`table` => 'db.t', dry_run => true)").out())
         .contains("12 files are set aside");
 
-    Run result = sinter("compact", "db.t", "--json");
+    CommandRun result = sinter("compact", "db.t", "--json");
 
     assertThat(result.code()).isOne();
     assertThat(result.err()).hasLineCount(1).contains("12 files are set aside", bad.get(0));
@@ -79,7 +79,7 @@ class HeldBackCommandsTest {
     String bad = UnmappedFiles.append(table, 100, 102);
     table.deleteByPosition(TestTable.idIn(0, 100));
 
-    Run result = sinter("sql", "-e", "CALL sys.purge(`table` => 'db.t')");
+    CommandRun result = sinter("sql", "-e", "CALL sys.purge(`table` => 'db.t')");
 
     assertThat(result.code()).isOne();
     assertThat(result.err()).contains(bad);
@@ -101,7 +101,7 @@ class HeldBackCommandsTest {
     assertThat(sinter("plan", "db.t", "--json").json().at("/deferred/0/cause").asText())
         .isEqualTo("staged-batch");
     for (String command : List.of("compact", "checkpoint")) {
-      Run result = sinter(command, "db.t", "--json");
+      CommandRun result = sinter(command, "db.t", "--json");
       assertThat(result.code()).isOne();
       assertThat(result.err()).contains(why);
       assertThat(result.json().at("/error/code").asText()).isEqualTo("batch-staged");
@@ -114,7 +114,7 @@ class HeldBackCommandsTest {
 
   @Test
   void statusListsTheOtherTablesWhenOneIsMissing() throws IOException {
-    Run text = sinter("status", "db.missing", "db.t");
+    CommandRun text = sinter("status", "db.missing", "db.t");
     text.assertRefused("Cannot find table db.missing");
     assertThat(text.out()).containsPattern("db.t +due").containsPattern("db.missing +failing");
 
@@ -123,7 +123,8 @@ class HeldBackCommandsTest {
     assertThat(json.at("/error/code").asText()).isEqualTo("table-not-found");
 
     String path = TestTable.builder().at(directory.resolve("by-path")).name().text();
-    Run noCatalog = Run.of("status", "db.*", path, "--catalog", "warehouse=" + directory + "/none");
+    CommandRun noCatalog =
+        CommandRun.of("status", "db.*", path, "--catalog", "warehouse=" + directory + "/none");
     noCatalog.assertRefused("there is no catalog at");
     assertThat(noCatalog.out()).containsPattern("by-path +healthy");
   }
@@ -134,7 +135,7 @@ class HeldBackCommandsTest {
     broken.append(broken.rows(0, 1, "v"));
     Files.delete(Path.of(broken.snapshot().manifestListLocation().replaceFirst("^file:", "")));
 
-    Run result = sinter("status");
+    CommandRun result = sinter("status");
 
     assertThat(result.code()).isZero();
     assertThat(result.out())

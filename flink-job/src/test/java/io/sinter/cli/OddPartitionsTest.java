@@ -5,7 +5,7 @@ import static org.apache.iceberg.types.Types.NestedField.required;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.sinter.flink.Environments;
+import io.sinter.flink.ExecutionEnvironments;
 import io.sinter.testing.TestTable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -30,7 +30,7 @@ class OddPartitionsTest {
   static final MiniClusterExtension CLUSTER =
       new MiniClusterExtension(
           new MiniClusterResourceConfiguration.Builder()
-              .setConfiguration(Environments.embedded(2))
+              .setConfiguration(ExecutionEnvironments.embedded(2))
               .setNumberSlotsPerTaskManager(2)
               .build());
 
@@ -50,7 +50,7 @@ class OddPartitionsTest {
   }
 
   private JsonNode sinter(String... args) throws IOException {
-    return Run.of(ArrayUtils.addAll(args, t.name().text(), "--json")).assertDone().json();
+    return CommandRun.of(ArrayUtils.addAll(args, t.name().text(), "--json")).assertDone().json();
   }
 
   @ParameterizedTest

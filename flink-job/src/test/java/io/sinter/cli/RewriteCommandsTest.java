@@ -3,7 +3,7 @@ package io.sinter.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.sinter.flink.Environments;
+import io.sinter.flink.ExecutionEnvironments;
 import io.sinter.testing.TableBuilder;
 import io.sinter.testing.TestTable;
 import java.io.IOException;
@@ -29,7 +29,7 @@ class RewriteCommandsTest {
   static final MiniClusterExtension CLUSTER =
       new MiniClusterExtension(
           new MiniClusterResourceConfiguration.Builder()
-              .setConfiguration(Environments.embedded(2))
+              .setConfiguration(ExecutionEnvironments.embedded(2))
               .setNumberSlotsPerTaskManager(2)
               .build());
 
@@ -42,8 +42,8 @@ class RewriteCommandsTest {
     t.append(t.rows(10, 20, "second"));
   }
 
-  private Run sinter(String... args) {
-    return Run.of(args, dir.toString());
+  private CommandRun sinter(String... args) {
+    return CommandRun.of(args, dir.toString());
   }
 
   private JsonNode json(String command, String flags) throws IOException {

@@ -24,7 +24,8 @@ class SqlAndReportCommandsTest {
             DROP TABLE db.t;\r
             """);
     Path config = Files.writeString(directory.resolve("job.yaml"), "parallelism: 100");
-    Run sql = sinter("sql", "-f", script.toString(), "--json", "--config", config.toString());
+    CommandRun sql =
+        sinter("sql", "-f", script.toString(), "--json", "--config", config.toString());
     assertThat(sql.code()).isEqualTo(2);
     assertThat(sql.json().get("results")).hasSize(3);
     assertThat(sql.json().at("/results/2/rows")).hasToString("[[\"db\"]]");
@@ -34,7 +35,7 @@ class SqlAndReportCommandsTest {
             line -> assertThat(line).startsWith("sinter: Cannot run the statement on line 4"));
 
     Path page = directory.resolve("t.html");
-    Run report = sinter("report", "db.t", "--json", "--output", page.toString());
+    CommandRun report = sinter("report", "db.t", "--json", "--output", page.toString());
     assertThat(report.code()).isZero();
     assertThat(report.json().get("state").asText()).isEqualTo("paused");
     assertThat(report.json().at("/alerts/0").asText()).contains("sinter.priorty");
@@ -60,7 +61,8 @@ class SqlAndReportCommandsTest {
   @Test
   void theOrdersDemoLeavesADirectoryInUseAlone() throws IOException {
     Files.createFile(directory.resolve("mine"));
-    Run.of("demo", "orders", "--directory", directory.toString()).assertRefused("it is not empty");
+    CommandRun.of("demo", "orders", "--directory", directory.toString())
+        .assertRefused("it is not empty");
     assertThat(directory.toFile().list()).containsExactly("mine");
   }
 
@@ -68,7 +70,7 @@ class SqlAndReportCommandsTest {
     sinter(args).assertRefused(cause);
   }
 
-  private Run sinter(String... args) {
-    return Run.of(args, "--catalog", "warehouse=" + directory.resolve("w"));
+  private CommandRun sinter(String... args) {
+    return CommandRun.of(args, "--catalog", "warehouse=" + directory.resolve("w"));
   }
 }

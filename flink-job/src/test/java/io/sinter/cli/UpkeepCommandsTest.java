@@ -4,9 +4,9 @@ import static io.sinter.testing.TestTable.idIn;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.sinter.cli.output.Console;
-import io.sinter.cli.output.Trees;
-import io.sinter.options.Settings;
+import io.sinter.cli.output.CommandOutput;
+import io.sinter.cli.output.JsonTrees;
+import io.sinter.options.JobSettings;
 import io.sinter.sql.JsonResults;
 import io.sinter.sql.SqlSession;
 import io.sinter.sql.Statement;
@@ -67,7 +67,7 @@ class UpkeepCommandsTest {
   static void open() {
     catalog = new SqliteCatalog(directory);
     session =
-        new SqlSession(catalog.tables(), Settings.NONE, SqlSession.embedded(1), warning -> {});
+        new SqlSession(catalog.tables(), JobSettings.NONE, SqlSession.embedded(1), warning -> {});
   }
 
   @AfterAll
@@ -86,22 +86,22 @@ class UpkeepCommandsTest {
     table.upsert(table.rows(5, 15, "it's"));
   }
 
-  private static Run sinter(String... arguments) {
+  private static CommandRun sinter(String... arguments) {
     List<String> flags = new ArrayList<>(List.of("--json"));
     catalog
         .config()
         .properties()
         .forEach((key, value) -> flags.add("--catalog=" + key + "=" + value));
-    return Run.of(arguments, flags.toArray(String[]::new));
+    return CommandRun.of(arguments, flags.toArray(String[]::new));
   }
 
   /** The first row of the last statement, by column. */
   private static JsonNode sql(String script) {
     JsonResults results = new JsonResults();
     Statement.split(script).forEach(statement -> session.run(statement, results));
-    JsonNode all = Trees.of(results.results());
+    JsonNode all = JsonTrees.of(results.results());
     JsonNode last = all.get(all.size() - 1);
-    var row = Console.object();
+    var row = CommandOutput.object();
     for (int i = 0; i < last.get("columns").size(); i++) {
       row.set(last.get("columns").get(i).asText(), last.at("/rows/0/" + i));
     }
@@ -196,7 +196,7 @@ class UpkeepCommandsTest {
     DataFile lost = table.append(table.rows(20, 21, "lost")).get(0);
     Files.delete(Path.of(lost.location()));
 
-    Run found = sinter("fsck", table.name().text());
+    CommandRun found = sinter("fsck", table.name().text());
     assertThat(found.code()).isOne();
     assertThat(found.json().at("/findings/0/fault").asText()).isEqualTo("missing");
     assertThat(sql("FSCK REPAIR TABLE " + table.name() + " DRY RUN").at("/findings/0").asText())
@@ -352,7 +352,7 @@ class UpkeepCommandsTest {
     Path delta = Files.createDirectories(directory.resolve("delta/_delta_log")).getParent();
     Set<String> before = table.filesOnDisk();
 
-    Run result =
+    CommandRun result =
         sinter(
             command.replace("@", table.name().text()).replace("#", delta.toString()).split("\\|"));
 

@@ -7,7 +7,7 @@ import static org.awaitility.Awaitility.await;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.sun.net.httpserver.HttpServer;
 import io.sinter.cli.Main;
-import io.sinter.flink.Environments;
+import io.sinter.flink.ExecutionEnvironments;
 import io.sinter.testing.SqliteCatalog;
 import io.sinter.testing.TestTable;
 import java.io.IOException;
@@ -87,7 +87,7 @@ class MonitoringTest {
   }
 
   private static Configuration pushingTo(HttpServer gateway) throws IOException {
-    Configuration conf = Environments.embedded(1);
+    Configuration conf = ExecutionEnvironments.embedded(1);
     Map<String, String> reporter = DockerFiles.flinkConfiguration(DockerFiles.DEPLOYMENT);
     reporter.keySet().removeIf(key -> !key.startsWith("metrics.") || key.endsWith(".port"));
     reporter.forEach(conf::setString);

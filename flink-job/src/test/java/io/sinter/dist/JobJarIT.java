@@ -60,7 +60,7 @@ class JobJarIT {
 
   @Test
   void withoutLibItLacksIcebergAndHadoop() throws IOException {
-    assertThat(missing(List.of("io/sinter/catalog/Tables"), List.of()))
+    assertThat(missing(List.of("io/sinter/catalog/CatalogTables"), List.of()))
         .containsKeys(
             "org/apache/iceberg/Table", "org/apache/hadoop/fs/Path.toUri ()Ljava/net/URI;");
   }

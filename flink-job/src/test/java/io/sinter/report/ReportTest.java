@@ -3,12 +3,12 @@ package io.sinter.report;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sinter.catalog.TableHandle;
-import io.sinter.options.Settings;
-import io.sinter.report.Evidence.Counts;
-import io.sinter.report.Evidence.HeldFile;
-import io.sinter.report.Evidence.Reading;
-import io.sinter.schedule.Services;
-import io.sinter.schedule.request.Goal;
+import io.sinter.options.JobSettings;
+import io.sinter.report.ReportData.Counts;
+import io.sinter.report.ReportData.HeldFile;
+import io.sinter.report.ReportData.Reading;
+import io.sinter.schedule.StageServices;
+import io.sinter.schedule.request.CompactionRequest;
 import io.sinter.testing.InThread;
 import io.sinter.testing.SqliteCatalog;
 import io.sinter.testing.TestTable;
@@ -47,10 +47,11 @@ class ReportTest {
 
   @Test
   void reportsOnATableThatWasNeverWritten() {
-    Evidence evidence = examine();
+    ReportData evidence = examine();
     assertThat(evidence.now()).isNull();
     assertThat(evidence.readings()).isEmpty();
-    assertThat(Page.render(evidence)).contains("Healthy: under its thresholds", "not compared");
+    assertThat(ReportPage.render(evidence))
+        .contains("Healthy: under its thresholds", "not compared");
   }
 
   @ParameterizedTest
@@ -64,13 +65,17 @@ class ReportTest {
     table.deleteByPosition(TestTable.idIn(3));
     Set<String> untouched = table.filesOnDisk();
     assertThat(examine().scores())
-        .extracting(Evidence.Score::partition)
+        .extracting(ReportData.Score::partition)
         .containsExactlyInAnyOrder("region=eu", "region=us");
     assertThat(table.filesOnDisk()).isEqualTo(untouched);
 
     compact();
-    Evidence evidence =
-        Examiner.examine(handle(), Settings.NONE, Services.SHARED, new Examiner.Scans(1 << 30, 3));
+    ReportData evidence =
+        ReportCollector.examine(
+            handle(),
+            JobSettings.NONE,
+            StageServices.SHARED,
+            new ReportCollector.Scans(1 << 30, 3));
     assertThat(evidence.scores()).isEmpty();
     assertThat(evidence.before().total())
         .extracting(Counts::dataFiles, Counts::positionDeleteFiles, Counts::equalityDeleteFiles)
@@ -81,7 +86,7 @@ class ReportTest {
     assertThat(evidence.readings())
         .hasSize(2)
         .allMatch(reading -> reading.rows().count() == 48 && reading.scanTime().runs() == 3);
-    assertThat(Verdict.of(evidence.readings())).isEqualTo(Verdict.SAME);
+    assertThat(RowComparison.of(evidence.readings())).isEqualTo(RowComparison.SAME);
     assertThat(evidence.retained().files()).isEqualTo(12);
     assertThat(evidence.retained().bytesReplacedBySinter())
         .isEqualTo(
@@ -96,9 +101,9 @@ class ReportTest {
     DataFile old = table.append(List.of(table.row(1L, "eu", "right"))).get(0);
     DataFile wrong = table.files().data(List.of(table.row(1L, "eu", "wrong"))).get(0);
     table.table().newRewrite().deleteFile(old).addFile(wrong).set("sinter.token", "x.1").commit();
-    Evidence evidence = examine();
+    ReportData evidence = examine();
     assertThat(evidence.alerts().get(0)).contains("different rows");
-    assertThat(Page.render(evidence)).contains("Needs attention.", "CHANGED");
+    assertThat(ReportPage.render(evidence)).contains("Needs attention.", "CHANGED");
   }
 
   @Test
@@ -110,14 +115,14 @@ class ReportTest {
     compact();
     table.table().refresh();
     table.table().expireSnapshots().expireOlderThan(Long.MAX_VALUE).commit();
-    Evidence evidence = examine();
+    ReportData evidence = examine();
     assertThat(evidence.retained().largest())
         .allMatch(
             file -> file.refs().equals(List.of("tag audit")) && file.newestSnapshotId() == tag)
         .extracting(HeldFile::location)
         .containsExactlyInAnyOrderElementsOf(tagged.stream().map(DataFile::location).toList());
     assertThat(evidence.readings()).extracting(r -> r.rows().count()).containsExactly(8L, 4L);
-    assertThat(Verdict.of(evidence.readings())).isEqualTo(Verdict.NOT_COMPARED);
+    assertThat(RowComparison.of(evidence.readings())).isEqualTo(RowComparison.NOT_COMPARED);
   }
 
   @Test
@@ -126,11 +131,11 @@ class ReportTest {
     table.append(table.rows(4, 8, "v"));
     table.table().newAppend().set("spark.sql.streaming.queryId", "q1").commit();
     compact();
-    Evidence evidence = examine();
+    ReportData evidence = examine();
     assertThat(evidence.retained().holders())
-        .extracting(Evidence.Holder::keptFor)
+        .extracting(ReportData.Holder::keptFor)
         .containsExactly(List.of("Spark query q1"), List.of(), List.of());
-    assertThat(Page.render(evidence)).contains("Spark query q1");
+    assertThat(ReportPage.render(evidence)).contains("Spark query q1");
   }
 
   @Test
@@ -141,21 +146,22 @@ class ReportTest {
     compact();
     Files.delete(Path.of(lost.location()));
     Files.delete(Path.of(first.manifestListLocation()));
-    Evidence evidence = examine();
+    ReportData evidence = examine();
     assertThat(evidence.notes())
         .singleElement()
         .asString()
         .contains("snapshot " + first.snapshotId());
     assertThat(evidence.alerts()).singleElement().asString().contains(lost.location());
     assertThat(evidence.readings().get(0).rows().count()).isEqualTo(8);
-    assertThat(Page.render(evidence)).contains("not compared");
+    assertThat(ReportPage.render(evidence)).contains("not compared");
   }
 
   @Test
   void leavesASnapshotUnreadThatIsOverTheLimit() {
     table.append(table.rows(0, 4, "v"));
     List<Reading> readings =
-        Examiner.examine(handle(), Settings.NONE, Services.SHARED, new Examiner.Scans(100, 3))
+        ReportCollector.examine(
+                handle(), JobSettings.NONE, StageServices.SHARED, new ReportCollector.Scans(100, 3))
             .readings();
     assertThat(readings.get(0).rows()).isNull();
     assertThat(readings.get(0).skipped())
@@ -180,12 +186,12 @@ class ReportTest {
     table
         .table()
         .updateProperties()
-        .set(Settings.LAST_ERROR, markup)
-        .set(Settings.LAST_REQUEST, markup)
+        .set(JobSettings.LAST_ERROR, markup)
+        .set(JobSettings.LAST_REQUEST, markup)
         .set("sinter.request." + markup, markup)
         .set("sinter.priority", markup)
         .commit();
-    assertThat(Page.render(examine()))
+    assertThat(ReportPage.render(examine()))
         .contains("Failing: &quot;&gt;&lt;script&gt;", "default-src")
         .doesNotContain("<script", "http:", "https:", "src=", "url(", "<link");
   }
@@ -193,13 +199,16 @@ class ReportTest {
   @Test
   void takesPercentilesByNearestRank() {
     double[] twenty = IntStream.rangeClosed(1, 20).asDoubleStream().toArray();
-    assertThat(StockScan.percentile(twenty, 95)).isEqualTo(19);
-    assertThat(StockScan.percentile(twenty, 50)).isEqualTo(10);
-    assertThat(StockScan.percentile(new double[] {1, 2, 3}, 95)).isEqualTo(3);
+    assertThat(GenericScan.percentile(twenty, 95)).isEqualTo(19);
+    assertThat(GenericScan.percentile(twenty, 50)).isEqualTo(10);
+    assertThat(GenericScan.percentile(new double[] {1, 2, 3}, 95)).isEqualTo(3);
   }
 
   private void compact() {
-    assertThat(InThread.pursue(handle(), Settings.NONE, Goal.COMPACT, Services.SHARED).problem())
+    assertThat(
+            InThread.pursue(
+                    handle(), JobSettings.NONE, CompactionRequest.COMPACT, StageServices.SHARED)
+                .problem())
         .isNull();
   }
 
@@ -207,8 +216,8 @@ class ReportTest {
     return catalog.tables().handle(table.name());
   }
 
-  private Evidence examine() {
-    return Examiner.examine(
-        handle(), Settings.NONE, Services.SHARED, new Examiner.Scans(1 << 30, 0));
+  private ReportData examine() {
+    return ReportCollector.examine(
+        handle(), JobSettings.NONE, StageServices.SHARED, new ReportCollector.Scans(1 << 30, 0));
   }
 }

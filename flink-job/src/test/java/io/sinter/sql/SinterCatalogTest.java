@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import io.sinter.flink.Environments;
-import io.sinter.options.Settings;
+import io.sinter.flink.ExecutionEnvironments;
+import io.sinter.options.JobSettings;
 import io.sinter.testing.SqliteCatalog;
 import io.sinter.testing.TestTable;
 import java.nio.file.Path;
@@ -110,7 +110,7 @@ class SinterCatalogTest {
     try (MiniCluster cluster =
         new MiniCluster(
             new MiniClusterConfiguration.Builder()
-                .setConfiguration(Environments.embedded(1))
+                .setConfiguration(ExecutionEnvironments.embedded(1))
                 .build())) {
       cluster.start();
       Map<String, String> session =
@@ -121,7 +121,8 @@ class SinterCatalogTest {
               "execution.runtime-mode", "batch",
               "execution.attached", "false",
               "execution.savepoint.path", "/none");
-      Site site = new Site(catalog.tables(), Namespace.empty(), Settings.NONE);
+      ProcedureEnvironment site =
+          new ProcedureEnvironment(catalog.tables(), Namespace.empty(), JobSettings.NONE);
 
       new RewriteProcedures.CompactCall(site)
           .call(

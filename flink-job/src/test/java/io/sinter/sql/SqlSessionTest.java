@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.sinter.catalog.CatalogConfig;
+import io.sinter.catalog.CatalogTables;
 import io.sinter.catalog.TableName;
-import io.sinter.catalog.Tables;
 import io.sinter.error.SinterException;
 import io.sinter.error.SinterException.Code;
-import io.sinter.options.Settings;
+import io.sinter.options.JobSettings;
 import io.sinter.testing.SqliteCatalog;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -33,7 +33,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class SqlSessionTest {
   private static final String SECRET = "hunter2');--";
   private static final List<String> WARNINGS = new ArrayList<>();
-  private static Tables tables;
+  private static CatalogTables tables;
   private static SqlSession session;
 
   @BeforeAll
@@ -42,8 +42,8 @@ class SqlSessionTest {
     Map<String, String> properties =
         new HashMap<>(new SqliteCatalog(awkward).config().properties());
     properties.put("token", SECRET);
-    tables = new Tables(new CatalogConfig(properties));
-    session = new SqlSession(tables, Settings.NONE, SqlSession.embedded(1), WARNINGS::add);
+    tables = new CatalogTables(new CatalogConfig(properties));
+    session = new SqlSession(tables, JobSettings.NONE, SqlSession.embedded(1), WARNINGS::add);
     text("CREATE DATABASE db; CREATE TABLE db.bare (id INT)");
   }
 

@@ -2,8 +2,8 @@ package io.sinter.actions;
 
 import io.sinter.catalog.TableView;
 import io.sinter.error.SinterException;
-import io.sinter.flink.pass.Passes;
-import io.sinter.text.Spelling;
+import io.sinter.flink.pass.PassRunner;
+import io.sinter.text.SpellingSuggestions;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
@@ -12,18 +12,18 @@ import org.apache.iceberg.actions.Action;
 
 /** Collects an action's options, and runs it on its table. */
 abstract class BaseAction<A, R> implements Action<A, R> {
-  private final Site site;
+  private final ActionContext site;
   private final Table table;
   private final Map<String, String> options = new HashMap<>();
 
-  BaseAction(Site site, Table table) {
+  BaseAction(ActionContext site, Table table) {
     this.site = site;
     this.table = table;
   }
 
   abstract A self();
 
-  abstract R run(Passes passes, TableView view);
+  abstract R run(PassRunner passes, TableView view);
 
   @Override
   public A option(String name, String value) {
@@ -52,7 +52,7 @@ abstract class BaseAction<A, R> implements Action<A, R> {
                     name,
                     valid.isEmpty()
                         ? "It takes none"
-                        : "Did you mean '" + Spelling.nearest(name, valid) + "'?"));
+                        : "Did you mean '" + SpellingSuggestions.nearest(name, valid) + "'?"));
       }
     }
     return new HashMap<>(options);

@@ -2,7 +2,7 @@ package io.sinter.actions;
 
 import io.sinter.catalog.TableView;
 import io.sinter.flink.pass.PassResult;
-import io.sinter.flink.pass.Passes;
+import io.sinter.flink.pass.PassRunner;
 import io.sinter.snapshot.LiveFiles;
 import io.sinter.table.SinterOptions;
 import java.util.List;
@@ -33,7 +33,7 @@ final class ConvertEqualityDeletesAction
   private record Counts(int convertedEqualityDeleteFilesCount, int addedPositionDeleteFilesCount)
       implements Result {}
 
-  ConvertEqualityDeletesAction(Site site, Table table) {
+  ConvertEqualityDeletesAction(ActionContext site, Table table) {
     super(site, table);
   }
 
@@ -43,8 +43,8 @@ final class ConvertEqualityDeletesAction
   }
 
   @Override
-  Result run(Passes base, TableView table) {
-    Passes passes =
+  Result run(PassRunner base, TableView table) {
+    PassRunner passes =
         configure(base, optionsAmong(OWN), OWN.toArray(String[]::new)).with(EQUALITIES_ONLY);
     // An unknown column should not have to wait for a cluster to start.
     Binder.bind(table.metadata().schema().asStruct(), rows(), true);

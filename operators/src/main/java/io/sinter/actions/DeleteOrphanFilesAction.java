@@ -1,8 +1,8 @@
 package io.sinter.actions;
 
 import io.sinter.catalog.TableView;
-import io.sinter.flink.pass.Passes;
-import io.sinter.upkeep.vacuum.Orphans;
+import io.sinter.flink.pass.PassRunner;
+import io.sinter.upkeep.vacuum.OrphanFiles;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -14,11 +14,11 @@ import org.slf4j.LoggerFactory;
 
 /** The second half of a vacuum. */
 final class DeleteOrphanFilesAction
-    extends SweepAction<DeleteOrphanFiles, DeleteOrphanFiles.Result, Orphans>
+    extends FileDeletingAction<DeleteOrphanFiles, DeleteOrphanFiles.Result, OrphanFiles>
     implements DeleteOrphanFiles {
   private static final Logger LOG = LoggerFactory.getLogger(DeleteOrphanFilesAction.class);
 
-  DeleteOrphanFilesAction(Site site, Table table) {
+  DeleteOrphanFilesAction(ActionContext site, Table table) {
     super(site, table);
   }
 
@@ -53,9 +53,9 @@ final class DeleteOrphanFilesAction
   }
 
   @Override
-  Result run(Passes passes, TableView table) {
+  Result run(PassRunner passes, TableView table) {
     checkedOptions(Set.of());
-    Orphans orphans = configured(new Orphans(target(passes, table))).deleteWith(sweeper());
+    OrphanFiles orphans = configured(new OrphanFiles(target(passes, table))).deleteWith(sweeper());
     List<String> deleted = orphans.run();
     orphans.warnings().forEach(warning -> LOG.warn("{}: {}", table, warning));
     return new Found(deleted);

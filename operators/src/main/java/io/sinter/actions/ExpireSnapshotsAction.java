@@ -1,9 +1,9 @@
 package io.sinter.actions;
 
 import io.sinter.catalog.TableView;
-import io.sinter.flink.pass.Passes;
+import io.sinter.flink.pass.PassRunner;
 import io.sinter.upkeep.files.FileKind;
-import io.sinter.upkeep.vacuum.Expiry;
+import io.sinter.upkeep.vacuum.SnapshotExpiry;
 import java.time.Instant;
 import java.util.Set;
 import org.apache.iceberg.Table;
@@ -14,11 +14,11 @@ import org.slf4j.LoggerFactory;
 
 /** The first half of a vacuum, with the table's own retention by default. */
 final class ExpireSnapshotsAction
-    extends SweepAction<ExpireSnapshots, ExpireSnapshots.Result, Expiry>
+    extends FileDeletingAction<ExpireSnapshots, ExpireSnapshots.Result, SnapshotExpiry>
     implements ExpireSnapshots {
   private static final Logger LOG = LoggerFactory.getLogger(ExpireSnapshotsAction.class);
 
-  ExpireSnapshotsAction(Site site, Table table) {
+  ExpireSnapshotsAction(ActionContext site, Table table) {
     super(site, table);
   }
 
@@ -48,11 +48,11 @@ final class ExpireSnapshotsAction
   }
 
   @Override
-  Result run(Passes passes, TableView table) {
+  Result run(PassRunner passes, TableView table) {
     // Spark's one option only tunes Spark, so it is taken and has no effect.
     checkedOptions(Set.of("stream-results"));
-    Expiry.Result result =
-        configured(new Expiry(target(passes, table))).deleteWith(sweeper()).run();
+    SnapshotExpiry.Result result =
+        configured(new SnapshotExpiry(target(passes, table))).deleteWith(sweeper()).run();
     result.warnings().forEach(warning -> LOG.warn("{}: {}", table, warning));
     return ImmutableExpireSnapshots.Result.builder()
         .deletedDataFilesCount(result.count(FileKind.DATA))

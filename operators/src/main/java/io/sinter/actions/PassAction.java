@@ -2,12 +2,12 @@ package io.sinter.actions;
 
 import io.sinter.catalog.TableView;
 import io.sinter.flink.pass.PassResult;
-import io.sinter.flink.pass.Passes;
-import io.sinter.schedule.request.Commission;
-import io.sinter.schedule.request.Goal;
-import io.sinter.schedule.request.Layout;
+import io.sinter.flink.pass.PassRunner;
+import io.sinter.schedule.request.ActionOverrides;
+import io.sinter.schedule.request.CompactionRequest;
+import io.sinter.schedule.request.RequestedOrder;
 import io.sinter.table.SinterOptions;
-import io.sinter.task.Pick;
+import io.sinter.task.PreselectedGroup;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -51,7 +51,7 @@ abstract class PassAction<A, R> extends BaseAction<A, R> {
   private final Map<String, String> summary = new HashMap<>();
   private Expression filter = Expressions.alwaysTrue();
 
-  PassAction(Site site, Table table) {
+  PassAction(ActionContext site, Table table) {
     super(site, table);
   }
 
@@ -77,16 +77,23 @@ abstract class PassAction<A, R> extends BaseAction<A, R> {
   }
 
   /** Passes with Iceberg's defaults, and with those of the options that are common or named. */
-  static Passes configure(Passes passes, Map<String, String> options, String... named) {
+  static PassRunner configure(PassRunner passes, Map<String, String> options, String... named) {
     Map<String, String> taken = new HashMap<>(options);
     taken.keySet().removeIf(key -> !COMMON.contains(key) && !List.of(named).contains(key));
     return passes.with(ICEBERG_DEFAULTS).with(taken);
   }
 
   /** Does the picks or, given none, what the planner finds in the filter's partitions. */
-  PassResult pass(Passes passes, TableView table, List<Pick> picks, @Nullable Layout layout) {
-    Commission commission = new Commission(table.uuid(), filter, picks, summary);
-    return passes.run(table, new Goal(Goal.Verb.COMPACT, null, layout, commission), false);
+  PassResult pass(
+      PassRunner passes,
+      TableView table,
+      List<PreselectedGroup> picks,
+      @Nullable RequestedOrder layout) {
+    ActionOverrides commission = new ActionOverrides(table.uuid(), filter, picks, summary);
+    return passes.run(
+        table,
+        new CompactionRequest(CompactionRequest.Verb.COMPACT, null, layout, commission),
+        false);
   }
 
   /** The delete files that a pass's snapshots say they added or removed. */

@@ -2,12 +2,12 @@ package io.sinter.actions;
 
 import io.sinter.catalog.TableView;
 import io.sinter.flink.pass.PassResult;
-import io.sinter.flink.pass.Passes;
-import io.sinter.snapshot.Deletes;
+import io.sinter.flink.pass.PassRunner;
+import io.sinter.snapshot.ApplicableDeletes;
 import io.sinter.snapshot.LiveFiles;
 import io.sinter.table.SinterOptions;
-import io.sinter.task.Kind;
-import io.sinter.task.Pick;
+import io.sinter.task.PreselectedGroup;
+import io.sinter.task.TaskKind;
 import java.util.List;
 import java.util.Set;
 import org.apache.iceberg.DeleteFile;
@@ -21,7 +21,7 @@ final class RemoveDanglingDeletesAction
     extends PassAction<RemoveDanglingDeleteFiles, RemoveDanglingDeleteFiles.Result>
     implements RemoveDanglingDeleteFiles {
 
-  RemoveDanglingDeletesAction(Site site, Table table) {
+  RemoveDanglingDeletesAction(ActionContext site, Table table) {
     super(site, table);
   }
 
@@ -31,23 +31,26 @@ final class RemoveDanglingDeletesAction
   }
 
   @Override
-  Result run(Passes base, TableView table) {
+  Result run(PassRunner base, TableView table) {
     String branch = SinterOptions.BRANCH.key();
-    Passes passes = configure(base, checkedOptions(Set.of(branch)), branch);
+    PassRunner passes = configure(base, checkedOptions(Set.of(branch)), branch);
     return ImmutableRemoveDanglingDeleteFiles.Result.builder()
         .removedDeleteFiles(remove(this, passes, table))
         .build();
   }
 
   /** Removes those that dangle now, in a pass of the given action, and returns them. */
-  static List<DeleteFile> remove(PassAction<?, ?> action, Passes passes, TableView table) {
+  static List<DeleteFile> remove(PassAction<?, ?> action, PassRunner passes, TableView table) {
     LiveFiles live = passes.survey(passes.load(table.name())).files();
-    List<String> ids = live.deletesUnusedBy(live.data()).stream().map(Deletes::id).toList();
+    List<String> ids =
+        live.deletesUnusedBy(live.data()).stream().map(ApplicableDeletes::id).toList();
     if (ids.isEmpty()) {
       return List.of();
     }
     PassResult pass =
-        action.pass(passes, table, List.of(new Pick(1, Kind.RETIRE, ids)), null).orThrow();
+        action
+            .pass(passes, table, List.of(new PreselectedGroup(1, TaskKind.RETIRE, ids)), null)
+            .orThrow();
     return deletes(passes.load(table.name()), pass, Snapshot::removedDeleteFiles);
   }
 }

@@ -5,14 +5,14 @@ import io.sinter.error.Problem;
 import io.sinter.error.SinterException;
 import io.sinter.error.SinterException.Code;
 import io.sinter.flink.pass.PassResult;
-import io.sinter.flink.pass.Passes;
-import io.sinter.options.Policy;
-import io.sinter.schedule.request.Layout;
+import io.sinter.flink.pass.PassRunner;
+import io.sinter.options.TablePolicy;
+import io.sinter.schedule.request.RequestedOrder;
 import io.sinter.table.SinterOptions;
-import io.sinter.task.Kind;
-import io.sinter.task.Landed;
+import io.sinter.task.CommittedGroup;
 import io.sinter.task.Outcome;
-import io.sinter.task.Pick;
+import io.sinter.task.PreselectedGroup;
+import io.sinter.task.TaskKind;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -40,9 +40,9 @@ final class RewriteDataFilesAction extends PassAction<RewriteDataFiles, RewriteD
   private static final String BRANCH = SinterOptions.BRANCH.key();
 
   /** Null until a strategy is chosen. Bin-packing has no layout. */
-  private @Nullable Supplier<@Nullable Layout> strategy;
+  private @Nullable Supplier<@Nullable RequestedOrder> strategy;
 
-  RewriteDataFilesAction(Site site, Table table) {
+  RewriteDataFilesAction(ActionContext site, Table table) {
     super(site, table);
   }
 
@@ -58,21 +58,21 @@ final class RewriteDataFilesAction extends PassAction<RewriteDataFiles, RewriteD
 
   @Override
   public RewriteDataFiles sort() {
-    return choose(() -> Layout.SORTED);
+    return choose(() -> RequestedOrder.SORTED);
   }
 
   @Override
   public RewriteDataFiles sort(SortOrder sortOrder) {
-    return choose(() -> new Layout(List.of(), sortOrder));
+    return choose(() -> new RequestedOrder(List.of(), sortOrder));
   }
 
   @Override
   public RewriteDataFiles zOrder(String... columns) {
     List<String> names = List.of(columns);
-    return choose(() -> Layout.zOrder(names));
+    return choose(() -> RequestedOrder.zOrder(names));
   }
 
-  private RewriteDataFiles choose(Supplier<@Nullable Layout> chosen) {
+  private RewriteDataFiles choose(Supplier<@Nullable RequestedOrder> chosen) {
     if (strategy != null) {
       throw new IllegalArgumentException("Cannot choose a second strategy for one rewrite");
     }
@@ -81,11 +81,11 @@ final class RewriteDataFilesAction extends PassAction<RewriteDataFiles, RewriteD
   }
 
   @Override
-  Result run(Passes base, TableView table) {
+  Result run(PassRunner base, TableView table) {
     Map<String, String> options = ownOptions(table);
-    Passes passes = configure(base, options, TARGET_FILE_SIZE_BYTES, BRANCH);
-    Policy policy = passes.settings().resolve(table.properties());
-    Layout layout = strategy == null ? null : strategy.get();
+    PassRunner passes = configure(base, options, TARGET_FILE_SIZE_BYTES, BRANCH);
+    TablePolicy policy = passes.settings().resolve(table.properties());
+    RequestedOrder layout = strategy == null ? null : strategy.get();
     if (layout != null) {
       layout.on(table);
     }
@@ -95,7 +95,7 @@ final class RewriteDataFilesAction extends PassAction<RewriteDataFiles, RewriteD
     List<RewriteFileGroup> groups = plan(table, table.head(policy.branch()), options);
     Outcome outcome = Outcome.NONE;
     if (!groups.isEmpty()) {
-      List<Pick> picks = groups.stream().map(RewriteDataFilesAction::pick).toList();
+      List<PreselectedGroup> picks = groups.stream().map(RewriteDataFilesAction::pick).toList();
       PassResult pass = pass(passes, table, picks, layout);
       outcome = pass.report().outcome();
       checkFailure(
@@ -152,9 +152,9 @@ final class RewriteDataFilesAction extends PassAction<RewriteDataFiles, RewriteD
     return groups;
   }
 
-  private static Pick pick(RewriteFileGroup group) {
+  private static PreselectedGroup pick(RewriteFileGroup group) {
     List<String> files = group.fileScanTasks().stream().map(t -> t.file().location()).toList();
-    return new Pick(group.info().globalIndex(), Kind.REWRITE, files);
+    return new PreselectedGroup(group.info().globalIndex(), TaskKind.REWRITE, files);
   }
 
   /**
@@ -162,7 +162,7 @@ final class RewriteDataFilesAction extends PassAction<RewriteDataFiles, RewriteD
    * commits that were made say nothing of how many failed.
    */
   private static int failedCommits(int groups, Outcome outcome, int maxCommits) {
-    long failed = groups - outcome.landed().stream().map(Landed::pick).distinct().count();
+    long failed = groups - outcome.landed().stream().map(CommittedGroup::pick).distinct().count();
     return (int) Math.ceil(failed / Math.ceil((double) groups / maxCommits));
   }
 
@@ -181,18 +181,18 @@ final class RewriteDataFilesAction extends PassAction<RewriteDataFiles, RewriteD
   private static ImmutableRewriteDataFiles.Result.Builder results(
       List<RewriteFileGroup> groups, Outcome outcome) {
     var result = ImmutableRewriteDataFiles.Result.builder();
-    Map<Integer, List<Landed>> landed =
-        outcome.landed().stream().collect(Collectors.groupingBy(Landed::pick));
+    Map<Integer, List<CommittedGroup>> landed =
+        outcome.landed().stream().collect(Collectors.groupingBy(CommittedGroup::pick));
     for (RewriteFileGroup group : groups) {
-      List<Landed> tasks = landed.getOrDefault(group.info().globalIndex(), List.of());
-      int rewritten = tasks.stream().mapToInt(Landed::inputFiles).sum();
+      List<CommittedGroup> tasks = landed.getOrDefault(group.info().globalIndex(), List.of());
+      int rewritten = tasks.stream().mapToInt(CommittedGroup::inputFiles).sum();
       if (rewritten > 0) {
         result.addRewriteResults(
             ImmutableRewriteDataFiles.FileGroupRewriteResult.builder()
                 .info(group.info())
                 .rewrittenDataFilesCount(rewritten)
-                .rewrittenBytesCount(tasks.stream().mapToLong(Landed::inputBytes).sum())
-                .addedDataFilesCount(tasks.stream().mapToInt(Landed::addedFiles).sum())
+                .rewrittenBytesCount(tasks.stream().mapToLong(CommittedGroup::inputBytes).sum())
+                .addedDataFilesCount(tasks.stream().mapToInt(CommittedGroup::addedFiles).sum())
                 .removedDeleteFilesCount(group.danglingDVs().size())
                 .build());
       }

@@ -1,8 +1,8 @@
 package io.sinter.actions;
 
 import io.sinter.catalog.TableView;
-import io.sinter.flink.pass.Passes;
-import io.sinter.upkeep.manifests.Checkpoint;
+import io.sinter.flink.pass.PassRunner;
+import io.sinter.upkeep.manifests.ManifestRewrite;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -13,10 +13,10 @@ import org.apache.iceberg.actions.RewriteManifests;
 
 /** A checkpoint, by default of the current spec alone. */
 final class RewriteManifestsAction
-    extends UpkeepAction<RewriteManifests, RewriteManifests.Result, Checkpoint>
+    extends UpkeepAction<RewriteManifests, RewriteManifests.Result, ManifestRewrite>
     implements RewriteManifests {
 
-  RewriteManifestsAction(Site site, Table table) {
+  RewriteManifestsAction(ActionContext site, Table table) {
     super(site, table);
   }
 
@@ -51,14 +51,14 @@ final class RewriteManifestsAction
   }
 
   @Override
-  Result run(Passes passes, TableView table) {
+  Result run(PassRunner passes, TableView table) {
     // Spark's one option only tunes Spark, so it is taken and has no effect.
     checkedOptions(Set.of("use-caching"));
-    Checkpoint checkpoint =
-        new Checkpoint(target(passes, table))
+    ManifestRewrite checkpoint =
+        new ManifestRewrite(target(passes, table))
             .settings(passes.settings())
             .specId(table.metadata().defaultSpecId());
-    Checkpoint.Result result = configured(checkpoint).run();
+    ManifestRewrite.Result result = configured(checkpoint).run();
     return ImmutableRewriteManifests.Result.builder()
         .rewrittenManifests(result.rewritten())
         .addedManifests(result.added())

@@ -2,11 +2,11 @@ package io.sinter.actions;
 
 import io.sinter.catalog.TableView;
 import io.sinter.flink.pass.PassResult;
-import io.sinter.flink.pass.Passes;
-import io.sinter.snapshot.Deletes;
-import io.sinter.task.Kind;
-import io.sinter.task.Landed;
-import io.sinter.task.Pick;
+import io.sinter.flink.pass.PassRunner;
+import io.sinter.snapshot.ApplicableDeletes;
+import io.sinter.task.CommittedGroup;
+import io.sinter.task.PreselectedGroup;
+import io.sinter.task.TaskKind;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -27,7 +27,7 @@ final class RewritePositionDeletesAction
     extends PassAction<RewritePositionDeleteFiles, RewritePositionDeleteFiles.Result>
     implements RewritePositionDeleteFiles {
 
-  RewritePositionDeletesAction(Site site, Table table) {
+  RewritePositionDeletesAction(ActionContext site, Table table) {
     super(site, table);
   }
 
@@ -37,10 +37,10 @@ final class RewritePositionDeletesAction
   }
 
   @Override
-  Result run(Passes base, TableView table) {
+  Result run(PassRunner base, TableView table) {
     var planner = new BinPackRewritePositionDeletePlanner(table.table(), rows(), false);
     Map<String, String> options = optionsAmong(planner.validOptions());
-    Passes passes = configure(base, options);
+    PassRunner passes = configure(base, options);
     planner.init(SizeOptions.inBytes(options));
     List<RewritePositionDeletesGroup> groups = new ArrayList<>();
     if (table.metadata().currentSnapshot() != null) {
@@ -53,20 +53,21 @@ final class RewritePositionDeletesAction
         .allMatch(ContentFileUtil::isDV)) {
       return result.build();
     }
-    List<Pick> picks = groups.stream().map(RewritePositionDeletesAction::pick).toList();
+    List<PreselectedGroup> picks = groups.stream().map(RewritePositionDeletesAction::pick).toList();
     PassResult pass = pass(passes, table, picks, null).orThrow();
     Set<String> removed =
         deletes(passes.load(table.name()), pass, Snapshot::removedDeleteFiles).stream()
-            .map(Deletes::id)
+            .map(ApplicableDeletes::id)
             .collect(Collectors.toSet());
-    Map<Integer, List<Landed>> landed =
-        pass.report().outcome().landed().stream().collect(Collectors.groupingBy(Landed::pick));
+    Map<Integer, List<CommittedGroup>> landed =
+        pass.report().outcome().landed().stream()
+            .collect(Collectors.groupingBy(CommittedGroup::pick));
     for (RewritePositionDeletesGroup group : groups) {
       List<DeleteFile> gone =
           group.rewrittenDeleteFiles().stream()
-              .filter(file -> removed.contains(Deletes.id(file)))
+              .filter(file -> removed.contains(ApplicableDeletes.id(file)))
               .toList();
-      List<Landed> tasks = landed.getOrDefault(group.info().globalIndex(), List.of());
+      List<CommittedGroup> tasks = landed.getOrDefault(group.info().globalIndex(), List.of());
       if (!gone.isEmpty() || !tasks.isEmpty()) {
         result.addRewriteResults(
             ImmutableRewritePositionDeleteFiles.FileGroupRewriteResult.builder()
@@ -74,16 +75,16 @@ final class RewritePositionDeletesAction
                 .rewrittenDeleteFilesCount(gone.size())
                 .rewrittenBytesCount(
                     gone.stream().mapToLong(ScanTaskUtil::contentSizeInBytes).sum())
-                .addedDeleteFilesCount(tasks.stream().mapToInt(Landed::addedFiles).sum())
-                .addedBytesCount(tasks.stream().mapToLong(Landed::addedBytes).sum())
+                .addedDeleteFilesCount(tasks.stream().mapToInt(CommittedGroup::addedFiles).sum())
+                .addedBytesCount(tasks.stream().mapToLong(CommittedGroup::addedBytes).sum())
                 .build());
       }
     }
     return result.build();
   }
 
-  private static Pick pick(RewritePositionDeletesGroup group) {
-    List<String> ids = group.rewrittenDeleteFiles().stream().map(Deletes::id).toList();
-    return new Pick(group.info().globalIndex(), Kind.MERGE, ids);
+  private static PreselectedGroup pick(RewritePositionDeletesGroup group) {
+    List<String> ids = group.rewrittenDeleteFiles().stream().map(ApplicableDeletes::id).toList();
+    return new PreselectedGroup(group.info().globalIndex(), TaskKind.MERGE, ids);
   }
 }

@@ -29,15 +29,16 @@ import org.apache.iceberg.actions.RewritePositionDeleteFiles;
  * another UUID, is refused.
  */
 public final class SinterActions implements ActionsProvider {
-  private final Site site;
+  private final ActionContext site;
 
-  private SinterActions(Site site) {
+  private SinterActions(ActionContext site) {
     this.site = site;
   }
 
   /** For the tables of a catalog. Takes Iceberg's Flink catalog properties. */
   public static SinterActions forCatalog(Map<String, String> catalogProperties) {
-    return new SinterActions(new Site(new CatalogConfig(catalogProperties), null, Map.of()));
+    return new SinterActions(
+        new ActionContext(new CatalogConfig(catalogProperties), null, Map.of()));
   }
 
   /** For tables from {@code HadoopTables} or a {@code HadoopCatalog}, which need no properties. */
@@ -47,14 +48,15 @@ public final class SinterActions implements ActionsProvider {
 
   /** A provider whose jobs have this many rewrite subtasks. */
   public SinterActions withParallelism(int subtasks) {
-    return new SinterActions(new Site(site.catalog(), subtasks, site.flink()));
+    return new SinterActions(new ActionContext(site.catalog(), subtasks, site.flink()));
   }
 
   /** A provider whose jobs have this Flink option, such as {@code io.tmp.dirs}. */
   public SinterActions withFlinkOption(String key, String value) {
     Map<String, String> flink = new HashMap<>(site.flink());
     flink.put(key, value);
-    return new SinterActions(new Site(site.catalog(), site.parallelism(), Map.copyOf(flink)));
+    return new SinterActions(
+        new ActionContext(site.catalog(), site.parallelism(), Map.copyOf(flink)));
   }
 
   @Override

@@ -1,7 +1,7 @@
 package io.sinter.actions;
 
-import io.sinter.options.Policy;
-import io.sinter.options.Settings;
+import io.sinter.options.JobSettings;
+import io.sinter.options.TablePolicy;
 import io.sinter.table.SinterOptions;
 import java.util.HashMap;
 import java.util.Map;
@@ -16,7 +16,7 @@ final class SizeOptions {
   static Map<String, String> inBytes(Map<String, String> options) {
     Map<String, String> sizes = new HashMap<>(options);
     sizes.keySet().removeIf(key -> !key.equals(TARGET) && !key.equals(GROUP));
-    Policy parsed = new Settings(Map.of(), sizes).resolve(Map.of());
+    TablePolicy parsed = new JobSettings(Map.of(), sizes).resolve(Map.of());
     Map<String, String> plain = new HashMap<>(options);
     plain.replace(TARGET, String.valueOf(parsed.targetFileBytes()));
     plain.replace(GROUP, String.valueOf(parsed.maxGroupBytes()));

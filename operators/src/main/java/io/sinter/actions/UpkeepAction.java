@@ -1,8 +1,8 @@
 package io.sinter.actions;
 
 import io.sinter.catalog.TableView;
-import io.sinter.flink.pass.Passes;
-import io.sinter.upkeep.Target;
+import io.sinter.flink.pass.PassRunner;
+import io.sinter.upkeep.UpkeepTarget;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -15,7 +15,7 @@ import org.apache.iceberg.Table;
 abstract class UpkeepAction<A, R, O> extends BaseAction<A, R> {
   private final List<Consumer<O>> settings = new ArrayList<>();
 
-  UpkeepAction(Site site, Table table) {
+  UpkeepAction(ActionContext site, Table table) {
     super(site, table);
   }
 
@@ -29,7 +29,7 @@ abstract class UpkeepAction<A, R, O> extends BaseAction<A, R> {
     return operation;
   }
 
-  static Target target(Passes passes, TableView table) {
-    return Target.of(passes.tables().handle(table.name()));
+  static UpkeepTarget target(PassRunner passes, TableView table) {
+    return UpkeepTarget.of(passes.tables().handle(table.name()));
   }
 }

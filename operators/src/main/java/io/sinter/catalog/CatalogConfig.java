@@ -4,9 +4,9 @@ import io.sinter.Internal;
 import io.sinter.error.Problem;
 import io.sinter.error.Secrets;
 import io.sinter.error.SinterException;
-import io.sinter.io.LocalDisk;
+import io.sinter.io.LocalDiskFileSystem;
 import io.sinter.table.SqliteJdbcCatalog;
-import io.sinter.text.Spelling;
+import io.sinter.text.SpellingSuggestions;
 import java.io.Serializable;
 import java.nio.file.Files;
 import java.util.HashMap;
@@ -84,7 +84,7 @@ public record CatalogConfig(Map<String, String> properties) implements Serializa
       if (!TYPES.contains(type)) {
         throw SinterException.badInput(
             "Unknown catalog-type '%s'. Did you mean '%s'?"
-                .formatted(type, Spelling.nearest(type, TYPES)));
+                .formatted(type, SpellingSuggestions.nearest(type, TYPES)));
       }
       options.put(CatalogUtil.ICEBERG_CATALOG_TYPE, type);
     }
@@ -96,7 +96,7 @@ public record CatalogConfig(Map<String, String> properties) implements Serializa
     addSiteFiles(conf, System.getenv("HADOOP_CONF_DIR"), "core-site.xml", "hdfs-site.xml");
     addSiteFiles(conf, properties.get("hadoop-conf-dir"), "core-site.xml", "hdfs-site.xml");
     addSiteFiles(conf, properties.get("hive-conf-dir"), "hive-site.xml");
-    conf.set("fs.file.impl", LocalDisk.class.getName());
+    conf.set("fs.file.impl", LocalDiskFileSystem.class.getName());
     // Hadoop's cache would hand out whichever local file system was made first in this process.
     conf.setBoolean("fs.file.impl.disable.cache", true);
     properties.forEach(

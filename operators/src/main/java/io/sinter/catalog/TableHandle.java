@@ -22,7 +22,7 @@ import org.slf4j.LoggerFactory;
 public final class TableHandle {
   private static final Logger LOG = LoggerFactory.getLogger(TableHandle.class);
 
-  private final @Nullable Tables source;
+  private final @Nullable CatalogTables source;
   private final TableName name;
   private final Supplier<TableOperations> loader;
   private @Nullable TableOperations operations;
@@ -33,7 +33,7 @@ public final class TableHandle {
     this(name, loader, null);
   }
 
-  TableHandle(TableName name, Supplier<TableOperations> loader, @Nullable Tables source) {
+  TableHandle(TableName name, Supplier<TableOperations> loader, @Nullable CatalogTables source) {
     this.source = source;
     this.name = name;
     this.loader = loader;

@@ -19,14 +19,14 @@ import org.apache.iceberg.exceptions.NoSuchNamespaceException;
 /** The tables that a pattern matches. A namespace that cannot be listed hides only its own. */
 @Internal
 public final class TableListing {
-  private final Connection connection;
+  private final CatalogConnection connection;
   private final CatalogConfig config;
   private final TableName pattern;
   private final Namespace root;
   private final Set<TableName> found = new LinkedHashSet<>();
   private final Map<Namespace, Problem> failures = new LinkedHashMap<>();
 
-  private TableListing(Connection connection, CatalogConfig config, TableName pattern) {
+  private TableListing(CatalogConnection connection, CatalogConfig config, TableName pattern) {
     this.connection = connection;
     this.config = config;
     this.pattern = pattern;
@@ -35,7 +35,7 @@ public final class TableListing {
   }
 
   /** A plain name costs no catalog call. */
-  static TableListing of(Connection connection, CatalogConfig config, TableName pattern) {
+  static TableListing of(CatalogConnection connection, CatalogConfig config, TableName pattern) {
     TableListing listing = new TableListing(connection, config, pattern);
     if (!pattern.isPattern()) {
       listing.found.add(pattern);

@@ -67,8 +67,8 @@ public record TableView(
 
   /** Use these, not the metadata's: they keep the type of a field whose source was dropped. */
   public Map<Integer, PartitionSpec> specs() {
-    return metadata.specs().stream().anyMatch(DroppedSources::areIn)
-        ? DroppedSources.bind(this).specs()
+    return metadata.specs().stream().anyMatch(DroppedPartitionSources::areIn)
+        ? DroppedPartitionSources.bind(this).specs()
         : metadata.specsById();
   }
 
@@ -78,7 +78,7 @@ public record TableView(
       throw new SinterException(
           Code.DAMAGED_TABLE, "Table " + name + " has files of a missing partition spec " + specId);
     }
-    return DroppedSources.areIn(spec);
+    return DroppedPartitionSources.areIn(spec);
   }
 
   /**
@@ -86,10 +86,10 @@ public record TableView(
    * current schema: here that schema also has each dropped partition source. Never commit it.
    */
   public TableView withDroppedSources() {
-    if (metadata.specs().stream().noneMatch(DroppedSources::areIn)) {
+    if (metadata.specs().stream().noneMatch(DroppedPartitionSources::areIn)) {
       return this;
     }
-    Schema schema = DroppedSources.bind(this).schema();
+    Schema schema = DroppedPartitionSources.bind(this).schema();
     return with(
         TableMetadata.buildFrom(metadata)
             .setCurrentSchema(schema, metadata.lastColumnId())

@@ -3,12 +3,12 @@ package io.sinter.commit;
 import io.sinter.Internal;
 import io.sinter.catalog.Backoff;
 import io.sinter.catalog.TableHandle;
-import io.sinter.options.Policy;
-import io.sinter.snapshot.Manifests;
-import io.sinter.task.HiddenHistory;
-import io.sinter.task.Kind;
+import io.sinter.options.TablePolicy;
+import io.sinter.snapshot.ManifestCache;
+import io.sinter.task.HiddenHistoryCheck;
 import io.sinter.task.Outcome;
 import io.sinter.task.PlanHeader;
+import io.sinter.task.TaskKind;
 import io.sinter.task.TaskResult;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -26,7 +26,7 @@ import java.util.function.Function;
 @Internal
 public final class Committer {
   private final TableHandle table;
-  private final Manifests manifests;
+  private final ManifestCache manifests;
   private final PlanHeader plan;
   private final InstantSource clock;
   private final List<TaskResult> waiting = new ArrayList<>();
@@ -38,7 +38,7 @@ public final class Committer {
 
   public Committer(
       TableHandle table,
-      Manifests manifests,
+      ManifestCache manifests,
       PlanHeader plan,
       InstantSource clock,
       Backoff backoff) {
@@ -60,13 +60,14 @@ public final class Committer {
     } else if (result.problem() != null) {
       outcome = outcome.plus(Outcome.failed(result.problem()));
     } else if (result.setAside().isEmpty()) {
-      outcome = outcome.plus(Outcome.replan("its snapshot or table is gone" + HiddenHistory.HINT));
+      outcome =
+          outcome.plus(Outcome.replan("its snapshot or table is gone" + HiddenHistoryCheck.HINT));
     }
   }
 
   /** Commits what is ready, if the plan is complete or a partial commit is due. */
   public void commitIfDue() {
-    Policy policy = plan.policy();
+    TablePolicy policy = plan.policy();
     if (plan.stopsOnFailure() && outcome.problem() != null) {
       abandon();
       return;
@@ -98,7 +99,9 @@ public final class Committer {
     } else {
       commit(
           all,
-          bench -> List.of(new DataStep(bench, rewrites(all)), new DeleteStep(bench, others(all))));
+          bench ->
+              List.of(
+                  new DataFileStep(bench, rewrites(all)), new DeleteFileStep(bench, others(all))));
     }
   }
 
@@ -106,20 +109,21 @@ public final class Committer {
     List<TaskResult> rewrites = rewrites(ready);
     List<TaskResult> others = others(ready);
     if (!rewrites.isEmpty()) {
-      commit(rewrites, bench -> List.of(new DataStep(bench, rewrites)));
+      commit(rewrites, bench -> List.of(new DataFileStep(bench, rewrites)));
     }
     // A rebase leaves its retiring to this step.
     if (!others.isEmpty() || (outcome.rebasedRows() > 0 && arrived == plan.taskCount())) {
-      commit(others, bench -> List.of(new DeleteStep(bench, others)));
+      commit(others, bench -> List.of(new DeleteFileStep(bench, others)));
     }
   }
 
-  private void commit(List<TaskResult> results, Function<Workbench, List<Step>> steps) {
+  private void commit(List<TaskResult> results, Function<RebaseFiles, List<CommitStep>> steps) {
     // From here the batch owns the files: only it knows whether they may have become the table's.
     waiting.removeIf(
         result ->
             results.stream().anyMatch(taken -> taken.task().index() == result.task().index()));
-    Batch batch = new Batch(table, manifests, new Receipts(plan, outcome, clock), results, steps);
+    CommitBatch batch =
+        new CommitBatch(table, manifests, new ReceiptWriter(plan, outcome, clock), results, steps);
     Outcome committed = batch.commit(backoff);
     backoff = committed.problem() == null ? backoff : backoff.withoutPatience();
     outcome = outcome.plus(committed);
@@ -127,7 +131,7 @@ public final class Committer {
   }
 
   private static boolean isRewrite(TaskResult result) {
-    return result.task().kind() == Kind.REWRITE;
+    return result.task().kind() == TaskKind.REWRITE;
   }
 
   private static List<TaskResult> rewrites(List<TaskResult> results) {

@@ -3,8 +3,8 @@ package io.sinter.error;
 import io.sinter.Internal;
 
 /**
- * A sound file that a rewrite could not carry faithfully. Whoever opened it adds the
- * file's name to the message.
+ * A sound file that a rewrite could not carry faithfully. Whoever opened it adds the file's name to
+ * the message.
  */
 @Internal
 public final class UnsupportedFileException extends RuntimeException {

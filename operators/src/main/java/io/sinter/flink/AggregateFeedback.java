@@ -1,6 +1,6 @@
 package io.sinter.flink;
 
-import io.sinter.flink.Messages.Signal;
+import io.sinter.flink.StageMessages.Signal;
 import java.io.IOException;
 import java.io.Serializable;
 import java.io.UncheckedIOException;

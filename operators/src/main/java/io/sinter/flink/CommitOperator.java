@@ -1,9 +1,9 @@
 package io.sinter.flink;
 
 import io.sinter.commit.Committer;
-import io.sinter.flink.Messages.Delivery;
-import io.sinter.flink.Messages.PlanEnded;
-import io.sinter.schedule.Services;
+import io.sinter.flink.StageMessages.Delivery;
+import io.sinter.flink.StageMessages.PlanEnded;
+import io.sinter.schedule.StageServices;
 import io.sinter.task.PlanHeader;
 import io.sinter.task.TaskResult;
 import java.io.IOException;
@@ -51,7 +51,7 @@ final class CommitOperator extends StageOperator<Delivery, Void> {
       inboxes.remove(plan.id());
       return;
     }
-    Services services = Services.SHARED;
+    StageServices services = StageServices.SHARED;
     Committer committer =
         new Committer(
             tables.handle(plan.table()),

@@ -4,8 +4,8 @@ import io.sinter.Internal;
 import io.sinter.catalog.CatalogConfig;
 import io.sinter.catalog.TableName;
 import io.sinter.error.SinterException;
-import io.sinter.options.Settings;
-import io.sinter.schedule.request.Goal;
+import io.sinter.options.JobSettings;
+import io.sinter.schedule.request.CompactionRequest;
 import java.io.Serializable;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -22,8 +22,8 @@ public record JobSpec(
     String uid,
     CatalogConfig catalog,
     List<TableName> tables,
-    Settings settings,
-    @Nullable Goal goal,
+    JobSettings settings,
+    @Nullable CompactionRequest goal,
     int parallelism)
     implements Serializable {
   public static final String DEFAULT_UID = "sinter";

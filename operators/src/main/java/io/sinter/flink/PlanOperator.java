@@ -2,18 +2,18 @@ package io.sinter.flink;
 
 import io.sinter.catalog.TableName;
 import io.sinter.error.Problem;
-import io.sinter.flink.Messages.Order;
-import io.sinter.flink.Messages.PlanEnded;
-import io.sinter.flink.Messages.Signal;
-import io.sinter.flink.Messages.SlotFreed;
-import io.sinter.schedule.Dispatcher.Assignment;
-import io.sinter.schedule.Driver;
-import io.sinter.schedule.Keeper;
-import io.sinter.schedule.OneShot;
+import io.sinter.flink.StageMessages.Order;
+import io.sinter.flink.StageMessages.PlanEnded;
+import io.sinter.flink.StageMessages.Signal;
+import io.sinter.flink.StageMessages.SlotFreed;
+import io.sinter.schedule.ContinuousDriver;
+import io.sinter.schedule.OnePassDriver;
 import io.sinter.schedule.Scheduler;
-import io.sinter.schedule.Services;
-import io.sinter.schedule.request.Goal;
-import io.sinter.watch.Observation;
+import io.sinter.schedule.StageServices;
+import io.sinter.schedule.TableDriver;
+import io.sinter.schedule.TaskDispatcher.Assignment;
+import io.sinter.schedule.request.CompactionRequest;
+import io.sinter.watch.TableChange;
 import java.io.IOException;
 import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
@@ -28,7 +28,7 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.jspecify.annotations.Nullable;
 
 /** The plan stage. It sends a task only to a free worker, so nothing queues ahead of a barrier. */
-final class PlanOperator extends StageOperator<Observation, Order> implements BoundedOneInput {
+final class PlanOperator extends StageOperator<TableChange, Order> implements BoundedOneInput {
   private static final long serialVersionUID = 1L;
   private static final long TICK_MILLIS = 15;
 
@@ -41,9 +41,9 @@ final class PlanOperator extends StageOperator<Observation, Order> implements Bo
   }
 
   private final Reporting reporting;
-  private transient BlockingQueue<Observation> observations;
+  private transient BlockingQueue<TableChange> observations;
   private transient TableMetrics tableMetrics;
-  private transient @Nullable OneShot pass;
+  private transient @Nullable OnePassDriver pass;
   private transient boolean reported;
   private transient boolean inputEnded;
 
@@ -56,23 +56,23 @@ final class PlanOperator extends StageOperator<Observation, Order> implements Bo
   public void open() throws Exception {
     super.open();
     observations = new LinkedBlockingQueue<>();
-    tableMetrics = new TableMetrics(getMetricGroup(), Services.SHARED.clock());
-    Goal goal = job.goal();
+    tableMetrics = new TableMetrics(getMetricGroup(), StageServices.SHARED.clock());
+    CompactionRequest goal = job.goal();
     if (goal != null) {
       pass =
-          new OneShot(
+          new OnePassDriver(
               tables.handle(job.tables().get(0)),
               job.settings(),
               goal,
-              Services.SHARED,
+              StageServices.SHARED,
               job.parallelism());
-      observations.add(new Observation(job.tables().get(0), true));
+      observations.add(new TableChange(job.tables().get(0), true));
     }
     inBackground(this::schedule);
   }
 
   @Override
-  public void processElement(StreamRecord<Observation> record) {
+  public void processElement(StreamRecord<TableChange> record) {
     observations.add(record.getValue());
   }
 
@@ -81,10 +81,10 @@ final class PlanOperator extends StageOperator<Observation, Order> implements Bo
     int[] keys = keysBySlot(job.parallelism());
     feedback.begin(epoch);
     try (Scheduler scheduler =
-        new Scheduler(job.parallelism(), this::driver, Services.SHARED.clock())) {
-      Optional<OneShot.Report> report = Optional.empty();
+        new Scheduler(job.parallelism(), this::driver, StageServices.SHARED.clock())) {
+      Optional<OnePassDriver.Report> report = Optional.empty();
       while (report.isEmpty()) {
-        Observation next = observations.poll(TICK_MILLIS, TimeUnit.MILLISECONDS);
+        TableChange next = observations.poll(TICK_MILLIS, TimeUnit.MILLISECONDS);
         for (; next != null; next = observations.poll()) {
           scheduler.observe(next);
         }
@@ -97,18 +97,18 @@ final class PlanOperator extends StageOperator<Observation, Order> implements Bo
         }
         report = pass == null ? Optional.empty() : pass.report();
       }
-      OneShot.Report last = report.get();
+      OnePassDriver.Report last = report.get();
       onMailbox(() -> report(last));
     }
   }
 
-  private Driver driver(TableName table) {
+  private TableDriver driver(TableName table) {
     return pass != null
         ? pass
-        : new Keeper(
+        : new ContinuousDriver(
             tables.handle(table),
             job.settings(),
-            Services.SHARED,
+            StageServices.SHARED,
             job.parallelism(),
             tableMetrics.of(table));
   }
@@ -135,13 +135,13 @@ final class PlanOperator extends StageOperator<Observation, Order> implements Bo
     return keys;
   }
 
-  private void report(OneShot.Report report) throws IOException {
+  private void report(OnePassDriver.Report report) throws IOException {
     reported = true;
     Problem problem = report.problem();
     if (problem != null && reporting == Reporting.BY_FAILING) {
       throw new SuppressRestartsException(problem.toException());
     }
-    ListAccumulator<OneShot.Report> reports = new ListAccumulator<>();
+    ListAccumulator<OnePassDriver.Report> reports = new ListAccumulator<>();
     reports.add(report);
     getRuntimeContext().addAccumulator(job.uid(), reports);
     if (!inputEnded) {

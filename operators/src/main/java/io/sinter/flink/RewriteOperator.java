@@ -5,12 +5,12 @@ import io.sinter.catalog.TableHandle;
 import io.sinter.catalog.TableName;
 import io.sinter.error.Problem;
 import io.sinter.error.SinterException.Code;
-import io.sinter.flink.Messages.Delivery;
-import io.sinter.flink.Messages.Order;
-import io.sinter.flink.Messages.SlotFreed;
+import io.sinter.flink.StageMessages.Delivery;
+import io.sinter.flink.StageMessages.Order;
+import io.sinter.flink.StageMessages.SlotFreed;
 import io.sinter.flink.sort.SpillingSorter;
-import io.sinter.rewrite.Worker;
-import io.sinter.schedule.Services;
+import io.sinter.rewrite.RewriteWorker;
+import io.sinter.schedule.StageServices;
 import io.sinter.task.PlanHeader;
 import io.sinter.task.Task;
 import io.sinter.task.TaskResult;
@@ -83,16 +83,16 @@ final class RewriteOperator extends StageOperator<Order, Delivery> {
     feedback.send(order.epoch(), new SlotFreed(order.slot()));
   }
 
-  private Worker worker(TableHandle table, Task task) {
+  private RewriteWorker worker(TableHandle table, Task task) {
     List<String> spill =
         List.of(getContainingTask().getEnvironment().getTaskManagerInfo().getTmpDirectories());
-    Backoff backoff = Services.SHARED.backoff();
+    Backoff backoff = StageServices.SHARED.backoff();
     if (task.plan().id().equals(outwaited.get(table.name()))) {
       backoff = backoff.withoutPatience();
     }
-    return new Worker(
+    return new RewriteWorker(
         table,
-        Services.SHARED.manifests(),
+        StageServices.SHARED.manifests(),
         task,
         slotsPerProcess,
         SpillingSorter.in(spill),
@@ -125,12 +125,12 @@ final class RewriteOperator extends StageOperator<Order, Delivery> {
   /** A running task. If it is abandoned, its files are deleted whenever it gets to its end. */
   private static final class Running {
     private final TableHandle table;
-    private final Worker worker;
+    private final RewriteWorker worker;
     private final CountDownLatch done = new CountDownLatch(1);
     private volatile @Nullable TaskResult result;
     private volatile boolean abandoned;
 
-    Running(TableHandle table, Worker worker) {
+    Running(TableHandle table, RewriteWorker worker) {
       this.table = table;
       this.worker = worker;
     }

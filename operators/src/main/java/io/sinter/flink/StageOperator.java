@@ -1,7 +1,7 @@
 package io.sinter.flink;
 
-import io.sinter.catalog.Tables;
-import io.sinter.io.Overlap;
+import io.sinter.catalog.CatalogTables;
+import io.sinter.io.IoParallelism;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.RejectedExecutionException;
 import org.apache.flink.api.common.operators.MailboxExecutor;
@@ -16,7 +16,7 @@ abstract class StageOperator<I, O> extends AbstractStreamOperator<O>
   private static final long serialVersionUID = 1L;
 
   final JobSpec job;
-  transient Tables tables;
+  transient CatalogTables tables;
   transient Feedback feedback;
   transient MailboxExecutor mailbox;
   private transient ExecutorService threads;
@@ -28,13 +28,13 @@ abstract class StageOperator<I, O> extends AbstractStreamOperator<O>
 
   @Override
   public void open() throws Exception {
-    tables = new Tables(job.catalog());
+    tables = new CatalogTables(job.catalog());
     feedback = new AggregateFeedback(getRuntimeContext().getGlobalAggregateManager(), job.uid());
     mailbox =
         getContainingTask()
             .getMailboxExecutorFactory()
             .createExecutor(getOperatorConfig().getChainIndex());
-    threads = Overlap.threadPerJob("stage");
+    threads = IoParallelism.threadPerJob("stage");
   }
 
   /** Stages turn a table's failures into outcomes, so whatever escapes fails the job. */
@@ -79,7 +79,7 @@ abstract class StageOperator<I, O> extends AbstractStreamOperator<O>
   public void close() throws Exception {
     ended = true;
     if (threads != null) {
-      Overlap.stop(threads);
+      IoParallelism.stop(threads);
       cleanUp();
     }
     IOUtils.closeAll(tables, super::close);

@@ -1,7 +1,7 @@
 package io.sinter.flink;
 
 import io.sinter.catalog.TableName;
-import io.sinter.schedule.Vitals;
+import io.sinter.schedule.TableStats;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -17,19 +17,19 @@ final class TableMetrics {
   private final InstantSource clock;
 
   /** Flink cannot unregister a metric, so a table that comes back gets its old ones. */
-  private final Map<TableName, Vitals> registered = new HashMap<>();
+  private final Map<TableName, TableStats> registered = new HashMap<>();
 
   TableMetrics(MetricGroup operator, InstantSource clock) {
     this.root = operator.addGroup("sinter");
     this.clock = clock;
   }
 
-  Vitals of(TableName table) {
+  TableStats of(TableName table) {
     return registered.computeIfAbsent(table, this::register);
   }
 
-  private Vitals register(TableName table) {
-    Vitals vitals = new Vitals();
+  private TableStats register(TableName table) {
+    TableStats vitals = new TableStats();
     MetricGroup group = root.addGroup("table", table.text());
     gauge(group, "dataFiles", () -> vitals.debt().dataFiles());
     gauge(group, "smallFiles", () -> vitals.debt().smallFiles());
@@ -51,7 +51,7 @@ final class TableMetrics {
     return vitals;
   }
 
-  private long ageOfEqualities(Vitals vitals) {
+  private long ageOfEqualities(TableStats vitals) {
     Instant oldest = vitals.debt().oldestEqualityDelete();
     return oldest == null ? 0 : Math.max(0, Duration.between(oldest, clock.instant()).toSeconds());
   }

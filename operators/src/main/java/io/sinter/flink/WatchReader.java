@@ -1,10 +1,10 @@
 package io.sinter.flink;
 
-import io.sinter.catalog.Tables;
+import io.sinter.catalog.CatalogTables;
 import io.sinter.flink.WatchSource.Nothing;
-import io.sinter.schedule.Services;
-import io.sinter.watch.Observation;
-import io.sinter.watch.Watcher;
+import io.sinter.schedule.StageServices;
+import io.sinter.watch.TableChange;
+import io.sinter.watch.TableWatcher;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -20,13 +20,13 @@ import org.jspecify.annotations.Nullable;
  * stays open until the pass has ended: a stage that waited past the end of its input would hold
  * back every checkpoint.
  */
-final class WatchReader implements SourceReader<Observation, Nothing> {
+final class WatchReader implements SourceReader<TableChange, Nothing> {
   private static final Executor NEXT_TICK =
       CompletableFuture.delayedExecutor(25, TimeUnit.MILLISECONDS, Runnable::run);
 
   private final JobSpec job;
-  private @Nullable Tables tables;
-  private @Nullable Watcher watcher;
+  private @Nullable CatalogTables tables;
+  private @Nullable TableWatcher watcher;
   private boolean passEnded;
 
   WatchReader(JobSpec job) {
@@ -36,13 +36,14 @@ final class WatchReader implements SourceReader<Observation, Nothing> {
   @Override
   public void start() {
     if (job.goal() == null) {
-      tables = Tables.forPolling(job.catalog());
-      watcher = new Watcher(tables, job.tables(), job.settings(), Services.SHARED.clock());
+      tables = CatalogTables.forPolling(job.catalog());
+      watcher =
+          new TableWatcher(tables, job.tables(), job.settings(), StageServices.SHARED.clock());
     }
   }
 
   @Override
-  public InputStatus pollNext(ReaderOutput<Observation> output) {
+  public InputStatus pollNext(ReaderOutput<TableChange> output) {
     if (watcher == null) {
       return passEnded ? InputStatus.END_OF_INPUT : InputStatus.NOTHING_AVAILABLE;
     }

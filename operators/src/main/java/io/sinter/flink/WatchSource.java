@@ -1,7 +1,7 @@
 package io.sinter.flink;
 
 import com.dynatrace.hash4j.hashing.Hashing;
-import io.sinter.watch.Observation;
+import io.sinter.watch.TableChange;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The watch stage. It has no splits and no state: after a restart it looks at every table again.
  */
-final class WatchSource implements Source<Observation, WatchSource.Nothing, WatchSource.Nothing> {
+final class WatchSource implements Source<TableChange, WatchSource.Nothing, WatchSource.Nothing> {
   private static final long serialVersionUID = 1L;
 
   /** Stands where Flink wants a split and a checkpoint. */
@@ -45,7 +45,7 @@ final class WatchSource implements Source<Observation, WatchSource.Nothing, Watc
   /** Ends the source of one pass, from a later stage, by way of its enumerator. */
   static void end(JobSpec job, TaskOperatorEventGateway jobManager) throws IOException {
     // How Flink derives an operator's id from its uid. Savepoints rely on it, so it cannot change.
-    byte[] uid = Topology.uid(job, Topology.WATCH).getBytes(StandardCharsets.UTF_8);
+    byte[] uid = JobTopology.uid(job, JobTopology.WATCH).getBytes(StandardCharsets.UTF_8);
     OperatorID id = new OperatorID(Hashing.murmur3_128().hashBytesTo128Bits(uid).toByteArray());
     jobManager.sendOperatorEventToCoordinator(
         id, new SerializedValue<>(new SourceEventWrapper(new PassEnded())));
@@ -58,7 +58,7 @@ final class WatchSource implements Source<Observation, WatchSource.Nothing, Watc
   }
 
   @Override
-  public SourceReader<Observation, Nothing> createReader(SourceReaderContext context) {
+  public SourceReader<TableChange, Nothing> createReader(SourceReaderContext context) {
     return new WatchReader(job);
   }
 

@@ -2,7 +2,7 @@ package io.sinter.format;
 
 import io.sinter.Internal;
 import io.sinter.catalog.TableView;
-import io.sinter.io.Overlap;
+import io.sinter.io.IoParallelism;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -41,7 +41,8 @@ public final class DroppedColumns {
   /** Looks at many files at once, so that {@link #areIn} need not wait for the store. */
   public void inspect(List<DataFile> files) {
     if (wereDropped) {
-      Overlap.DEFAULT.all(files.stream().<Supplier<Boolean>>map(f -> () -> areIn(f)).toList());
+      IoParallelism.DEFAULT.all(
+          files.stream().<Supplier<Boolean>>map(f -> () -> areIn(f)).toList());
     }
   }
 

@@ -3,9 +3,9 @@ package io.sinter.format;
 import io.sinter.Internal;
 import io.sinter.format.avro.StoredAvro;
 import io.sinter.format.column.BatchWriter;
-import io.sinter.format.column.Columns;
+import io.sinter.format.column.SchemaLeaves;
 import io.sinter.format.column.StoredFile;
-import io.sinter.format.fetch.Fetched;
+import io.sinter.format.fetch.FetchedFile;
 import io.sinter.format.orc.OrcBatches;
 import io.sinter.format.orc.StoredOrc;
 import io.sinter.format.parquet.read.ParquetOpener;
@@ -23,24 +23,24 @@ import org.apache.iceberg.io.OutputFile;
 public final class FileFormats {
   private FileFormats() {}
 
-  public static StoredFile read(FileFormat format, Fetched file, ParquetOpener parquet)
+  public static StoredFile read(FileFormat format, FetchedFile file, ParquetOpener parquet)
       throws IOException {
     return switch (format) {
       case PARQUET -> new StoredParquet(parquet.open(file));
       case AVRO -> {
         InputStream in = file.input().newStream();
-        yield Fetched.orClose(in, () -> new StoredAvro(in));
+        yield FetchedFile.orClose(in, () -> new StoredAvro(in));
       }
       case ORC -> {
         OrcBatches batches = new OrcBatches(file.input());
-        yield Fetched.orClose(batches, () -> new StoredOrc(batches));
+        yield FetchedFile.orClose(batches, () -> new StoredOrc(batches));
       }
       default -> throw new IllegalArgumentException("Format " + format + " has no rows");
     };
   }
 
   public static BatchWriter write(
-      FileFormat format, OutputFile file, Columns columns, Map<String, String> tableProperties)
+      FileFormat format, OutputFile file, SchemaLeaves columns, Map<String, String> tableProperties)
       throws IOException {
     return format == FileFormat.PARQUET
         ? new ColumnarWriter(file, columns, WriteSettings.forData(tableProperties))

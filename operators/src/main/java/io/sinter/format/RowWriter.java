@@ -4,13 +4,13 @@ import io.sinter.error.SinterException;
 import io.sinter.format.avro.AvroEncoder;
 import io.sinter.format.column.BatchWriter;
 import io.sinter.format.column.Batches;
-import io.sinter.format.column.Columns;
 import io.sinter.format.column.LiveEntries;
+import io.sinter.format.column.SchemaLeaves;
+import io.sinter.format.metrics.ColumnSummary;
 import io.sinter.format.metrics.FileMetrics;
-import io.sinter.format.metrics.Summary;
 import io.sinter.format.orc.OrcEncoder;
 import io.sinter.format.row.EncodedRows;
-import io.sinter.format.row.RowTrees;
+import io.sinter.format.row.RowAssembler;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -29,22 +29,23 @@ import org.apache.iceberg.shaded.org.apache.parquet.column.statistics.Statistics
  * Writes an Avro or ORC file. Iceberg lays the file out; the values reach it as they were stored.
  */
 final class RowWriter implements BatchWriter {
-  private final Columns columns;
+  private final SchemaLeaves columns;
   private final FileAppender<List<?>> appender;
   private final EncodedRows encoded;
-  private final RowTrees trees;
+  private final RowAssembler trees;
 
   // For ORC, whose metrics in Iceberg miss the nulls of a null struct. Avro files have none.
-  private final List<Summary> summaries = new ArrayList<>();
+  private final List<ColumnSummary> summaries = new ArrayList<>();
   private final List<Statistics<?>> statistics = new ArrayList<>();
 
   private boolean closed;
 
-  RowWriter(FileFormat format, OutputFile file, Columns columns, Map<String, String> properties)
+  RowWriter(
+      FileFormat format, OutputFile file, SchemaLeaves columns, Map<String, String> properties)
       throws IOException {
     this.columns = columns;
     this.encoded = new EncodedRows(columns);
-    this.trees = new RowTrees(columns);
+    this.trees = new RowAssembler(columns);
     MetricsConfig counts = FileMetrics.countsOnly();
     this.appender =
         switch (format) {
@@ -64,7 +65,7 @@ final class RowWriter implements BatchWriter {
           default -> throw SinterException.badInput("Cannot write data files as " + format);
         };
     for (int i = 0; format == FileFormat.ORC && i < columns.size(); i++) {
-      summaries.add(new Summary(columns.leaf(i)));
+      summaries.add(new ColumnSummary(columns.leaf(i)));
       statistics.add(Statistics.createStats(columns.leaf(i).type()));
     }
   }

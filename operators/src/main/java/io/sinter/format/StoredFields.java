@@ -4,10 +4,10 @@ import io.sinter.Internal;
 import io.sinter.error.UnsupportedFileException;
 import io.sinter.format.bind.StoredField;
 import io.sinter.format.column.StoredFile;
-import io.sinter.format.fetch.Fetched;
+import io.sinter.format.fetch.FetchedFile;
 import io.sinter.format.fetch.ReadAhead;
 import io.sinter.format.parquet.read.ParquetOpener;
-import io.sinter.io.Overlap;
+import io.sinter.io.IoParallelism;
 import java.io.IOException;
 import java.util.HashSet;
 import java.util.List;
@@ -30,17 +30,18 @@ public final class StoredFields {
    * there is no telling.
    */
   public static Set<Integer> ids(FileIO io, DataFile file) {
-    try (ParquetOpener parquet = new ParquetOpener(new ReadAhead(io, List.of(), Overlap.NONE));
+    try (ParquetOpener parquet =
+            new ParquetOpener(new ReadAhead(io, List.of(), IoParallelism.NONE));
         StoredFile stored =
             FileFormats.read(
-                file.format(), Fetched.endOf(io.newInputFile(file.location())), parquet)) {
+                file.format(), FetchedFile.endOf(io.newInputFile(file.location())), parquet)) {
       Set<Integer> ids = new HashSet<>();
       return addIds(StoredField.root(stored.schema()), ids) ? ids : Set.of();
     } catch (UnsupportedFileException | ParquetDecodingException | NotFoundException e) {
       // It stops only its own task, which says why.
       return Set.of();
     } catch (IOException | RuntimeException e) {
-      throw Fetched.unreadable(file.location(), e);
+      throw FetchedFile.unreadable(file.location(), e);
     }
   }
 

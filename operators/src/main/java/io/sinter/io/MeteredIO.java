@@ -15,8 +15,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Passes every byte through a {@link Meter}, and remembers the files that it created. It deletes
- * only those, so work that holds no other {@link FileIO} cannot delete a file of the table's.
+ * Passes every byte through a {@link ByteMeter}, and remembers the files that it created. It
+ * deletes only those, so work that holds no other {@link FileIO} cannot delete a file of the
+ * table's.
  */
 @Internal
 public final class MeteredIO implements FileIO {
@@ -24,21 +25,21 @@ public final class MeteredIO implements FileIO {
   private static final Logger LOG = LoggerFactory.getLogger(MeteredIO.class);
 
   private final FileIO io;
-  private final Meter meter;
-  private final Overlap overlap;
+  private final ByteMeter meter;
+  private final IoParallelism overlap;
   private final Set<String> created = ConcurrentHashMap.newKeySet();
 
-  public MeteredIO(FileIO io, Meter meter) {
-    this(io, meter, Overlap.DEFAULT);
+  public MeteredIO(FileIO io, ByteMeter meter) {
+    this(io, meter, IoParallelism.DEFAULT);
   }
 
-  public MeteredIO(FileIO io, Meter meter, Overlap overlap) {
+  public MeteredIO(FileIO io, ByteMeter meter, IoParallelism overlap) {
     this.overlap = overlap;
     this.io = io;
     this.meter = meter;
   }
 
-  Overlap overlap() {
+  IoParallelism overlap() {
     return overlap;
   }
 
@@ -104,7 +105,7 @@ public final class MeteredIO implements FileIO {
     return io.properties();
   }
 
-  private record Input(InputFile file, Meter meter) implements InputFile {
+  private record Input(InputFile file, ByteMeter meter) implements InputFile {
     @Override
     public long getLength() {
       return file.getLength();
@@ -131,7 +132,7 @@ public final class MeteredIO implements FileIO {
     }
   }
 
-  private record Output(OutputFile file, Meter meter) implements OutputFile {
+  private record Output(OutputFile file, ByteMeter meter) implements OutputFile {
     @Override
     public PositionOutputStream create() {
       return new Out(file.create(), meter);
@@ -160,9 +161,9 @@ public final class MeteredIO implements FileIO {
 
   private static final class In extends SeekableInputStream {
     private final SeekableInputStream stream;
-    private final Meter meter;
+    private final ByteMeter meter;
 
-    In(SeekableInputStream stream, Meter meter) {
+    In(SeekableInputStream stream, ByteMeter meter) {
       this.stream = stream;
       this.meter = meter;
     }
@@ -199,9 +200,9 @@ public final class MeteredIO implements FileIO {
 
   private static final class Out extends PositionOutputStream {
     private final PositionOutputStream stream;
-    private final Meter meter;
+    private final ByteMeter meter;
 
-    Out(PositionOutputStream stream, Meter meter) {
+    Out(PositionOutputStream stream, ByteMeter meter) {
       this.stream = stream;
       this.meter = meter;
     }

@@ -2,7 +2,7 @@ package io.sinter.plan;
 
 import io.sinter.Internal;
 import io.sinter.snapshot.Partition;
-import io.sinter.task.Group;
+import io.sinter.task.FileGroup;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  */
 @Internal
 public record Plan(
-    List<Group> groups,
+    List<FileGroup> groups,
     List<Choice> partitions,
     List<Deferral> deferred,
     @Nullable Instant nextChange) {
@@ -86,7 +86,7 @@ public record Plan(
   }
 
   public long expectedBytes() {
-    return groups.stream().mapToLong(Group::expectedBytes).sum();
+    return groups.stream().mapToLong(FileGroup::expectedBytes).sum();
   }
 
   /** Whether nothing can be done now, but something could with more budget. */

@@ -4,8 +4,8 @@ import io.sinter.Internal;
 import io.sinter.plan.Plan.Cause;
 import io.sinter.plan.Plan.Choice;
 import io.sinter.snapshot.LiveFiles;
-import io.sinter.task.Group;
-import io.sinter.task.Kind;
+import io.sinter.task.FileGroup;
+import io.sinter.task.TaskKind;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -19,32 +19,32 @@ import org.jspecify.annotations.Nullable;
 /** The policy as a function: a table's files, its options and the time in; a plan out. */
 @Internal
 public final class Planner {
-  private final Situation situation;
-  private final Grouping grouping;
+  private final PlannerInput situation;
+  private final FileGrouper grouping;
   private @Nullable Instant nextChange;
 
-  private Planner(Situation situation) {
+  private Planner(PlannerInput situation) {
     this.situation = situation;
-    this.grouping = new Grouping(situation.policy(), situation.budgetBytes());
+    this.grouping = new FileGrouper(situation.policy(), situation.budgetBytes());
   }
 
-  public static Plan plan(Situation situation) {
+  public static Plan plan(PlannerInput situation) {
     return new Planner(situation).plan();
   }
 
   private Plan plan() {
-    List<Map.Entry<Choice, PartitionWork>> due = new ArrayList<>();
+    List<Map.Entry<Choice, PartitionPlanner>> due = new ArrayList<>();
     duePartitions().forEach(work -> due.add(Map.entry(work.choice(), work)));
     due.sort(Map.Entry.comparingByKey(Comparator.comparingDouble(Choice::score).reversed()));
     List<Choice> chosen = new ArrayList<>();
-    for (Map.Entry<Choice, PartitionWork> partition : due) {
+    for (Map.Entry<Choice, PartitionPlanner> partition : due) {
       int before = grouping.groups().size();
       grouping.add(partition.getValue(), partition.getKey());
       if (grouping.groups().size() > before) {
         chosen.add(partition.getKey());
       }
     }
-    List<Group> groups = new ArrayList<>(grouping.groups());
+    List<FileGroup> groups = new ArrayList<>(grouping.groups());
     groups.sort(jobOrder(situation));
     if (groups.isEmpty()) {
       // Any other commit retires these on its way.
@@ -56,7 +56,7 @@ public final class Planner {
     return new Plan(groups, chosen, grouping.deferred(), nextChange);
   }
 
-  private List<PartitionWork> duePartitions() {
+  private List<PartitionPlanner> duePartitions() {
     LiveFiles files = situation.files();
     long tableRows = files.data().stream().mapToLong(DataFile::recordCount).sum();
     List<DeleteFile> globals =
@@ -65,11 +65,11 @@ public final class Planner {
             .flatMap(f -> files.deletesFor(f).globalEqualities().stream())
             .filter(situation::isWorthResolving)
             .toList();
-    boolean globalsDue = PartitionWork.areDue(globals, situation);
-    List<PartitionWork> due = new ArrayList<>();
+    boolean globalsDue = PartitionPlanner.areDue(globals, situation);
+    List<PartitionPlanner> due = new ArrayList<>();
     for (List<DataFile> partition : files.partitions().values()) {
       if (situation.aim().selected().test(partition.get(0))) {
-        PartitionWork work = new PartitionWork(situation, partition, tableRows, globalsDue);
+        PartitionPlanner work = new PartitionPlanner(situation, partition, tableRows, globalsDue);
         changesAt(work.nextChange());
         changesAt(work.pinnedDueAt());
         if (work.waitsForPace()) {
@@ -84,7 +84,7 @@ public final class Planner {
     return due;
   }
 
-  private boolean isQuiet(PartitionWork work) {
+  private boolean isQuiet(PartitionPlanner work) {
     Instant quietAt = work.quietAt();
     if (!quietAt.isAfter(situation.now())) {
       return true;
@@ -94,7 +94,7 @@ public final class Planner {
     return false;
   }
 
-  private Optional<Group> retirement() {
+  private Optional<FileGroup> retirement() {
     List<DeleteFile> dangling =
         situation.files().deletesUnusedBy(situation.files().data()).stream()
             .filter(situation.aim().selected())
@@ -103,7 +103,7 @@ public final class Planner {
       return Optional.empty();
     }
     // They cost a reader next to nothing, so a few are not worth a commit of their own at once.
-    Instant dueByAge = PartitionWork.dueByAge(dangling.get(0), situation);
+    Instant dueByAge = PartitionPlanner.dueByAge(dangling.get(0), situation);
     if (dangling.size() < situation.policy().positionDeleteFileThreshold()
         && dueByAge.isAfter(situation.now())) {
       changesAt(dueByAge);
@@ -111,18 +111,18 @@ public final class Planner {
     }
     String reason = dangling.size() + " delete files apply to no data file";
     return Optional.of(
-        new Group(Kind.RETIRE, dangling.get(0).specId(), "", List.of(), 0, 0, 0, reason));
+        new FileGroup(TaskKind.RETIRE, dangling.get(0).specId(), "", List.of(), 0, 0, 0, reason));
   }
 
-  static Comparator<Group> jobOrder(Situation situation) {
-    Comparator<Group> bytes = Comparator.comparingLong(Group::inputBytes);
-    Comparator<Group> files = Comparator.comparingInt(group -> group.files().size());
+  static Comparator<FileGroup> jobOrder(PlannerInput situation) {
+    Comparator<FileGroup> bytes = Comparator.comparingLong(FileGroup::inputBytes);
+    Comparator<FileGroup> files = Comparator.comparingInt(group -> group.files().size());
     return switch (situation.policy().jobOrder()) {
       case BYTES_ASC -> bytes;
       case BYTES_DESC -> bytes.reversed();
       case FILES_ASC -> files;
       case FILES_DESC -> files.reversed();
-      case NONE -> Comparator.comparingDouble(Group::score).reversed();
+      case NONE -> Comparator.comparingDouble(FileGroup::score).reversed();
     };
   }
 

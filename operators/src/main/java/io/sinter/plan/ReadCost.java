@@ -2,7 +2,7 @@ package io.sinter.plan;
 
 import io.sinter.Internal;
 import io.sinter.plan.Plan.Estimate;
-import io.sinter.task.FileSizes;
+import io.sinter.task.FileSizeLimits;
 import java.util.List;
 import java.util.function.Predicate;
 import org.apache.iceberg.TableProperties;
@@ -21,25 +21,25 @@ public final class ReadCost {
 
   private ReadCost() {}
 
-  static long now(List<FileDebt> files) {
+  static long now(List<FileDeleteStats> files) {
     return files.stream().mapToLong(ReadCost::of).sum();
   }
 
-  private static long of(FileDebt file) {
+  private static long of(FileDeleteStats file) {
     return OPEN_BYTES * (1 + file.deletes().count()) + file.size() + file.deleteBytes();
   }
 
   /** The effect of rewriting some files, and of resolving the deletes of some of the others. */
   static Estimate after(
-      List<FileDebt> files,
-      Predicate<FileDebt> rewritten,
-      Predicate<FileDebt> resolved,
-      FileSizes sizes) {
+      List<FileDeleteStats> files,
+      Predicate<FileDeleteStats> rewritten,
+      Predicate<FileDeleteStats> resolved,
+      FileSizeLimits sizes) {
     long cost = 0;
     long work = 0;
     long copied = 0;
     long deleteBytes = 0;
-    for (FileDebt file : files) {
+    for (FileDeleteStats file : files) {
       if (rewritten.test(file)) {
         copied += file.liveBytes();
         work += file.size() + file.liveBytes();

@@ -1,11 +1,11 @@
 package io.sinter.plan;
 
 import io.sinter.Internal;
-import io.sinter.snapshot.Deletes;
+import io.sinter.snapshot.ApplicableDeletes;
 import io.sinter.snapshot.LiveFiles;
-import io.sinter.task.Group;
-import io.sinter.task.Kind;
-import io.sinter.task.Ordering;
+import io.sinter.task.FileGroup;
+import io.sinter.task.RowOrdering;
+import io.sinter.task.TaskKind;
 import java.util.List;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.util.BinPacking;
@@ -18,10 +18,10 @@ import org.apache.iceberg.util.BinPacking;
 public final class SortPlanner {
   private SortPlanner() {}
 
-  public static Plan plan(Situation situation, Ordering ordering) {
-    Aim aim = situation.aim();
+  public static Plan plan(PlannerInput situation, RowOrdering ordering) {
+    PlanScope aim = situation.aim();
     LiveFiles live = situation.files();
-    Admission admission = new Admission(situation);
+    BudgetAdmission admission = new BudgetAdmission(situation);
     var packer = new BinPacking.ListPacker<DataFile>(situation.policy().maxSortBytes(), 1, false);
     for (List<DataFile> partition : live.partitions().values()) {
       List<DataFile> files =
@@ -37,18 +37,18 @@ public final class SortPlanner {
                 .count();
         if (stale > 0) {
           admission.offer(
-              Kind.REWRITE, bin, stale + " to be put in order", Group.NOT_PICKED, ordering);
+              TaskKind.REWRITE, bin, stale + " to be put in order", FileGroup.NOT_PICKED, ordering);
         }
       }
     }
     Plan plan = admission.plan();
-    List<Group> ordered = plan.groups().stream().sorted(Planner.jobOrder(situation)).toList();
+    List<FileGroup> ordered = plan.groups().stream().sorted(Planner.jobOrder(situation)).toList();
     return new Plan(ordered, plan.partitions(), plan.deferred(), plan.nextChange());
   }
 
   /** A shared position file that is only as new as a rewrite's output cannot name that output. */
   private static boolean hasDeletes(LiveFiles live, DataFile file) {
-    Deletes deletes = live.deletesFor(file);
+    ApplicableDeletes deletes = live.deletesFor(file);
     return !deletes.own().isEmpty()
         || deletes.equalityCount() > 0
         || deletes.sharedPositions().stream()

@@ -1,6 +1,6 @@
 package io.sinter.predicate;
 
-import io.sinter.text.Spelling;
+import io.sinter.text.SpellingSuggestions;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.iceberg.Schema;
@@ -30,7 +30,7 @@ record ColumnFilter(String name, Type type, @Nullable String optional) {
     if (found.size() == 1) {
       return found.get(0);
     }
-    String shown = PredicateSyntax.show(typed);
+    String shown = PredicateParser.show(typed);
     if (found.size() > 1) {
       throw new IllegalArgumentException(
           "column " + shown + " could be " + found.get(0).name + " or " + found.get(1).name);
@@ -39,7 +39,9 @@ record ColumnFilter(String name, Type type, @Nullable String optional) {
     throw new IllegalArgumentException(
         "there is no column "
             + shown
-            + (names.isEmpty() ? "" : ". Did you mean " + Spelling.nearest(typed, names) + "?"));
+            + (names.isEmpty()
+                ? ""
+                : ". Did you mean " + SpellingSuggestions.nearest(typed, names) + "?"));
   }
 
   private static void collect(
@@ -66,7 +68,7 @@ record ColumnFilter(String name, Type type, @Nullable String optional) {
   Expression in(List<Object> constants, boolean wanted) {
     List<Object> values =
         constants.stream()
-            .flatMap(constant -> Comparand.of(constant, name, type).equal().stream())
+            .flatMap(constant -> TypedLiteral.of(constant, name, type).equal().stream())
             .distinct()
             .toList();
     if (values.isEmpty()) {
@@ -87,7 +89,7 @@ record ColumnFilter(String name, Type type, @Nullable String optional) {
       throw new IllegalArgumentException(
           "engines order UUIDs differently, so column " + name + " takes only =, <> and IN");
     }
-    Comparand value = Comparand.of(constant, name, type);
+    TypedLiteral value = TypedLiteral.of(constant, name, type);
     Operation test = wanted ? operation : operation.negate();
     Object bound =
         test == Operation.LT || test == Operation.GT_EQ ? value.ceiling() : value.floor();

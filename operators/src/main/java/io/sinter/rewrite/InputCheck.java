@@ -6,15 +6,15 @@ import io.sinter.error.Problem;
 import io.sinter.error.SinterException.Code;
 import io.sinter.format.check.FileCheck;
 import io.sinter.format.check.FileProbe;
-import io.sinter.io.Overlap;
-import io.sinter.options.Policy;
+import io.sinter.io.IoParallelism;
+import io.sinter.options.TablePolicy;
 import io.sinter.snapshot.LiveFiles;
-import io.sinter.task.Group;
-import io.sinter.task.Kind;
+import io.sinter.task.FileGroup;
 import io.sinter.task.Outcome;
-import io.sinter.task.SetAside;
-import io.sinter.task.SetAside.Cause;
+import io.sinter.task.SetAsideFile;
+import io.sinter.task.SetAsideFile.Cause;
 import io.sinter.task.Task;
+import io.sinter.task.TaskKind;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -35,9 +35,9 @@ public final class InputCheck {
   private InputCheck() {}
 
   /** The data and delete files that a group's task reads. */
-  public static List<ContentFile<?>> inputs(Group group, LiveFiles live) {
+  public static List<ContentFile<?>> inputs(FileGroup group, LiveFiles live) {
     List<DataFile> data = live.data(group.files());
-    boolean merge = group.kind() == Kind.MERGE;
+    boolean merge = group.kind() == TaskKind.MERGE;
     List<ContentFile<?>> files = new ArrayList<>(merge ? List.of() : data);
     live.deletesFor(data).stream()
         .filter(delete -> !merge || !LiveFiles.isEquality(delete))
@@ -45,11 +45,11 @@ public final class InputCheck {
     return files;
   }
 
-  public static List<SetAside> unsupported(
-      TableView table, Policy policy, List<ContentFile<?>> files) {
-    String basis = SetAside.basis(table, policy);
+  public static List<SetAsideFile> unsupported(
+      TableView table, TablePolicy policy, List<ContentFile<?>> files) {
+    String basis = SetAsideFile.basis(table, policy);
     return FileCheck.unsupported(table, policy, files).entrySet().stream()
-        .map(found -> SetAside.unsupported(found.getKey(), found.getValue(), basis))
+        .map(found -> SetAsideFile.unsupported(found.getKey(), found.getValue(), basis))
         .toList();
   }
 
@@ -57,7 +57,8 @@ public final class InputCheck {
    * The files to blame for a task's failure, and all its other inputs that would fail it likewise.
    * None if no file is at fault, or if there is no telling.
    */
-  static List<SetAside> afterFailure(TableView table, LiveFiles live, Task task, Problem failure) {
+  static List<SetAsideFile> afterFailure(
+      TableView table, LiveFiles live, Task task, Problem failure) {
     try {
       return blame(table, live, task, failure);
     } catch (Throwable noTelling) {
@@ -66,7 +67,8 @@ public final class InputCheck {
     }
   }
 
-  private static List<SetAside> blame(TableView table, LiveFiles live, Task task, Problem failure) {
+  private static List<SetAsideFile> blame(
+      TableView table, LiveFiles live, Task task, Problem failure) {
     boolean unreadable = List.of(Code.UNREADABLE_FILE, Code.DAMAGED_TABLE).contains(failure.code());
     // A pass that stops at its first failure has no use for the answer.
     if (failure.code() != Code.UNSUPPORTED_FILE && (!unreadable || task.plan().stopsOnFailure())) {
@@ -81,13 +83,14 @@ public final class InputCheck {
     if (unreadable) {
       return named.map(file -> damaged(table, files, file, failure)).orElse(List.of());
     }
-    Policy policy = task.plan().policy();
-    List<SetAside> found = new ArrayList<>();
+    TablePolicy policy = task.plan().policy();
+    List<SetAsideFile> found = new ArrayList<>();
     // What only a file's values show, its footer does not.
     named.ifPresent(
         file ->
             found.add(
-                SetAside.unsupported(file.location(), failure, SetAside.basis(table, policy))));
+                SetAsideFile.unsupported(
+                    file.location(), failure, SetAsideFile.basis(table, policy))));
     named.ifPresent(files::remove);
     try {
       found.addAll(inBatches(files, batch -> unsupported(table, policy, batch)));
@@ -99,29 +102,30 @@ public final class InputCheck {
   }
 
   /** Unless the named file is lost, the store may be in trouble, and is asked about no other. */
-  private static List<SetAside> damaged(
+  private static List<SetAsideFile> damaged(
       TableView table, List<ContentFile<?>> files, ContentFile<?> named, Problem failure) {
     if (FileProbe.loss(table, named).isPresent()) {
       return inBatches(files, batch -> lost(table, batch, failure.code()));
     }
     return failure.code() == Code.UNREADABLE_FILE && isServed(table, named)
         ? List.of(
-            SetAside.damaged(
+            SetAsideFile.damaged(
                 named.location(), Cause.UNDECODABLE, failure.code(), failure.message() + REPAIR))
         : List.of();
   }
 
   /** Those that the store says are missing, cut short or overwritten. */
-  public static List<SetAside> lost(TableView table, List<ContentFile<?>> files, Code code) {
-    List<Supplier<Optional<SetAside>>> probes = new ArrayList<>();
+  public static List<SetAsideFile> lost(TableView table, List<ContentFile<?>> files, Code code) {
+    List<Supplier<Optional<SetAsideFile>>> probes = new ArrayList<>();
     for (ContentFile<?> file : files) {
       probes.add(
           () ->
               FileProbe.loss(table, file)
                   .map(how -> "Cannot read " + file.location() + ": it is " + how + REPAIR)
-                  .map(message -> SetAside.damaged(file.location(), Cause.LOST, code, message)));
+                  .map(
+                      message -> SetAsideFile.damaged(file.location(), Cause.LOST, code, message)));
     }
-    return Overlap.of(table.io()).all(probes).stream().flatMap(Optional::stream).toList();
+    return IoParallelism.of(table.io()).all(probes).stream().flatMap(Optional::stream).toList();
   }
 
   private static boolean isServed(TableView table, ContentFile<?> file) {
@@ -134,10 +138,10 @@ public final class InputCheck {
   }
 
   /** Stops once it has as many as an outcome can carry. */
-  private static List<SetAside> inBatches(
-      List<ContentFile<?>> files, Function<List<ContentFile<?>>, List<SetAside>> check) {
+  private static List<SetAsideFile> inBatches(
+      List<ContentFile<?>> files, Function<List<ContentFile<?>>, List<SetAsideFile>> check) {
     int most = Outcome.MAX_SET_ASIDE;
-    List<SetAside> found = new ArrayList<>();
+    List<SetAsideFile> found = new ArrayList<>();
     for (int from = 0; from < files.size() && found.size() < most; from += most) {
       found.addAll(check.apply(files.subList(from, Math.min(files.size(), from + most))));
     }

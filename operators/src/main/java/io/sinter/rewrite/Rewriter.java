@@ -2,22 +2,22 @@ package io.sinter.rewrite;
 
 import io.sinter.Internal;
 import io.sinter.catalog.TableView;
-import io.sinter.format.Outputs;
+import io.sinter.format.OutputFiles;
 import io.sinter.format.deletes.DeleteWriter;
-import io.sinter.io.Overlap;
-import io.sinter.options.Policy;
+import io.sinter.io.IoParallelism;
+import io.sinter.options.TablePolicy;
 import io.sinter.rewrite.copy.ColumnCopier;
-import io.sinter.rewrite.copy.Cuts;
-import io.sinter.rewrite.resolve.Resolver;
+import io.sinter.rewrite.copy.OutputSplits;
+import io.sinter.rewrite.resolve.DeleteResolver;
 import io.sinter.rewrite.sort.SortedCopier;
 import io.sinter.rewrite.sort.Sorter;
 import io.sinter.snapshot.LiveFiles;
-import io.sinter.task.Bitmaps;
 import io.sinter.task.Candidate;
-import io.sinter.task.FileSizes;
-import io.sinter.task.Kind;
-import io.sinter.task.Ordering;
+import io.sinter.task.FileSizeLimits;
+import io.sinter.task.PositionBitmaps;
+import io.sinter.task.RowOrdering;
 import io.sinter.task.Task;
+import io.sinter.task.TaskKind;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -58,38 +58,40 @@ public final class Rewriter {
     for (String location : task.group().files()) {
       inputs.add(Objects.requireNonNull(snapshot.data(location), location));
     }
-    Resolver resolver = new Resolver(table, snapshot, inputs);
+    DeleteResolver resolver = new DeleteResolver(table, snapshot, inputs);
     resolver.applyPositions();
-    if (task.kind() != Kind.MERGE) {
+    if (task.kind() != TaskKind.MERGE) {
       resolver.applyEqualities(keyMemoryBytes);
     }
     resolver.dead().values().forEach(RoaringBitmap::runOptimize);
-    Ordering ordering = task.group().ordering();
+    RowOrdering ordering = task.group().ordering();
     if (ordering != null) {
-      Outputs tagged = new Outputs(table, task.plan().id() + "-" + ordering.tag());
+      OutputFiles tagged = new OutputFiles(table, task.plan().id() + "-" + ordering.tag());
       SortedCopier copier =
           new SortedCopier(tagged, resolver.dead(), task.plan().policy(), ordering, sorters);
       return copier.copy(keyMemoryBytes / 2);
     }
-    Outputs outputs = new Outputs(table, task.plan().id());
-    return task.kind() == Kind.REWRITE
+    OutputFiles outputs = new OutputFiles(table, task.plan().id());
+    return task.kind() == TaskKind.REWRITE
         ? writeRows(outputs, resolver.dead(), task.plan().policy())
         : writeBitmaps(outputs, resolver, task.group().isPicked());
   }
 
   private static Candidate writeRows(
-      Outputs outputs, Map<DataFile, RoaringBitmap> dead, Policy policy) {
-    List<Long> rowsPerFile = Cuts.rowsPerFile(dead, new FileSizes(policy.targetFileBytes()));
+      OutputFiles outputs, Map<DataFile, RoaringBitmap> dead, TablePolicy policy) {
+    List<Long> rowsPerFile =
+        OutputSplits.rowsPerFile(dead, new FileSizeLimits(policy.targetFileBytes()));
     List<DataFile> files = ColumnCopier.copy(outputs, dead, policy, rowsPerFile);
     List<Long> written = files.stream().map(DataFile::recordCount).toList();
     if (!written.equals(rowsPerFile)) {
       throw new IllegalStateException("Wrote files of " + written + " rows, not " + rowsPerFile);
     }
-    Bitmaps dropped = Bitmaps.of(List.copyOf(dead.values()), outputs::scratch);
+    PositionBitmaps dropped = PositionBitmaps.of(List.copyOf(dead.values()), outputs::scratch);
     return Candidate.ofData(outputs.table().metadata().currentSchemaId(), files, dropped);
   }
 
-  private static Candidate writeBitmaps(Outputs outputs, Resolver resolver, boolean anew) {
+  private static Candidate writeBitmaps(
+      OutputFiles outputs, DeleteResolver resolver, boolean anew) {
     DeleteWriter writer = new DeleteWriter(outputs);
     List<Supplier<DeleteFile>> writes = new ArrayList<>();
     Set<String> unchanged = new HashSet<>();
@@ -103,7 +105,7 @@ public final class Rewriter {
                 writes.add(() -> writer.write(file, rows));
               }
             });
-    List<DeleteFile> files = Overlap.of(outputs.table().io()).all(writes);
+    List<DeleteFile> files = IoParallelism.of(outputs.table().io()).all(writes);
     return Candidate.ofDeletes(outputs.table().metadata().currentSchemaId(), files, unchanged);
   }
 }

@@ -2,8 +2,8 @@ package io.sinter.rewrite;
 
 import io.sinter.catalog.TableView;
 import io.sinter.snapshot.LiveFiles;
-import io.sinter.task.Kind;
 import io.sinter.task.Task;
+import io.sinter.task.TaskKind;
 import java.util.List;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
@@ -63,8 +63,9 @@ final class TaskMemory {
         Math.min(
             READ_AHEAD + Math.min(MAX_BLOCKS, columns * BLOCKS_PER_COLUMN),
             EXPANSION * (stored + size(deletes)));
-    long peak = reading + (task.kind() == Kind.MERGE ? 0 : Math.min(keyMemoryBytes, keys(deletes)));
-    if (task.kind() == Kind.REWRITE) {
+    long peak =
+        reading + (task.kind() == TaskKind.MERGE ? 0 : Math.min(keyMemoryBytes, keys(deletes)));
+    if (task.kind() == TaskKind.REWRITE) {
       long rowGroup = rowGroup(table.metadata());
       // G1 gives each page of half a megabyte or more whole regions, and a few wide columns make
       // nothing but such pages.

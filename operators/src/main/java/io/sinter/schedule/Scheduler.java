@@ -1,13 +1,13 @@
 package io.sinter.schedule;
 
 import io.sinter.Internal;
-import io.sinter.catalog.Lanes;
+import io.sinter.catalog.CatalogCallPool;
 import io.sinter.catalog.TableName;
-import io.sinter.schedule.Dispatcher.Assignment;
-import io.sinter.schedule.Driver.Decision;
+import io.sinter.schedule.TableDriver.Decision;
+import io.sinter.schedule.TaskDispatcher.Assignment;
 import io.sinter.task.Outcome;
 import io.sinter.task.Task;
-import io.sinter.watch.Observation;
+import io.sinter.watch.TableChange;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -34,7 +34,7 @@ public final class Scheduler implements AutoCloseable {
 
   private static final class Entry {
     private final TableName name;
-    private final Driver driver;
+    private final TableDriver driver;
     private @Nullable CompletableFuture<Decision> deciding;
     private List<Task> plan = List.of();
     private int tasksDone;
@@ -45,26 +45,26 @@ public final class Scheduler implements AutoCloseable {
     private boolean changed;
     private boolean kept;
 
-    Entry(TableName name, Driver driver) {
+    Entry(TableName name, TableDriver driver) {
       this.name = name;
       this.driver = driver;
     }
   }
 
-  private final Function<TableName, Driver> drivers;
+  private final Function<TableName, TableDriver> drivers;
   private final InstantSource clock;
-  private final Dispatcher dispatcher;
-  private final Lanes lanes = new Lanes("plan");
+  private final TaskDispatcher dispatcher;
+  private final CatalogCallPool lanes = new CatalogCallPool("plan");
   private final Map<TableName, Entry> entries = new HashMap<>();
   private final Map<Integer, Task> running = new HashMap<>();
 
-  public Scheduler(int slots, Function<TableName, Driver> drivers, InstantSource clock) {
+  public Scheduler(int slots, Function<TableName, TableDriver> drivers, InstantSource clock) {
     this.drivers = drivers;
     this.clock = clock;
-    this.dispatcher = new Dispatcher(slots);
+    this.dispatcher = new TaskDispatcher(slots);
   }
 
-  public void observe(Observation observation) {
+  public void observe(TableChange observation) {
     Entry entry =
         observation.kept()
             ? entries.computeIfAbsent(

@@ -36,8 +36,9 @@ public final class LiveFiles {
   private final Map<Partition, List<DeleteFile>> equalities = new HashMap<>();
   private final List<DeleteFile> globalEqualities = new ArrayList<>();
 
-  public static LiveFiles at(TableView table, @Nullable Snapshot snapshot, Manifests manifests) {
-    Manifests.Entries entries = manifests.read(table, snapshot);
+  public static LiveFiles at(
+      TableView table, @Nullable Snapshot snapshot, ManifestCache manifests) {
+    ManifestCache.Entries entries = manifests.read(table, snapshot);
     return new LiveFiles(table.specs(), entries.data(), entries.deletes());
   }
 
@@ -59,12 +60,12 @@ public final class LiveFiles {
     }
     deleteFiles.stream().sorted(OLDEST_FIRST).forEach(this::add);
     byTarget.forEach(this::checkVectors);
-    Locations.checkSpelling(byTarget.keySet(), data.keySet());
+    PathSpellingCheck.checkSpelling(byTarget.keySet(), data.keySet());
   }
 
   private void add(DeleteFile file) {
     // Removing a path removes each of its entries, whatever their sequence numbers.
-    if (deletes.put(Deletes.id(file), file) != null) {
+    if (deletes.put(ApplicableDeletes.id(file), file) != null) {
       throw damaged("delete file " + file.location() + " is listed twice");
     }
     String target = ContentFileUtil.referencedDataFileLocation(file);
@@ -135,7 +136,7 @@ public final class LiveFiles {
 
   /** Whether the file is live with the same sequence number, and so has the same effect. */
   public boolean contains(DeleteFile file) {
-    DeleteFile live = deletes.get(Deletes.id(file));
+    DeleteFile live = deletes.get(ApplicableDeletes.id(file));
     return live != null && sequence(live) == sequence(file);
   }
 
@@ -156,12 +157,12 @@ public final class LiveFiles {
   }
 
   /** What a reader applies to the file. The lists are views, so this takes logarithmic time. */
-  public Deletes deletesFor(DataFile file) {
+  public ApplicableDeletes deletesFor(DataFile file) {
     long sequence = sequence(file);
     Partition partition = Partition.of(file);
     List<DeleteFile> naming = deletesNaming(file.location());
     List<DeleteFile> vector = naming.stream().filter(ContentFileUtil::isDV).toList();
-    return new Deletes(
+    return new ApplicableDeletes(
         vector.isEmpty() ? since(naming, sequence) : vector,
         vector.isEmpty() ? since(sharedPositions.get(partition), sequence) : List.of(),
         since(equalities.get(partition), sequence + 1),
@@ -170,9 +171,11 @@ public final class LiveFiles {
 
   /** Whether a reader applies the positions that this live delete lists for this data file. */
   public boolean appliesByPosition(DeleteFile delete, DataFile file) {
-    Deletes applying = deletesFor(file);
+    ApplicableDeletes applying = deletesFor(file);
     if (ContentFileUtil.isFileScoped(delete)) {
-      return applying.own().stream().map(Deletes::id).anyMatch(Deletes.id(delete)::equals);
+      return applying.own().stream()
+          .map(ApplicableDeletes::id)
+          .anyMatch(ApplicableDeletes.id(delete)::equals);
     }
     return !applying.sharedPositions().isEmpty()
         && sequence(delete) >= sequence(file)
@@ -204,7 +207,7 @@ public final class LiveFiles {
     Map<Partition, List<DeleteFile>> keys = new LinkedHashMap<>();
     List<DeleteFile> global = List.of();
     for (DataFile file : files) {
-      Deletes applying = deletesFor(file);
+      ApplicableDeletes applying = deletesFor(file);
       Partition partition = Partition.of(file);
       found.addAll(applying.own());
       positions.merge(partition, applying.sharedPositions(), LiveFiles::longer);
@@ -225,7 +228,7 @@ public final class LiveFiles {
   /** The live delete files that apply to none of these data files. */
   public List<DeleteFile> deletesUnusedBy(Collection<DataFile> files) {
     Map<String, DeleteFile> unused = new LinkedHashMap<>(deletes);
-    deletesFor(files).forEach(file -> unused.remove(Deletes.id(file)));
+    deletesFor(files).forEach(file -> unused.remove(ApplicableDeletes.id(file)));
     return List.copyOf(unused.values());
   }
 }

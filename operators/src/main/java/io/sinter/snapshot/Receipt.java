@@ -38,7 +38,7 @@ public record Receipt(
     long bytesWritten,
     String partition,
     double score,
-    Spending spent) {
+    DailySpending spent) {
   /** In place of a receipt, an upkeep snapshot names its operation under this key. */
   public static final String OPERATION = "sinter.operation";
 
@@ -100,11 +100,11 @@ public record Receipt(
             spending(summary)));
   }
 
-  private static Spending spending(Map<String, String> summary) {
+  private static DailySpending spending(Map<String, String> summary) {
     try {
-      return new Spending(LocalDate.parse(text(summary, "day")), number(summary, "day-bytes"));
+      return new DailySpending(LocalDate.parse(text(summary, "day")), number(summary, "day-bytes"));
     } catch (DateTimeException missing) {
-      return Spending.NONE;
+      return DailySpending.NONE;
     }
   }
 

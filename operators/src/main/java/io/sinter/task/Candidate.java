@@ -21,7 +21,7 @@ import org.apache.iceberg.DeleteFile;
 public record Candidate(
     int schemaId,
     List<DataFile> data,
-    Bitmaps dropped,
+    PositionBitmaps dropped,
     List<DeleteFile> deletes,
     Set<String> unchanged)
     implements Serializable {
@@ -31,12 +31,12 @@ public record Candidate(
     unchanged = Set.copyOf(unchanged);
   }
 
-  public static Candidate ofData(int schemaId, List<DataFile> data, Bitmaps dropped) {
+  public static Candidate ofData(int schemaId, List<DataFile> data, PositionBitmaps dropped) {
     return new Candidate(schemaId, data, dropped, List.of(), Set.of());
   }
 
   public static Candidate ofDeletes(int schemaId, List<DeleteFile> deletes, Set<String> unchanged) {
-    return new Candidate(schemaId, List.of(), Bitmaps.NONE, deletes, unchanged);
+    return new Candidate(schemaId, List.of(), PositionBitmaps.NONE, deletes, unchanged);
   }
 
   /** Every file to delete if the candidate is not committed. */

@@ -24,20 +24,20 @@ import org.jspecify.annotations.Nullable;
 public record Outcome(
     List<Long> snapshots,
     FileCounts files,
-    Usage usage,
+    ResourceUsage usage,
     int conflicts,
     long rebasedRows,
     int gateRejections,
     int replans,
     @Nullable String lastReplan,
     @Nullable Problem problem,
-    List<Landed> landed,
-    List<SetAside> setAside)
+    List<CommittedGroup> landed,
+    List<SetAsideFile> setAside)
     implements Serializable {
   /** An outcome must fit one of Flink's RPC messages. The next plan meets the files left out. */
   public static final int MAX_SET_ASIDE = 5000;
 
-  public static final Outcome NONE = of(Usage.NONE);
+  public static final Outcome NONE = of(ResourceUsage.NONE);
 
   /** The files that commits took out of the table's head, and put in. */
   public record FileCounts(int dataRemoved, int dataAdded, int deletesRemoved, int deletesAdded)
@@ -64,17 +64,17 @@ public record Outcome(
     setAside = setAside.stream().distinct().limit(MAX_SET_ASIDE).toList();
   }
 
-  public static Outcome setAside(List<SetAside> files) {
+  public static Outcome setAside(List<SetAsideFile> files) {
     return new Outcome(
-        List.of(), FileCounts.NONE, Usage.NONE, 0, 0, 0, 0, null, null, List.of(), files);
+        List.of(), FileCounts.NONE, ResourceUsage.NONE, 0, 0, 0, 0, null, null, List.of(), files);
   }
 
-  public static Outcome landed(List<Landed> tasks) {
+  public static Outcome landed(List<CommittedGroup> tasks) {
     return new Outcome(
-        List.of(), FileCounts.NONE, Usage.NONE, 0, 0, 0, 0, null, null, tasks, List.of());
+        List.of(), FileCounts.NONE, ResourceUsage.NONE, 0, 0, 0, 0, null, null, tasks, List.of());
   }
 
-  public static Outcome of(Usage usage) {
+  public static Outcome of(ResourceUsage usage) {
     return new Outcome(
         List.of(), FileCounts.NONE, usage, 0, 0, 0, 0, null, null, List.of(), List.of());
   }
@@ -83,7 +83,7 @@ public record Outcome(
     return new Outcome(
         List.of(snapshotId),
         files,
-        Usage.NONE,
+        ResourceUsage.NONE,
         0,
         rebasedRows,
         0,
@@ -96,12 +96,32 @@ public record Outcome(
 
   public static Outcome lostRaces(int count) {
     return new Outcome(
-        List.of(), FileCounts.NONE, Usage.NONE, count, 0, 0, 0, null, null, List.of(), List.of());
+        List.of(),
+        FileCounts.NONE,
+        ResourceUsage.NONE,
+        count,
+        0,
+        0,
+        0,
+        null,
+        null,
+        List.of(),
+        List.of());
   }
 
   public static Outcome replan(String why) {
     return new Outcome(
-        List.of(), FileCounts.NONE, Usage.NONE, 0, 0, 0, 1, why, null, List.of(), List.of());
+        List.of(),
+        FileCounts.NONE,
+        ResourceUsage.NONE,
+        0,
+        0,
+        0,
+        1,
+        why,
+        null,
+        List.of(),
+        List.of());
   }
 
   public static Outcome failed(Problem problem) {
@@ -109,7 +129,7 @@ public record Outcome(
     return new Outcome(
         List.of(),
         FileCounts.NONE,
-        Usage.NONE,
+        ResourceUsage.NONE,
         0,
         0,
         rejections,

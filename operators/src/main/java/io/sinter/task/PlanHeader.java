@@ -2,8 +2,8 @@ package io.sinter.task;
 
 import io.sinter.Internal;
 import io.sinter.catalog.TableName;
-import io.sinter.options.Policy;
-import io.sinter.snapshot.Spending;
+import io.sinter.options.TablePolicy;
+import io.sinter.snapshot.DailySpending;
 import java.io.Serializable;
 import java.util.Map;
 
@@ -25,8 +25,8 @@ public record PlanHeader(
     long snapshotId,
     long sequenceNumber,
     int taskCount,
-    Policy policy,
-    Spending spent,
+    TablePolicy policy,
+    DailySpending spent,
     boolean stopsOnFailure,
     Map<String, String> snapshotProperties)
     implements Serializable {

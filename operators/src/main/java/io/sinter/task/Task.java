@@ -16,13 +16,13 @@ import java.io.Serializable;
 public record Task(
     PlanHeader plan,
     int index,
-    Group group,
+    FileGroup group,
     int unit,
     int unitSize,
     long allowanceBytes,
     long bytesPerSecond)
     implements Serializable {
-  public Kind kind() {
+  public TaskKind kind() {
     return group.kind();
   }
 }

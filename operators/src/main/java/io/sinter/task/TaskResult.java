@@ -11,28 +11,29 @@ import org.jspecify.annotations.Nullable;
 @Internal
 public record TaskResult(
     Task task,
-    @Nullable Verified verified,
+    @Nullable VerifiedCandidate verified,
     @Nullable Problem problem,
-    List<SetAside> setAside,
-    Usage usage)
+    List<SetAsideFile> setAside,
+    ResourceUsage usage)
     implements Serializable {
 
-  public static TaskResult passed(Task task, Verified verified, Usage usage) {
+  public static TaskResult passed(Task task, VerifiedCandidate verified, ResourceUsage usage) {
     return new TaskResult(task, verified, null, List.of(), usage);
   }
 
-  public static TaskResult failed(Task task, Problem problem, Usage usage) {
+  public static TaskResult failed(Task task, Problem problem, ResourceUsage usage) {
     return new TaskResult(task, null, problem, List.of(), usage);
   }
 
   /** These files stopped it. That is a failure too, unless they are merely unsupported. */
-  public static TaskResult stopped(Task task, Problem problem, List<SetAside> files, Usage usage) {
-    boolean failed = files.isEmpty() || files.stream().anyMatch(SetAside::isDamaged);
+  public static TaskResult stopped(
+      Task task, Problem problem, List<SetAsideFile> files, ResourceUsage usage) {
+    boolean failed = files.isEmpty() || files.stream().anyMatch(SetAsideFile::isDamaged);
     return new TaskResult(task, null, failed ? problem : null, List.copyOf(files), usage);
   }
 
   /** The plan's snapshot or table is gone, which is nobody's fault: it needs planning again. */
-  public static TaskResult outdated(Task task, Usage usage) {
+  public static TaskResult outdated(Task task, ResourceUsage usage) {
     return new TaskResult(task, null, null, List.of(), usage);
   }
 

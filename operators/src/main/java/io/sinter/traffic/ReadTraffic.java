@@ -6,7 +6,7 @@ import io.sinter.Internal;
 import io.sinter.catalog.TableName;
 import io.sinter.error.Secrets;
 import io.sinter.error.SinterException;
-import io.sinter.predicate.PredicateSyntax;
+import io.sinter.predicate.PredicateParser;
 import io.sinter.text.TextFile;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -89,7 +89,8 @@ public final class ReadTraffic {
   private static Version load(Path path, String what, List<Object> stamp) {
     Map<String, List<Read>> byTable = new HashMap<>();
     try {
-      for (TrafficRows.Row row : TrafficRows.parse(TextFile.read(path, what, MAX_BYTES), what)) {
+      for (TrafficFileParser.Row row :
+          TrafficFileParser.parse(TextFile.read(path, what, MAX_BYTES), what)) {
         String key = key(row.table());
         byTable.computeIfAbsent(key, name -> new ArrayList<>()).add(row.read());
         if (!key.contains("/") && StringUtils.countMatches(key, '.') > 1) {
@@ -106,7 +107,7 @@ public final class ReadTraffic {
 
   private static String key(String table) {
     if (!table.contains("/")) {
-      return PredicateSyntax.unquote(table).toLowerCase(Locale.ROOT);
+      return PredicateParser.unquote(table).toLowerCase(Locale.ROOT);
     }
     String location = StringUtils.stripEnd(withoutFileScheme(table), "/");
     return location.contains(":/") ? location : TableName.parse(location + "/").text();

@@ -24,7 +24,7 @@ public final class MetadataCommit {
 
   private MetadataCommit() {}
 
-  public static void run(Target target, TableView first, Edit edit) {
+  public static void run(UpkeepTarget target, TableView first, Edit edit) {
     int errors = 0;
     for (int attempt = 1; ; attempt++) {
       TableView base = target.refresh(first);

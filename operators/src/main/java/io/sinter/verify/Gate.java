@@ -3,15 +3,15 @@ package io.sinter.verify;
 import io.sinter.Internal;
 import io.sinter.catalog.TableView;
 import io.sinter.error.SinterException;
-import io.sinter.io.Overlap;
-import io.sinter.snapshot.Manifests;
+import io.sinter.io.IoParallelism;
+import io.sinter.snapshot.ManifestCache;
 import io.sinter.snapshot.Partition;
 import io.sinter.task.Candidate;
-import io.sinter.task.Kind;
 import io.sinter.task.Task;
-import io.sinter.task.Verified;
+import io.sinter.task.TaskKind;
+import io.sinter.task.VerifiedCandidate;
+import io.sinter.verify.read.GateRejection;
 import io.sinter.verify.read.HashedRows;
-import io.sinter.verify.read.Rejection;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -32,12 +32,12 @@ import org.roaringbitmap.RoaringBitmap;
 public final class Gate {
   private final TableView table;
   private final Candidate candidate;
-  private final ListedRows listed;
+  private final PositionDeletedRows listed;
 
   private Gate(TableView table, Candidate candidate) {
     this.table = table;
     this.candidate = candidate;
-    this.listed = ListedRows.of(table);
+    this.listed = PositionDeletedRows.of(table);
   }
 
   /**
@@ -46,32 +46,33 @@ public final class Gate {
    * @param snapshot the entries of the plan's snapshot
    * @throws SinterException if the candidate must not be committed
    */
-  public static Verified check(
+  public static VerifiedCandidate check(
       TableView table,
-      Manifests.Entries snapshot,
+      ManifestCache.Entries snapshot,
       Task task,
       Candidate candidate,
       long keyMemoryBytes) {
-    if (task.kind() == Kind.RETIRE) {
+    if (task.kind() == TaskKind.RETIRE) {
       require(candidate.locations().isEmpty(), "a retirement wrote files");
-      return new Verified(candidate, 0, 0, 0);
+      return new VerifiedCandidate(candidate, 0, 0, 0);
     }
     Gate gate = new Gate(table, candidate);
-    Scope scope = new Scope(table, snapshot, task.group().files());
+    DeleteScope scope = new DeleteScope(table, snapshot, task.group().files());
     List<RoaringBitmap> dead = gate.listed.under(scope, delete -> true);
-    if (task.kind() != Kind.MERGE) {
-      new KeyedRows(table, task.plan().id().hashCode(), keyMemoryBytes).addTo(dead, scope);
+    if (task.kind() != TaskKind.MERGE) {
+      new EqualityDeletedRows(table, task.plan().id().hashCode(), keyMemoryBytes)
+          .addTo(dead, scope);
     }
-    Digest digest =
-        task.kind() == Kind.REWRITE
+    RowDigest digest =
+        task.kind() == TaskKind.REWRITE
             ? gate.checkRows(scope, dead, task)
             : gate.checkDeletes(scope, dead);
     long rows = scope.inputs().stream().mapToLong(DataFile::recordCount).sum();
     long deadRows = dead.stream().mapToLong(RoaringBitmap::getLongCardinality).sum();
-    return new Verified(candidate, rows - deadRows, deadRows, digest.value());
+    return new VerifiedCandidate(candidate, rows - deadRows, deadRows, digest.value());
   }
 
-  private Digest checkRows(Scope scope, List<RoaringBitmap> dead, Task task) {
+  private RowDigest checkRows(DeleteScope scope, List<RoaringBitmap> dead, Task task) {
     require(candidate.deletes().isEmpty(), "a data rewrite wrote deletes");
     require(candidate.schemaId() == table.metadata().currentSchemaId(), "it used another schema");
     Partition partition = Partition.of(scope.inputs().get(0));
@@ -81,9 +82,9 @@ public final class Gate {
     }
     HashedRows hashes = HashedRows.whole(table, task.plan().policy().dropsUnmappedColumns());
     boolean ordered = !task.group().sorts();
-    Digest before = new Digest(ordered);
+    RowDigest before = new RowDigest(ordered);
     hashes.read(scope.inputs(), i -> before.allBut(dead.get(i)));
-    Digest after = new Digest(ordered);
+    RowDigest after = new RowDigest(ordered);
     hashes.readOutputs(candidate.data(), i -> after.allBut(new RoaringBitmap()));
     require(
         before.rows() == after.rows(),
@@ -103,7 +104,7 @@ public final class Gate {
   }
 
   /** With every delete that the task covers taken away, each file must have the same dead rows. */
-  private Digest checkDeletes(Scope scope, List<RoaringBitmap> dead) {
+  private RowDigest checkDeletes(DeleteScope scope, List<RoaringBitmap> dead) {
     require(candidate.data().isEmpty(), "a delete task wrote data");
     Map<String, DeleteFile> added = new HashMap<>();
     for (DeleteFile file : candidate.deletes()) {
@@ -127,8 +128,8 @@ public final class Gate {
       RoaringBitmap old = kept.get(i);
       reads.add(() -> replacement == null ? old : listed.inNew(replacement, input));
     }
-    List<RoaringBitmap> after = Overlap.of(table.io()).all(reads);
-    Digest digest = new Digest();
+    List<RoaringBitmap> after = IoParallelism.of(table.io()).all(reads);
+    RowDigest digest = new RowDigest();
     for (int i = 0; i < dead.size(); i++) {
       requireSame(dead.get(i), after.get(i), scope.inputs().get(i));
       long file = (long) i << 32;
@@ -157,7 +158,7 @@ public final class Gate {
 
   static void require(boolean holds, String otherwise) {
     if (!holds) {
-      throw Rejection.of(otherwise);
+      throw GateRejection.of(otherwise);
     }
   }
 }

@@ -2,7 +2,7 @@ package io.sinter.verify;
 
 import io.sinter.Internal;
 import io.sinter.catalog.TableView;
-import io.sinter.snapshot.Manifests;
+import io.sinter.snapshot.ManifestCache;
 import io.sinter.snapshot.Partition;
 import java.io.IOException;
 import java.io.InputStream;
@@ -25,13 +25,13 @@ import org.roaringbitmap.RoaringBitmap;
 @Internal
 public final class RebaseGate {
   private final TableView table;
-  private final ListedRows listed;
+  private final PositionDeletedRows listed;
 
   public RebaseGate(TableView table) {
-    this(table, ListedRows.remembering(table));
+    this(table, PositionDeletedRows.remembering(table));
   }
 
-  private RebaseGate(TableView table, ListedRows listed) {
+  private RebaseGate(TableView table, PositionDeletedRows listed) {
     this.table = table;
     this.listed = listed;
   }
@@ -46,14 +46,14 @@ public final class RebaseGate {
    * are deleted by position at the head and that the rewrite kept.
    */
   public void checkRemapped(
-      Manifests.Entries head,
+      ManifestCache.Entries head,
       List<String> inputs,
       List<RoaringBitmap> dropped,
       List<DataFile> outputs,
       List<DeleteFile> remapped) {
     Map<String, DeleteFile> byOutput = new HashMap<>();
     remapped.forEach(file -> byOutput.put(file.referencedDataFile(), file));
-    Scope scope = new Scope(table, head, inputs);
+    DeleteScope scope = new DeleteScope(table, head, inputs);
     Origins origins = new Origins(scope.inputs(), dropped);
     long firstRow = 0;
     int used = 0;
@@ -80,8 +80,8 @@ public final class RebaseGate {
    * A data file's new vector must hold a task's rows and those deleted at the head, and no more.
    */
   public void checkUnion(
-      Manifests.Entries head, String dataFile, List<DeleteFile> fromTask, DeleteFile union) {
-    Scope scope = new Scope(table, head, List.of(dataFile));
+      ManifestCache.Entries head, String dataFile, List<DeleteFile> fromTask, DeleteFile union) {
+    DeleteScope scope = new DeleteScope(table, head, List.of(dataFile));
     DataFile target = scope.inputs().get(0);
     RoaringBitmap expected = listed.under(scope, delete -> true).get(0);
     fromTask.forEach(file -> expected.or(listed.inNew(file, target)));

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
-import io.sinter.flink.Environments;
+import io.sinter.flink.ExecutionEnvironments;
 import io.sinter.testing.SqliteCatalog;
 import io.sinter.testing.TableBuilder;
 import io.sinter.testing.TestTable;
@@ -41,7 +41,7 @@ class SinterActionsTest {
   static final MiniClusterExtension CLUSTER =
       new MiniClusterExtension(
           new MiniClusterResourceConfiguration.Builder()
-              .setConfiguration(Environments.embedded(2))
+              .setConfiguration(ExecutionEnvironments.embedded(2))
               .setNumberSlotsPerTaskManager(2)
               .build());
 

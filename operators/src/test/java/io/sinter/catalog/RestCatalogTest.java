@@ -37,7 +37,7 @@ class RestCatalogTest {
   private Instant now = Instant.EPOCH;
   private String metadata;
   private HttpServer server;
-  private Tables tables;
+  private CatalogTables tables;
 
   @BeforeEach
   void start(@TempDir Path directory) throws IOException {
@@ -52,7 +52,7 @@ class RestCatalogTest {
             "uri", "http://127.0.0.1:" + server.getAddress().getPort(),
             "snapshot-loading-mode", "refs",
             "credential", "sinter:open-sesame");
-    tables = new Tables(new CatalogConfig(properties), () -> now);
+    tables = new CatalogTables(new CatalogConfig(properties), () -> now);
   }
 
   @AfterEach

@@ -3,17 +3,17 @@ package io.sinter.commit;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sinter.catalog.Backoff;
+import io.sinter.catalog.CatalogTables;
 import io.sinter.catalog.TableName;
-import io.sinter.catalog.Tables;
 import io.sinter.error.SinterException.Code;
 import io.sinter.flink.sort.SpillingSorter;
-import io.sinter.io.Overlap;
-import io.sinter.options.Settings;
-import io.sinter.rewrite.Worker;
-import io.sinter.schedule.OneShot;
-import io.sinter.schedule.Services;
-import io.sinter.schedule.request.Goal;
-import io.sinter.snapshot.Manifests;
+import io.sinter.io.IoParallelism;
+import io.sinter.options.JobSettings;
+import io.sinter.rewrite.RewriteWorker;
+import io.sinter.schedule.OnePassDriver;
+import io.sinter.schedule.StageServices;
+import io.sinter.schedule.request.CompactionRequest;
+import io.sinter.snapshot.ManifestCache;
 import io.sinter.snapshot.Receipt;
 import io.sinter.task.Outcome;
 import io.sinter.task.Task;
@@ -41,16 +41,16 @@ import org.junit.jupiter.params.provider.ValueSource;
 class RestCommitTest {
   private static final TableName NAME = TableName.parse("db.t");
 
-  private final Manifests manifests = new Manifests(Overlap.NONE);
+  private final ManifestCache manifests = new ManifestCache(IoParallelism.NONE);
   private RestServer server;
-  private Tables tables;
+  private CatalogTables tables;
   private TestTable table;
   private int pauses;
 
   @BeforeEach
   void start(@TempDir Path directory) {
     server = new RestServer(directory);
-    tables = new Tables(server.config());
+    tables = new CatalogTables(server.config());
     table =
         TestTable.builder()
             .format(FileFormat.AVRO)
@@ -88,14 +88,15 @@ class RestCommitTest {
 
   /** One task for each of the two partitions. */
   private List<Task> plan() {
-    Settings settings = new Settings(Map.of(), Map.of("min-commit-interval", "0s"));
-    return new OneShot(tables.handle(NAME), settings, Goal.COMPACT, Services.SHARED, 1)
+    JobSettings settings = new JobSettings(Map.of(), Map.of("min-commit-interval", "0s"));
+    return new OnePassDriver(
+            tables.handle(NAME), settings, CompactionRequest.COMPACT, StageServices.SHARED, 1)
         .decide()
         .tasks();
   }
 
-  private Worker worker(Task task, Backoff backoff) {
-    return new Worker(
+  private RewriteWorker worker(Task task, Backoff backoff) {
+    return new RewriteWorker(
         tables.handle(NAME), manifests, task, 1, SpillingSorter.inTemporaryDirectory(), backoff);
   }
 
@@ -224,7 +225,7 @@ class RestCommitTest {
 
   @Test
   void aTaskWaitsForTheCatalog() {
-    Worker worker = worker(plan().get(0), patientUntil(server::start));
+    RewriteWorker worker = worker(plan().get(0), patientUntil(server::start));
     server.stop();
 
     assertThat(worker.run().verified().liveRows()).isEqualTo(2);
@@ -233,7 +234,7 @@ class RestCommitTest {
 
   @Test
   void aTaskGivesUpInTheEnd() {
-    Worker worker = worker(plan().get(0), patientUntil(() -> {}));
+    RewriteWorker worker = worker(plan().get(0), patientUntil(() -> {}));
     server.stop();
 
     assertThat(worker.run().problem().code()).isEqualTo(Code.CATALOG_UNREACHABLE);
@@ -242,7 +243,7 @@ class RestCommitTest {
 
   @Test
   void aTaskDoesNotWaitForATableThatWasDropped() {
-    Worker worker = worker(plan().get(0), patientUntil(() -> {}));
+    RewriteWorker worker = worker(plan().get(0), patientUntil(() -> {}));
     server.backend().dropTable(NAME.identifier(), false);
 
     assertThat(worker.run().problem().code()).isEqualTo(Code.TABLE_NOT_FOUND);

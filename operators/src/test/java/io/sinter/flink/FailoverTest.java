@@ -1,7 +1,7 @@
 package io.sinter.flink;
 
-import static io.sinter.flink.Cluster.eventually;
-import static io.sinter.flink.Cluster.sinter;
+import static io.sinter.flink.SharedCluster.eventually;
+import static io.sinter.flink.SharedCluster.sinter;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sinter.snapshot.Receipt;
@@ -48,12 +48,12 @@ class FailoverTest {
 
   @AfterEach
   void stop() throws Exception {
-    Cluster.cancelAll();
+    SharedCluster.cancelAll();
     catalog.close();
   }
 
   private JobID run() throws Exception {
-    return Cluster.submit(
+    return SharedCluster.submit(
         sinter(catalog, "db.t").option("partial-progress.max-commits", "1")::attach);
   }
 
@@ -72,15 +72,15 @@ class FailoverTest {
     try (TrapIO.Trap trap = TrapIO.trap(MID_REWRITE)) {
       job = run();
       trap.awaitSprung();
-      long before = Cluster.checkpoints(job);
-      eventually().until(() -> Cluster.checkpoints(job) >= before + 3);
+      long before = SharedCluster.checkpoints(job);
+      eventually().until(() -> SharedCluster.checkpoints(job) >= before + 3);
     }
     assertCompacted();
-    eventually().until(() -> Cluster.gauge(job, "db.t", "commits") == 1);
-    eventually().until(() -> Cluster.gauge(job, "db.t", "dataFiles") == 2);
-    assertThat(Cluster.gauge(job, "db.t", "bytesWritten"))
+    eventually().until(() -> SharedCluster.gauge(job, "db.t", "commits") == 1);
+    eventually().until(() -> SharedCluster.gauge(job, "db.t", "dataFiles") == 2);
+    assertThat(SharedCluster.gauge(job, "db.t", "bytesWritten"))
         .isEqualTo(Receipt.of(table.snapshot()).orElseThrow().bytesWritten());
-    assertThat(Cluster.restarts(job)).isZero();
+    assertThat(SharedCluster.restarts(job)).isZero();
   }
 
   @Test
@@ -97,10 +97,10 @@ class FailoverTest {
     try (TrapIO.Trap trap = TrapIO.trap(moment)) {
       JobID job = run();
       trap.awaitSprung();
-      eventually().until(() -> Cluster.checkpoints(job) > 0);
-      Cluster.replaceTaskManager();
+      eventually().until(() -> SharedCluster.checkpoints(job) > 0);
+      SharedCluster.replaceTaskManager();
       assertCompacted();
-      assertThat(Cluster.restarts(job)).isPositive();
+      assertThat(SharedCluster.restarts(job)).isPositive();
     }
   }
 
@@ -108,10 +108,10 @@ class FailoverTest {
   void cancellingMidTaskLeavesNothingBehind() throws Exception {
     Set<String> files = table.filesOnDisk();
     try (TrapIO.Trap trap = TrapIO.trap(MID_REWRITE)) {
-      Cluster.submit(sinter(catalog, "db.t").parallelism(1)::attach);
+      SharedCluster.submit(sinter(catalog, "db.t").parallelism(1)::attach);
       trap.awaitSprung();
       assertThat(sinterFiles()).isNotEmpty();
-      Cluster.cancelAll();
+      SharedCluster.cancelAll();
     }
     eventually().untilAsserted(() -> assertThat(table.filesOnDisk()).isEqualTo(files));
   }
@@ -125,18 +125,18 @@ class FailoverTest {
       run();
       assertCompacted();
     }
-    eventually().until(() -> Cluster.gauge(loser, "db.t", "replans") == 2);
+    eventually().until(() -> SharedCluster.gauge(loser, "db.t", "replans") == 2);
 
-    assertThat(Cluster.gauge(loser, "db.t", "commits")).isZero();
+    assertThat(SharedCluster.gauge(loser, "db.t", "commits")).isZero();
     assertThat(sinterFiles()).hasSize(2);
     assertThat(table.head().rows()).isEqualTo(rows);
   }
 
   @Test
   void onePassFinishesTheJob() throws Exception {
-    JobID job = Cluster.submit(sinter(catalog, "db.t")::attachOnePass);
+    JobID job = SharedCluster.submit(sinter(catalog, "db.t")::attachOnePass);
 
-    assertThat(Cluster.result(job).isSuccess()).isTrue();
+    assertThat(SharedCluster.result(job).isSuccess()).isTrue();
     assertThat(table.dataFiles()).hasSize(2);
     assertThat(table.head().rows()).isEqualTo(rows);
   }
@@ -147,9 +147,10 @@ class FailoverTest {
     Files.delete(missing);
 
     JobID job =
-        Cluster.submit(sinter(catalog, "db.t").option("min-commit-interval", "1h")::attachOnePass);
+        SharedCluster.submit(
+            sinter(catalog, "db.t").option("min-commit-interval", "1h")::attachOnePass);
 
-    assertThat(Cluster.result(job).getSerializedThrowable().orElseThrow())
+    assertThat(SharedCluster.result(job).getSerializedThrowable().orElseThrow())
         .rootCause()
         .hasMessageContaining("Cannot read " + missing);
     assertThat(StreamSupport.stream(table.table().snapshots().spliterator(), false)).hasSize(5);

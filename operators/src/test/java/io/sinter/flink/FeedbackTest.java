@@ -2,7 +2,7 @@ package io.sinter.flink;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sinter.flink.Messages.SlotFreed;
+import io.sinter.flink.StageMessages.SlotFreed;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;

@@ -1,6 +1,6 @@
 package io.sinter.flink;
 
-import static io.sinter.flink.Cluster.eventually;
+import static io.sinter.flink.SharedCluster.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sinter.Sinter;
@@ -57,7 +57,7 @@ class IsolationTest {
 
   @AfterEach
   void stop() throws Exception {
-    Cluster.cancelAll();
+    SharedCluster.cancelAll();
   }
 
   private static TestTable due(Catalog catalog, String name) {
@@ -85,10 +85,10 @@ class IsolationTest {
       Map<String, String> properties = new HashMap<>(catalog.config().properties());
       properties.put("io-impl", ErringIO.class.getName());
 
-      JobID job = Cluster.submit(sinter(properties)::attach);
+      JobID job = SharedCluster.submit(sinter(properties)::attach);
 
       for (TestTable table : broken) {
-        eventually().until(() -> Cluster.gauge(job, table.name().text(), "failing") == 1);
+        eventually().until(() -> SharedCluster.gauge(job, table.name().text(), "failing") == 1);
       }
       for (TestTable table : broken.subList(1, 5)) {
         eventually()
@@ -104,8 +104,8 @@ class IsolationTest {
       }
       TestTable healthy = due(catalog.catalog(), "db.healthy");
       eventually().until(() -> healthy.dataFiles().size() == 1);
-      assertThat(Cluster.restarts(job)).isZero();
-      Cluster.cancelAll();
+      assertThat(SharedCluster.restarts(job)).isZero();
+      SharedCluster.cancelAll();
     }
   }
 
@@ -115,7 +115,7 @@ class IsolationTest {
       TestTable waiting = due(server.backend(), "db.waiting");
       Predicate<String> itsCommit = request -> request.matches("POST .*/waiting");
       server.before(request -> itsCommit.test(request) ? 503 : RestServer.PASS);
-      JobID job = Cluster.submit(sinter(server.config().properties())::attach);
+      JobID job = SharedCluster.submit(sinter(server.config().properties())::attach);
       eventually().until(() -> server.requests().stream().filter(itsCommit).count() > 3);
       List<String> verified =
           waiting.filesOnDisk().stream().filter(file -> file.contains("/sinter-")).toList();
@@ -127,8 +127,8 @@ class IsolationTest {
       eventually().until(() -> waiting.dataFiles().size() == 1);
       assertThat(verified).containsExactly(waiting.dataFiles().get(0).location());
       assertThat(server.requests()).anyMatch(request -> request.endsWith("snapshots=refs"));
-      assertThat(Cluster.restarts(job)).isZero();
-      Cluster.cancelAll();
+      assertThat(SharedCluster.restarts(job)).isZero();
+      SharedCluster.cancelAll();
     }
   }
 
@@ -140,16 +140,16 @@ class IsolationTest {
       JobID job;
       try (TrapIO.Trap trap = TrapIO.trap(path -> path.matches("read .*/sinter-.*"))) {
         job =
-            Cluster.submit(
+            SharedCluster.submit(
                 env ->
-                    Cluster.sinter(catalog, "db.t")
+                    SharedCluster.sinter(catalog, "db.t")
                         .attachOnePass(chained ? env : env.disableOperatorChaining()));
         trap.awaitSprung();
-        long before = Cluster.checkpoints(job);
-        eventually().until(() -> Cluster.checkpoints(job) >= before + 3);
+        long before = SharedCluster.checkpoints(job);
+        eventually().until(() -> SharedCluster.checkpoints(job) >= before + 3);
       }
 
-      assertThat(Cluster.result(job).isSuccess()).isTrue();
+      assertThat(SharedCluster.result(job).isSuccess()).isTrue();
       assertThat(table.dataFiles()).hasSize(1);
     }
   }
@@ -159,13 +159,13 @@ class IsolationTest {
     try (SqliteCatalog catalog = new SqliteCatalog(directory);
         TrapIO.Trap trap = TrapIO.trap(path -> path.matches("read .*/sinter-.*"))) {
       TestTable table = due(catalog.catalog(), "db.t");
-      JobID job = Cluster.submit(Cluster.sinter(catalog, "db.t")::attachOnePass);
+      JobID job = SharedCluster.submit(SharedCluster.sinter(catalog, "db.t")::attachOnePass);
       trap.awaitSprung();
-      eventually().until(() -> Cluster.checkpoints(job) > 0);
+      eventually().until(() -> SharedCluster.checkpoints(job) > 0);
 
-      Cluster.replaceTaskManager();
+      SharedCluster.replaceTaskManager();
 
-      assertThat(Cluster.result(job).isSuccess()).isTrue();
+      assertThat(SharedCluster.result(job).isSuccess()).isTrue();
       assertThat(table.dataFiles()).hasSize(1);
     }
   }

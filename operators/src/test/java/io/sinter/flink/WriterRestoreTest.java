@@ -3,17 +3,17 @@ package io.sinter.flink;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sinter.catalog.CatalogConfig;
+import io.sinter.catalog.CatalogTables;
 import io.sinter.catalog.TableHandle;
-import io.sinter.catalog.Tables;
-import io.sinter.options.Settings;
-import io.sinter.schedule.Services;
-import io.sinter.schedule.request.Goal;
+import io.sinter.options.JobSettings;
+import io.sinter.schedule.StageServices;
+import io.sinter.schedule.request.CompactionRequest;
 import io.sinter.testing.InThread;
 import io.sinter.testing.StockReader;
 import io.sinter.testing.TestTable;
-import io.sinter.upkeep.Target;
-import io.sinter.upkeep.manifests.Checkpoint;
-import io.sinter.upkeep.vacuum.Expiry;
+import io.sinter.upkeep.UpkeepTarget;
+import io.sinter.upkeep.manifests.ManifestRewrite;
+import io.sinter.upkeep.vacuum.SnapshotExpiry;
 import io.sinter.upkeep.vacuum.Vacuum;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -77,7 +77,7 @@ class WriterRestoreTest {
         .append();
     JobGraph job = env.getStreamGraph().getJobGraph();
     job.setSavepointRestoreSettings(from);
-    Cluster.FLINK.submitJob(job).get();
+    SharedCluster.FLINK.submitJob(job).get();
     return job.getJobID();
   }
 
@@ -86,35 +86,41 @@ class WriterRestoreTest {
     TestTable table = TestTable.builder().at(directory.resolve("t"));
     slow = true;
     JobID first = start(table, SavepointRestoreSettings.none());
-    Cluster.eventually().until(() -> table.dataFiles().size() >= 3);
+    SharedCluster.eventually().until(() -> table.dataFiles().size() >= 3);
     String savepoint =
-        Cluster.FLINK
+        SharedCluster.FLINK
             .stopWithSavepoint(
                 first,
                 directory.resolve("savepoints").toUri().toString(),
                 false,
                 SavepointFormatType.CANONICAL)
             .get();
-    Cluster.result(first);
+    SharedCluster.result(first);
 
-    TableHandle handle = new Tables(new CatalogConfig(Map.of())).handle(table.name());
+    TableHandle handle = new CatalogTables(new CatalogConfig(Map.of())).handle(table.name());
     assertThat(
-            InThread.pursue(handle, Settings.NONE, Goal.COMPACT, Services.SHARED)
+            InThread.pursue(
+                    handle, JobSettings.NONE, CompactionRequest.COMPACT, StageServices.SHARED)
                 .outcome()
                 .commits())
         .isPositive();
-    new Checkpoint(Target.of(handle)).run();
+    new ManifestRewrite(UpkeepTarget.of(handle)).run();
     Vacuum.Result vacuum =
         Vacuum.run(
-            Target.of(handle),
+            UpkeepTarget.of(handle),
             new Vacuum.Options(
-                Duration.ZERO, Expiry.WRITER_RETENTION, true, Vacuum.MAX_DELETES, true, false));
+                Duration.ZERO,
+                SnapshotExpiry.WRITER_RETENTION,
+                true,
+                Vacuum.MAX_DELETES,
+                true,
+                false));
     assertThat(vacuum.expiredSnapshots()).isPositive();
     assertThat(vacuum.warnings()).singleElement().asString().contains(first.toString());
 
     slow = false;
     JobID second = start(table, SavepointRestoreSettings.forPath(savepoint));
-    assertThat(Cluster.result(second).getSerializedThrowable()).isEmpty();
+    assertThat(SharedCluster.result(second).getSerializedThrowable()).isEmpty();
 
     Map<Long, Record> model = new HashMap<>();
     LongStream.range(0, EVENTS)

@@ -37,13 +37,13 @@ class BindingTest {
 
   @TempDir Path dir;
 
-  private Lake unmapped(NestedField... columns) {
-    return new Lake(dir, TestTable.builder().schema(new Schema(columns)));
+  private ForeignTable unmapped(NestedField... columns) {
+    return new ForeignTable(dir, TestTable.builder().schema(new Schema(columns)));
   }
 
   @Test
   void aFileWithoutIdsIsSetAsideUntilTheTableHasANameMapping() {
-    Lake lake = unmapped(PAYER, PAYEE);
+    ForeignTable lake = unmapped(PAYER, PAYEE);
     Path file =
         lake.add("optional binary payee (STRING); optional binary payer (STRING);", PAYMENT);
 
@@ -60,7 +60,7 @@ class BindingTest {
 
   @Test
   void fieldsWithoutIdsBesideOthersAreBoundByName() {
-    Lake lake = Lake.of(dir, PAYER, PAYEE);
+    ForeignTable lake = ForeignTable.of(dir, PAYER, PAYEE);
     lake.add("optional binary payee (STRING); optional binary payer (STRING) = 1;", PAYMENT);
 
     assertThat(lake.compacted()).containsExactly("from to");
@@ -68,7 +68,7 @@ class BindingTest {
 
   @Test
   void anIdOutranksAName() {
-    Lake lake = Lake.of(dir, PAYER, PAYEE);
+    ForeignTable lake = ForeignTable.of(dir, PAYER, PAYEE);
     lake.add("optional binary payee (STRING) = 1; optional binary payer (STRING) = 2;", PAYMENT);
 
     assertThat(lake.compacted()).containsExactly("to from");
@@ -76,7 +76,7 @@ class BindingTest {
 
   @Test
   void twoColumnsForOneFieldAreSetAside() {
-    Lake lake = Lake.of(dir, PAYER, PAYEE);
+    ForeignTable lake = ForeignTable.of(dir, PAYER, PAYEE);
     Path file = lake.add("optional binary payee = 1; optional binary payer;", PAYMENT);
 
     assertThat(lake.setAside(file)).startsWith("its columns payee and payer are both field 1.");
@@ -85,7 +85,7 @@ class BindingTest {
   @ParameterizedTest
   @ValueSource(strings = {"", "= 99"})
   void aColumnThatTheTableNeverHadIsLostOnlyOnRequest(String id) {
-    Lake lake = Lake.of(dir, PAYER);
+    ForeignTable lake = ForeignTable.of(dir, PAYER);
     Path file = lake.add("optional binary payer; optional binary payee " + id + ";", PAYMENT);
 
     assertThat(lake.setAside(file))
@@ -98,7 +98,7 @@ class BindingTest {
 
   @Test
   void aDroppedColumnGoes() {
-    Lake lake = Lake.of(dir, PAYER, PAYEE);
+    ForeignTable lake = ForeignTable.of(dir, PAYER, PAYEE);
     lake.add("optional binary payer; optional binary payee;", PAYMENT);
     lake.table.table().updateSchema().deleteColumn("payer").commit();
 
@@ -107,7 +107,7 @@ class BindingTest {
 
   @Test
   void aPurgeFindsADroppedColumnThatHasNoIdBesideOneThatHas() {
-    Lake lake = Lake.of(dir, PAYER, PAYEE);
+    ForeignTable lake = ForeignTable.of(dir, PAYER, PAYEE);
     lake.add("optional binary payer; optional binary payee = 2;", PAYMENT);
     lake.table.table().updateSchema().deleteColumn("payer").commit();
 
@@ -116,8 +116,8 @@ class BindingTest {
 
   @Test
   void twoLevelListsKeepTheirNesting() {
-    Lake lake =
-        Lake.of(
+    ForeignTable lake =
+        ForeignTable.of(
             dir, optional(1, "a", Types.ListType.ofRequired(2, Types.ListType.ofRequired(3, INT))));
     lake.add(
         "optional group a (LIST) { repeated group array (LIST) { repeated int32 array; } }",
@@ -144,7 +144,7 @@ class BindingTest {
       })
   void everyLayoutOfAListOfStructsGivesTheSameRows(String layout, int levels) {
     Type item = Types.StructType.of(optional(3, "x", INT));
-    Lake lake = Lake.of(dir, optional(1, "a", Types.ListType.ofOptional(2, item)));
+    ForeignTable lake = ForeignTable.of(dir, optional(1, "a", Types.ListType.ofOptional(2, item)));
     lake.add(
         layout,
         row -> {
@@ -159,7 +159,8 @@ class BindingTest {
 
   @Test
   void anOldMapKeepsItsOrderAndItsTwinKeys() {
-    Lake lake = Lake.of(dir, optional(1, "m", Types.MapType.ofOptional(2, 3, INT, INT)));
+    ForeignTable lake =
+        ForeignTable.of(dir, optional(1, "m", Types.MapType.ofOptional(2, 3, INT, INT)));
     lake.add(
         "optional group m (MAP_KEY_VALUE) { repeated group map { optional int32 k; optional int32 v; } }",
         row -> {
@@ -174,7 +175,8 @@ class BindingTest {
 
   @Test
   void aListIsNoStruct() {
-    Lake lake = Lake.of(dir, optional(1, "a", Types.StructType.of(optional(2, "x", INT))));
+    ForeignTable lake =
+        ForeignTable.of(dir, optional(1, "a", Types.StructType.of(optional(2, "x", INT))));
     Path file = lake.add("repeated int32 a;", row -> row.append("a", 1));
 
     assertThat(lake.setAside(file))
@@ -185,7 +187,8 @@ class BindingTest {
   void aDefaultThatIsFirstInAListsStructLeavesEveryElementInItsRow() {
     Type item = Types.StructType.of(optional(3, "sku", INT));
     Schema schema = new Schema(optional(1, "items", Types.ListType.ofOptional(2, item)));
-    Lake lake = new Lake(dir, TestTable.builder().version(3).schema(schema)).mapped();
+    ForeignTable lake =
+        new ForeignTable(dir, TestTable.builder().version(3).schema(schema)).mapped();
     IntFunction<Consumer<Group>> items =
         count ->
             row -> {
@@ -209,7 +212,7 @@ class BindingTest {
   @Test
   void aStructWhoseStoredFieldsWereAllDroppedIsAStructOfNulls() {
     Type struct = Types.StructType.of(optional(2, "old", Types.ListType.ofRequired(3, INT)));
-    Lake lake = Lake.of(dir, optional(1, "s", struct));
+    ForeignTable lake = ForeignTable.of(dir, optional(1, "s", struct));
     lake.add(
         "optional group s { repeated int32 old; }",
         row -> row.addGroup(0).append("old", 1).append("old", 2),
@@ -230,8 +233,8 @@ class BindingTest {
   @ValueSource(booleans = {true, false})
   void aPartitionColumnThatIsFirstInAStructLeavesANullStructNull(boolean stored) {
     Type origin = Types.StructType.of(optional(2, "zone", INT), required(3, "port", INT));
-    Lake lake =
-        new Lake(
+    ForeignTable lake =
+        new ForeignTable(
                 dir,
                 TestTable.builder()
                     .schema(new Schema(optional(1, "origin", origin)))
@@ -255,7 +258,7 @@ class BindingTest {
 
   @Test
   void aRequiredColumnMayBeStoredAsOptionalButHoldsNoNull() {
-    Lake lake = Lake.of(dir, required(1, "id", INT), optional(2, "x", INT));
+    ForeignTable lake = ForeignTable.of(dir, required(1, "id", INT), optional(2, "x", INT));
     String fields = "optional int32 id; optional int32 x;";
     lake.add(fields, row -> row.append("id", 1));
     assertThat(lake.compacted()).containsExactly("1 null");
@@ -269,7 +272,7 @@ class BindingTest {
 
   @Test
   void aFileThatLacksARequiredColumnIsSetAside() {
-    Lake lake = Lake.of(dir, required(1, "id", INT), optional(2, "x", INT));
+    ForeignTable lake = ForeignTable.of(dir, required(1, "id", INT), optional(2, "x", INT));
     Path file = lake.add("optional int32 x;", row -> row.append("x", 2));
 
     assertThat(lake.setAside(file)).startsWith("it lacks column id, which the table requires.");
@@ -279,7 +282,7 @@ class BindingTest {
 
   @Test
   void anEqualityDeleteThatLacksItsKeyDoesNotDeleteTheNulls() {
-    Lake lake = Lake.of(dir, PAYER, PAYEE);
+    ForeignTable lake = ForeignTable.of(dir, PAYER, PAYEE);
     lake.add("optional binary payee;", row -> row.append("payee", "to"));
     DeleteFile onPayee =
         lake.table.files().equalityDeletes(List.of(lake.table.row("a", "b")), "payee").get(0);
@@ -298,8 +301,8 @@ class BindingTest {
 
   @Test
   void theNullTypeStandsForAColumnOfAnyType() {
-    Lake lake =
-        Lake.of(
+    ForeignTable lake =
+        ForeignTable.of(
             dir,
             optional(1, "l", Types.ListType.ofRequired(4, INT)),
             optional(2, "s", Types.StringType.get()),

@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sinter.testing.Compactor;
 import io.sinter.testing.TestTable;
-import io.sinter.upkeep.Fixtures;
-import io.sinter.upkeep.delete.Delete;
+import io.sinter.upkeep.UpkeepFixtures;
+import io.sinter.upkeep.delete.DeleteRows;
 import io.sinter.upkeep.fsck.Fsck;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -25,12 +25,14 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** Each stored type that may stand for a column's, and each way in which a value may not fit. */
 class ConversionTest {
   @TempDir Path dir;
-  private Lake lake;
+  private ForeignTable lake;
 
   /** The value is a number, or bytes in hexadecimal, or for INT96 a Julian day and nanoseconds. */
   private Path add(String type, String stored, String value) {
     Schema schema = new Schema(optional(1, "c", Types.fromPrimitiveString(type)));
-    lake = new Lake(dir, TestTable.builder().version(type.contains("_ns") ? 3 : 2).schema(schema));
+    lake =
+        new ForeignTable(
+            dir, TestTable.builder().version(type.contains("_ns") ? 3 : 2).schema(schema));
     String[] words = stored.split(" ", 2);
     Consumer<Group> row =
         group -> {
@@ -43,7 +45,7 @@ class ConversionTest {
               String[] parts = value.split("/");
               group.add(0, new NanoTime(Integer.parseInt(parts[0]), Long.parseLong(parts[1])));
             }
-            default -> group.add(0, Lake.hex(value));
+            default -> group.add(0, ForeignTable.hex(value));
           }
         };
     String mark = words.length == 1 ? "" : "(" + words[1] + ")";
@@ -102,7 +104,9 @@ class ConversionTest {
     add(type, stored, value);
 
     assertThat(
-            Fsck.run(Fixtures.now(lake.table), new Fsck.Options(false, List.of(), false, false))
+            Fsck.run(
+                    UpkeepFixtures.now(lake.table),
+                    new Fsck.Options(false, List.of(), false, false))
                 .findings())
         .isEmpty();
     assertThat(lake.compacted())
@@ -140,19 +144,19 @@ class ConversionTest {
   @Test
   void keysSortsAndPredicatesSeeTheConvertedValues() {
     lake =
-        Lake.of(
+        ForeignTable.of(
             dir, required(1, "id", Types.LongType.get()), optional(2, "s", Types.StringType.get()));
     List<Consumer<Group>> rows = new ArrayList<>();
     List<String> strings = List.of("e9", "e8", "7a", "efbfbd", "61");
     for (String string : strings) {
       int id = (int) (4_000_000_000L + rows.size());
-      rows.add(row -> row.append("id", id).append("s", Lake.hex(string)));
+      rows.add(row -> row.append("id", id).append("s", ForeignTable.hex(string)));
     }
     String fields = "required int32 id (INTEGER(32,false)); optional binary s;";
     lake.add(lake.write(fields, layout -> layout, rows), rows.size());
 
     lake.table.deleteByEquality(List.of(lake.table.row(4_000_000_004L, "")), "id");
-    Delete.run(Fixtures.now(lake.table), "s = '\ufffd'", false);
+    DeleteRows.run(UpkeepFixtures.now(lake.table), "s = '\ufffd'", false);
 
     assertThat(lake.after(new Compactor(lake.table).asked("optimize zorder by (s)")))
         .containsExactly("4000000002 z", "4000000001 è", "4000000000 é");

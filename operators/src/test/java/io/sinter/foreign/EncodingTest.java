@@ -51,11 +51,11 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** Codecs and encodings that Iceberg's own writer does not use, and sizes that cannot be. */
 class EncodingTest {
   @TempDir Path dir;
-  private Lake lake;
+  private ForeignTable lake;
 
   @BeforeEach
   void createTable() {
-    lake = Lake.of(dir, optional(1, "s", Types.StringType.get()));
+    lake = ForeignTable.of(dir, optional(1, "s", Types.StringType.get()));
   }
 
   /** A file of one optional string column, which has these pages. */
@@ -195,7 +195,7 @@ class EncodingTest {
   void refusesLevelsThatDescribeNoRow(String keys, String values, String cause) throws IOException {
     var number = Types.IntegerType.get();
     lake =
-        Lake.of(
+        ForeignTable.of(
             dir.resolve("maps"), optional(1, "m", Types.MapType.ofRequired(2, 3, number, number)));
     MessageType type =
         MessageTypeParser.parseMessageType(
@@ -231,7 +231,7 @@ class EncodingTest {
   @ParameterizedTest
   @CsvSource({"false, -1", "false, 65536", "true, 32768", "true, -32769"})
   void refusesASmallNumberThatIsNotSmall(boolean signed, int value) {
-    lake = Lake.of(dir.resolve("small"), optional(1, "n", Types.LongType.get()));
+    lake = ForeignTable.of(dir.resolve("small"), optional(1, "n", Types.LongType.get()));
 
     assertUnreadable(
         lake.add("optional int32 n (INTEGER(16," + signed + "));", row -> row.add(0, value)),

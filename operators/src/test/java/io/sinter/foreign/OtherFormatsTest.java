@@ -51,7 +51,8 @@ class OtherFormatsTest {
   @TempDir Path dir;
 
   /** One row. Its fields are written as {@code name:type}, each type in Avro's JSON. */
-  private static Path addAvro(Lake lake, List<String> fields, Object... values) throws IOException {
+  private static Path addAvro(ForeignTable lake, List<String> fields, Object... values)
+      throws IOException {
     String json =
         fields.stream()
             .map(field -> "{'name':'%s','type':%s}".formatted((Object[]) field.split(":", 2)))
@@ -68,7 +69,7 @@ class OtherFormatsTest {
     return lake.add(file, 1);
   }
 
-  private static Path addOrc(Lake lake, String fields, Consumer<ColumnVector[]> row)
+  private static Path addOrc(ForeignTable lake, String fields, Consumer<ColumnVector[]> row)
       throws IOException {
     TypeDescription type = TypeDescription.fromString("struct<" + fields + ">");
     VectorizedRowBatch batch = type.createRowBatch();
@@ -94,7 +95,7 @@ class OtherFormatsTest {
   @Test
   void filesWithoutIdsNeedANameMappingAndLoseNoColumn() throws IOException {
     Schema schema = new Schema(optional(1, "payer", STRING), optional(2, "payee", STRING));
-    Lake lake = new Lake(dir, TestTable.builder().schema(schema));
+    ForeignTable lake = new ForeignTable(dir, TestTable.builder().schema(schema));
     Path avro =
         addAvro(lake, List.of("payee:'string'", "payer:'string'", "x:'int'"), "to", "from", 1);
     Path orc =
@@ -118,8 +119,8 @@ class OtherFormatsTest {
 
   @Test
   void avroValuesAreConverted() throws IOException {
-    Lake lake =
-        Lake.of(
+    ForeignTable lake =
+        ForeignTable.of(
             dir,
             optional(1, "text", STRING),
             optional(2, "at", Types.TimestampType.withoutZone()),
@@ -148,8 +149,8 @@ class OtherFormatsTest {
 
   @Test
   void orcValuesAreConverted() throws IOException {
-    Lake lake =
-        Lake.of(
+    ForeignTable lake =
+        ForeignTable.of(
             dir,
             optional(1, "text", STRING),
             optional(2, "at", Types.TimestampType.withZone()),
@@ -173,7 +174,7 @@ class OtherFormatsTest {
 
   @Test
   void finerDigitsAndUnionsAreSetAside() throws IOException {
-    Lake lake = Lake.of(dir, optional(1, "c", Types.TimestampType.withZone()));
+    ForeignTable lake = ForeignTable.of(dir, optional(1, "c", Types.TimestampType.withZone()));
     Path nanos = addAvro(lake, List.of("c:{'type':'long','logicalType':'timestamp-nanos'}"), 1L);
     Path union = addAvro(lake, List.of("c:['long','string']"), 1L);
     Path orc = addOrc(lake, "c:timestamp", row -> ((TimestampColumnVector) row[0]).nanos[0] = 1);
@@ -187,8 +188,8 @@ class OtherFormatsTest {
   @ValueSource(strings = {"avro", "orc"})
   void whatOnlyBytesCanSaySurvivesARoundTripAndFillsKeepTheirPlace(String format) {
     Type item = Types.StructType.of(optional(6, "old", INT));
-    Lake lake =
-        Lake.of(
+    ForeignTable lake =
+        ForeignTable.of(
             dir,
             optional(1, "m", Types.MapType.ofOptional(3, 4, STRING, INT)),
             optional(2, "items", Types.ListType.ofOptional(5, item)));
@@ -199,9 +200,9 @@ class OtherFormatsTest {
         """,
         row -> {
           Group map = row.addGroup("m");
-          map.addGroup(0).append("k", Lake.hex("e9")).append("v", 1);
-          map.addGroup(0).append("k", Lake.hex("e8"));
-          map.addGroup(0).append("k", Lake.hex("e9")).append("v", 2);
+          map.addGroup(0).append("k", ForeignTable.hex("e9")).append("v", 1);
+          map.addGroup(0).append("k", ForeignTable.hex("e8"));
+          map.addGroup(0).append("k", ForeignTable.hex("e9")).append("v", 2);
           Group list = row.addGroup("items");
           list.addGroup(0).addGroup(0).append("old", 1);
           list.addGroup(0);
@@ -242,7 +243,8 @@ class OtherFormatsTest {
 
   @Test
   void aStructWithoutFieldsIsRefusedByName() {
-    Lake lake = Lake.of(dir, optional(1, "s", Types.StructType.of(optional(2, "x", INT))));
+    ForeignTable lake =
+        ForeignTable.of(dir, optional(1, "s", Types.StructType.of(optional(2, "x", INT))));
     lake.add("optional group s { optional int32 x; }", row -> {});
     lake.table.table().updateSchema().deleteColumn("s.x").commit();
 
@@ -254,7 +256,8 @@ class OtherFormatsTest {
 
   @Test
   void anOrcFileCountsTheNullsOfANullStruct() {
-    Lake lake = Lake.of(dir, optional(1, "s", Types.StructType.of(optional(2, "x", INT))));
+    ForeignTable lake =
+        ForeignTable.of(dir, optional(1, "s", Types.StructType.of(optional(2, "x", INT))));
     lake.add("optional group s { optional int32 x; }", row -> row.addGroup(0).add(0, 5), row -> {});
 
     lake.set(TableProperties.DEFAULT_FILE_FORMAT, "orc").compacted();

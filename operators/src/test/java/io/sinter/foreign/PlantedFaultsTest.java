@@ -42,7 +42,7 @@ public class PlantedFaultsTest {
             optional(3, "hits", Types.LongType.get()),
             optional(4, "at", Types.TimestampType.withZone()),
             optional(5, "items", Types.ListType.ofOptional(6, item)));
-    Lake lake = new Lake(directory, TestTable.builder().schema(schema)).mapped();
+    ForeignTable lake = new ForeignTable(directory, TestTable.builder().schema(schema)).mapped();
     List<Consumer<Group>> rows = new ArrayList<>();
     for (int i = 0; i < 200; i++) {
       int n = i;
@@ -134,19 +134,19 @@ public class PlantedFaultsTest {
     return Stream.of(
         fault(
             "the gate's own decoding, by the footer and Parquet's reader",
-            "verify/read/BulkEntries",
+            "verify/read/BulkEntryReader",
             "numbers[i] = ints[i];",
             "numbers[i] = ints[i] & ~256;",
             "Parquet's own reader decodes an input's hits otherwise"),
         fault(
             "bounds of a page",
-            "format/metrics/Summary",
+            "format/metrics/ColumnSummary",
             "new long[] {min, max}",
             "new long[] {min, Math.max(min, max - 1)}",
             "column index has wrong statistics for column hits"),
         fault(
             "null count of a page",
-            "format/metrics/Summary",
+            "format/metrics/ColumnSummary",
             "incrementNumNulls(pageNulls)",
             "incrementNumNulls(0)",
             "column index has wrong statistics for column items"),
@@ -169,7 +169,7 @@ public class PlantedFaultsTest {
         Arguments.of(
             "bounds of an ORC file",
             "orc",
-            "format/metrics/Summary",
+            "format/metrics/ColumnSummary",
             "new long[] {min, max}",
             "new long[] {min, Math.max(min, max - 1)}",
             "a wrong upper bound for column hits"));

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.sinter.error.SinterException;
-import io.sinter.format.column.Columns;
+import io.sinter.format.column.SchemaLeaves;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
@@ -217,7 +217,7 @@ class ColumnarFilesTest {
     List<Record> rows = people(50, i -> i % 5 == 0 ? null : "n" + i % 3);
     DataFile file = store.write(PEOPLE, rows, RAW);
     byte[] whole = store.bytes(file);
-    Columns columns = new Columns(PEOPLE);
+    SchemaLeaves columns = new SchemaLeaves(PEOPLE);
     Supplier<List<ByteBuffer>> read =
         () -> store.open(file, columns, Map.of(), in -> ColumnarPropertiesTest.keys(in, columns));
     List<ByteBuffer> right = read.get();
@@ -274,7 +274,7 @@ class ColumnarFilesTest {
     Schema schema = new Schema(required(1, "id", Types.StringType.get()));
     List<String> ids = IntStream.range(0, 5000).mapToObj(i -> "k".repeat(i % 7)).toList();
     DataFile file = store.write(schema, ids.stream().map(id -> row(schema, id)).toList(), RAW);
-    Columns columns = new Columns(schema);
+    SchemaLeaves columns = new SchemaLeaves(schema);
 
     assertThat(
             store.<List<ByteBuffer>>open(

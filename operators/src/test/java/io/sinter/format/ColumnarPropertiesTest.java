@@ -4,10 +4,10 @@ import static io.sinter.format.ParquetStore.comparable;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sinter.format.column.Batches;
-import io.sinter.format.column.Columns;
+import io.sinter.format.column.SchemaLeaves;
 import io.sinter.format.row.DecodedBatches;
 import io.sinter.format.row.EncodedRows;
-import io.sinter.format.row.Keys;
+import io.sinter.format.row.KeyEncoder;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
@@ -116,7 +116,7 @@ class ColumnarPropertiesTest {
     List<Record> rows = random.rows(schema, random.oneOf(1, 300, 900, 4500));
     DataFile file =
         store.write(schema, rows, random.layout(), random.oneOf(WriterVersion.values()));
-    Columns columns = new Columns(schema);
+    SchemaLeaves columns = new SchemaLeaves(schema);
 
     List<Long> hashes = store.hashes(file, schema, false);
     List<ByteBuffer> keys = store.open(file, columns, Map.of(), stored -> keys(stored, columns));
@@ -144,9 +144,9 @@ class ColumnarPropertiesTest {
         .toList();
   }
 
-  static List<ByteBuffer> keys(Batches file, Columns columns) {
+  static List<ByteBuffer> keys(Batches file, SchemaLeaves columns) {
     List<ByteBuffer> keys = new ArrayList<>();
-    new Keys(columns)
+    new KeyEncoder(columns)
         .read(
             file,
             (position, bytes, start, length) ->

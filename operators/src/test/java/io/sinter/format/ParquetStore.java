@@ -6,13 +6,13 @@ import io.sinter.format.bind.Binding;
 import io.sinter.format.bind.BoundBatches;
 import io.sinter.format.column.BatchWriter;
 import io.sinter.format.column.Batches;
-import io.sinter.format.column.Columns;
-import io.sinter.format.fetch.Fetched;
+import io.sinter.format.column.SchemaLeaves;
+import io.sinter.format.fetch.FetchedFile;
 import io.sinter.format.fetch.ReadAhead;
 import io.sinter.format.parquet.read.ParquetOpener;
 import io.sinter.format.parquet.write.ColumnarWriter;
 import io.sinter.format.parquet.write.WriteSettings;
-import io.sinter.io.Overlap;
+import io.sinter.io.IoParallelism;
 import io.sinter.testing.TestTable;
 import io.sinter.verify.read.HashedRows;
 import java.io.IOException;
@@ -124,15 +124,16 @@ final class ParquetStore implements AutoCloseable {
     return new LocalInputFile(Files.write(path, bytes(file)));
   }
 
-  <T> T open(DataFile file, Columns columns, Map<Integer, ?> constants, Function<Batches, T> use) {
+  <T> T open(
+      DataFile file, SchemaLeaves columns, Map<Integer, ?> constants, Function<Batches, T> use) {
     try (ParquetOpener parquet =
-        new ParquetOpener(new ReadAhead(io, List.of(file), Overlap.DEFAULT))) {
+        new ParquetOpener(new ReadAhead(io, List.of(file), IoParallelism.DEFAULT))) {
       return use.apply(next(file, parquet, columns, constants));
     }
   }
 
   private static Batches next(
-      DataFile file, ParquetOpener parquet, Columns columns, Map<Integer, ?> constants) {
+      DataFile file, ParquetOpener parquet, SchemaLeaves columns, Map<Integer, ?> constants) {
     try {
       return new BoundBatches(
           file,
@@ -140,7 +141,7 @@ final class ParquetStore implements AutoCloseable {
           new Binding(columns, null, Binding.Omissions.ANY),
           constants);
     } catch (IOException | RuntimeException e) {
-      throw Fetched.unreadable(file.location(), e);
+      throw FetchedFile.unreadable(file.location(), e);
     }
   }
 
@@ -168,9 +169,10 @@ final class ParquetStore implements AutoCloseable {
       BitSet dead,
       Map<String, String> layout)
       throws IOException {
-    Columns columns = new Columns(schema);
+    SchemaLeaves columns = new SchemaLeaves(schema);
     OutputFile out = newFile();
-    try (ParquetOpener parquet = new ParquetOpener(new ReadAhead(io, inputs, Overlap.DEFAULT));
+    try (ParquetOpener parquet =
+            new ParquetOpener(new ReadAhead(io, inputs, IoParallelism.DEFAULT));
         ColumnarWriter writer = new ColumnarWriter(out, columns, WriteSettings.forData(layout))) {
       boolean[] live = new boolean[Batches.MAX_ROWS];
       int position = 0;

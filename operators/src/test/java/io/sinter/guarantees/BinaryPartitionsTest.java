@@ -5,17 +5,17 @@ import static org.apache.iceberg.types.Types.NestedField.required;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.sinter.commit.loop.Difference;
+import io.sinter.commit.loop.SnapshotDiff;
 import io.sinter.error.Problem;
 import io.sinter.error.SinterException.Code;
-import io.sinter.io.Overlap;
-import io.sinter.snapshot.Manifests;
+import io.sinter.io.IoParallelism;
+import io.sinter.snapshot.ManifestCache;
 import io.sinter.snapshot.Partition;
 import io.sinter.testing.Compactor;
 import io.sinter.testing.TestTable;
-import io.sinter.upkeep.delete.Delete;
+import io.sinter.upkeep.delete.DeleteRows;
 import io.sinter.upkeep.fsck.Fsck;
-import io.sinter.upkeep.manifests.Checkpoint;
+import io.sinter.upkeep.manifests.ManifestRewrite;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -155,7 +155,7 @@ class BinaryPartitionsTest extends Scenario {
     assertThat(t.dataFiles()).hasSize(9);
     assertThat(found()).isEqualTo(all);
 
-    assertThat(new Checkpoint(target()).run().addedManifests()).isOne();
+    assertThat(new ManifestRewrite(target()).run().addedManifests()).isOne();
     assertThat(found()).isEqualTo(all);
 
     assertThat(sinter().asked("optimize").run().problem()).isNull();
@@ -184,7 +184,7 @@ class BinaryPartitionsTest extends Scenario {
     assertThat(t.deleteFiles()).hasSize(8);
     assertThat(found()).isEqualTo("[[10, 30], [11, 31], [12, 32], [13, 33], [14, 34]]");
 
-    Delete.run(target(), "key = " + keys.sql(3) + " OR id = 10", false);
+    DeleteRows.run(target(), "key = " + keys.sql(3) + " OR id = 10", false);
     assertThat(found()).isEqualTo("[[30], [11, 31], [12, 32], [], [14, 34]]");
 
     compact(DELETES_ONLY);
@@ -200,7 +200,7 @@ class BinaryPartitionsTest extends Scenario {
     given(Keys.BINARY, 2, FileFormat.AVRO);
     t.table().updateSpec().removeField("key").commit();
 
-    Delete.run(target(), "key = X''", false);
+    DeleteRows.run(target(), "key = X''", false);
     assertThat(found()).isEqualTo("[[0, 10, 20], [], [2, 12, 22], [3, 13, 23], [4, 14, 24]]");
 
     compact(REWRITE_ALL);
@@ -251,11 +251,11 @@ class BinaryPartitionsTest extends Scenario {
   @Test
   void listsUuidBoundsOnlyWhereEveryLibraryOrdersThemAlike() {
     given(Keys.UUID, 2, FileFormat.AVRO);
-    new Checkpoint(target()).run();
+    new ManifestRewrite(target()).run();
     assertThat(onlyManifest().partitions()).isNull();
 
-    Delete.run(target(), "key = " + keys.sql(0), false);
-    new Checkpoint(target()).run();
+    DeleteRows.run(target(), "key = " + keys.sql(0), false);
+    new ManifestRewrite(target()).run();
 
     assertThat(onlyManifest().partitions().get(0).lowerBound()).isEqualTo(buffer("00".repeat(16)));
     assertThat(onlyManifest().partitions().get(0).upperBound())
@@ -271,7 +271,7 @@ class BinaryPartitionsTest extends Scenario {
   @Test
   void cachedEntriesKeepTheirOwnValues() {
     given(Keys.FIXED, 2, FileFormat.AVRO);
-    Manifests manifests = new Manifests(Overlap.NONE);
+    ManifestCache manifests = new ManifestCache(IoParallelism.NONE);
     for (DataFile file : manifests.read(t.view(), t.snapshot()).data()) {
       Partition.of(file).values().forEach(value -> ((ByteBuffer) value).get());
     }
@@ -287,7 +287,7 @@ class BinaryPartitionsTest extends Scenario {
   }
 
   @Test
-  @Needs("partition-bounds")
+  @NeedsGuards("partition-bounds")
   void refusesASnapshotWhoseBoundsHideAFile() throws IOException {
     given(Keys.BINARY, 2, FileFormat.AVRO);
     List<DataFile> files = t.files().data(rows(30, 33));
@@ -302,7 +302,9 @@ class BinaryPartitionsTest extends Scenario {
     Snapshot staged = t.table().newFastAppend().appendManifest(manifest).apply();
 
     assertThatThrownBy(
-            () -> new Difference(t.view(), t.snapshot(), staged, new Manifests(Overlap.NONE)))
+            () ->
+                new SnapshotDiff(
+                    t.view(), t.snapshot(), staged, new ManifestCache(IoParallelism.NONE)))
         .hasMessage(
             "Refused to commit a snapshot that would list %s outside the partition bounds of its manifest",
             files.get(0).location());
@@ -322,7 +324,7 @@ class BinaryPartitionsTest extends Scenario {
 
     assertThat(problem.code()).isEqualTo(Code.UNSUPPORTED_TABLE);
     assertThat(problem.message()).contains("fixed partition field key", "engine that wrote it");
-    assertThatThrownBy(() -> Delete.run(target(), "true", false)).hasMessage(problem.message());
+    assertThatThrownBy(() -> DeleteRows.run(target(), "true", false)).hasMessage(problem.message());
     assertThat(t.filesOnDisk()).isEqualTo(before);
   }
 

@@ -36,7 +36,7 @@ class ConcurrentDeletesTest extends Scenario {
 
   @ParameterizedTest
   @ValueSource(ints = {2, 3})
-  @Needs("keep-equalities")
+  @NeedsGuards("keep-equalities")
   void keepsAnEqualityDeleteThatIsOlderThanEveryOtherFile(int version) {
     given(avro(version), 3);
     Compactor.Work work = sinter(REWRITE_ALL).start();
@@ -81,7 +81,7 @@ class ConcurrentDeletesTest extends Scenario {
   }
 
   @Test
-  @Needs("sequence-number")
+  @NeedsGuards("sequence-number")
   void commitsThoughUpsertsWinTheRaceTenTimes() {
     given(avro(2).partitioned(spec -> spec.identity("region")), 12);
     AtomicInteger upserts = new AtomicInteger();
@@ -105,7 +105,7 @@ class ConcurrentDeletesTest extends Scenario {
 
   @ParameterizedTest
   @ValueSource(ints = {2, 3})
-  @Needs("rebase")
+  @NeedsGuards("rebase")
   void movesPositionDeletesOntoTheRewrittenFiles(int version) {
     given(TestTable.builder().version(version), 5);
     t.append(t.rows(5, 10, "first"));
@@ -195,7 +195,7 @@ class ConcurrentDeletesTest extends Scenario {
   }
 
   @Test
-  @Needs("one-vector")
+  @NeedsGuards("one-vector")
   void unitesAConversionWithAVectorThatArrivedMeanwhile() {
     given(avro(3), 4);
     t.deleteByEquality(1);
@@ -224,7 +224,7 @@ class ConcurrentDeletesTest extends Scenario {
   }
 
   @Test
-  @Needs("resolved-only")
+  @NeedsGuards("resolved-only")
   void keepsAnEqualityDeleteThatArrivedDuringAConversion() {
     given(avro(2), 4);
     t.deleteByEquality(1);
@@ -251,7 +251,7 @@ class ConcurrentDeletesTest extends Scenario {
 
   @ParameterizedTest
   @ValueSource(ints = {2, 3})
-  @Needs({"coverage", "targets-live"})
+  @NeedsGuards({"coverage", "targets-live"})
   void keepsAnEqualityDeleteForAFileThatAnotherEngineRewroteFirst(int version) {
     given(avro(version), 3);
     RewriteFiles foreign = t.foreignRewrite(file -> true);
@@ -268,7 +268,7 @@ class ConcurrentDeletesTest extends Scenario {
 
   @ParameterizedTest
   @ValueSource(ints = {2, 3})
-  @Needs("row-delta")
+  @NeedsGuards("row-delta")
   void makesAnotherEnginesRewriteFailOnceItsEqualityDeleteIsConverted(int version) {
     given(avro(version), 3);
     RewriteFiles foreign = t.foreignRewrite(file -> true);
@@ -312,7 +312,7 @@ class ConcurrentDeletesTest extends Scenario {
   }
 
   @Test
-  @Needs("dropped-key")
+  @NeedsGuards("dropped-key")
   void plansAgainWhenADeleteArrivesOnAColumnThatTheOutputLacks() {
     given(avro(2), 2);
     List<DeleteFile> late = t.files().equalityDeletes(t.rows(1, 2, ""), "region");
@@ -327,7 +327,7 @@ class ConcurrentDeletesTest extends Scenario {
   }
 
   @Test
-  @Needs("older-equalities")
+  @NeedsGuards("older-equalities")
   void plansAgainWhenAnEqualityDeleteArrivesWithAnOldSequenceNumber() {
     given(avro(2), 3);
     DeleteFile harmless = t.deleteByEquality(9).get(0);

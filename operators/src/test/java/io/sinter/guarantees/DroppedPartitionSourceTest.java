@@ -6,13 +6,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sinter.error.Problem;
 import io.sinter.error.SinterException.Code;
-import io.sinter.format.check.Finding;
+import io.sinter.format.check.FileFinding;
 import io.sinter.testing.Compactor;
 import io.sinter.testing.StockReader;
 import io.sinter.testing.TestTable;
-import io.sinter.upkeep.delete.Delete;
+import io.sinter.upkeep.delete.DeleteRows;
 import io.sinter.upkeep.fsck.Fsck;
-import io.sinter.upkeep.manifests.Checkpoint;
+import io.sinter.upkeep.manifests.ManifestRewrite;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -195,14 +195,14 @@ class DroppedPartitionSourceTest extends Scenario {
       removeSchemasBut();
     }
 
-    assertThat(new Checkpoint(target()).run().rewrittenManifests()).isEqualTo(6);
+    assertThat(new ManifestRewrite(target()).run().rewrittenManifests()).isEqualTo(6);
     assertFound("[2, 3, 4]", "[1, 3, 4]", "[1, 2]");
 
     compactUnchecked(DELETES_ONLY);
     assertThat(t.deleteFiles(FileContent.EQUALITY_DELETES)).isEmpty();
     assertFound("[2, 3, 4]", "[1, 3, 4]", "[1, 2]");
 
-    assertThat(Delete.run(target(), "id = 3", false).deletedRows()).isEqualTo(2);
+    assertThat(DeleteRows.run(target(), "id = 3", false).deletedRows()).isEqualTo(2);
     assertFound("[2, 4]", "[1, 4]", "[1, 2]");
 
     compactUnchecked(REWRITE_ALL);
@@ -232,7 +232,7 @@ class DroppedPartitionSourceTest extends Scenario {
     }
 
     compactUnchecked(REWRITE_ALL);
-    new Checkpoint(target()).run();
+    new ManifestRewrite(target()).run();
 
     assertThat(t.dataFiles()).hasSize(4);
     assertFound("[1, 2, 3, 4]", "[1, 2, 3, 4]", "[1, 2, 3, 4]");
@@ -293,7 +293,7 @@ class DroppedPartitionSourceTest extends Scenario {
     t.table().updateSchema().addColumn("old", Types.StringType.get()).commit();
     fastAppend(t.row(5L, "a"), t.row(6L, "b"));
 
-    assertThat(Delete.run(target(), "old = 'a'", false).deletedRows()).isOne();
+    assertThat(DeleteRows.run(target(), "old = 'a'", false).deletedRows()).isOne();
     compactUnchecked(REWRITE_ALL);
 
     assertFound("[1, 2, 3, 4]", "[1, 2, 3, 4]", "[1, 2, 3, 4]");
@@ -329,7 +329,7 @@ class DroppedPartitionSourceTest extends Scenario {
   @Test
   void commitsBesideAnotherWriter() throws IOException {
     given(Field.BUCKET, 2, FileFormat.AVRO);
-    new Checkpoint(target()).run();
+    new ManifestRewrite(target()).run();
     drop();
     Compactor sinter = sinter(REWRITE_ALL);
     Compactor.Work work = sinter.start();
@@ -376,7 +376,7 @@ class DroppedPartitionSourceTest extends Scenario {
     t.table().updateSpec().removeField("region").commit();
     t.table().updateSchema().deleteColumn("region").commit();
 
-    Delete.run(target(), "id = 1", false);
+    DeleteRows.run(target(), "id = 1", false);
 
     t.upsert(List.of(t.row(6L)));
     assertIds(2, 3, 4, 5, 6);
@@ -390,7 +390,9 @@ class DroppedPartitionSourceTest extends Scenario {
 
     Fsck.Result result = Fsck.run(target(), new Fsck.Options(true, List.of(), false, false));
 
-    assertThat(result.findings()).extracting(Finding::partition).containsExactly("p=2030-01-30");
+    assertThat(result.findings())
+        .extracting(FileFinding::partition)
+        .containsExactly("p=2030-01-30");
     assertFound("[1, 2, 3, 4]", "[1, 2, 3, 4, 5]", "[1, 2, 3, 4, 5]");
   }
 }

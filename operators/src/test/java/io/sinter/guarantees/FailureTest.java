@@ -38,7 +38,7 @@ class FailureTest extends Scenario {
 
   @ParameterizedTest
   @MethodSource("replies")
-  @Needs("landed")
+  @NeedsGuards("landed")
   void findsThatACommitLandedWhateverTheCatalogReplied(RuntimeException reply) {
     given(avro(2), 2);
     Compactor sinter = sinter(REWRITE_ALL);
@@ -83,7 +83,7 @@ class FailureTest extends Scenario {
 
   @ParameterizedTest
   @ValueSource(ints = {1, 2})
-  @Needs("expired-doubt")
+  @NeedsGuards("expired-doubt")
   void doesNotCommitAgainFilesThatLandedAndThenExpired(int version) {
     given(avro(version), 2);
     long start = t.snapshot().snapshotId();
@@ -124,7 +124,7 @@ class FailureTest extends Scenario {
   }
 
   @Test
-  @Needs("keep-when-unknown")
+  @NeedsGuards("keep-when-unknown")
   void deletesNothingWhileACommitMayYetLand() {
     given(avro(2), 3);
     Compactor sinter = sinter(REWRITE_ALL);

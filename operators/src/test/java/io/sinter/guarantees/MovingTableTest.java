@@ -24,7 +24,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class MovingTableTest extends Scenario {
   @ParameterizedTest
   @ValueSource(strings = {REWRITE_ALL, DELETES_ONLY})
-  @Needs("ancestor")
+  @NeedsGuards("ancestor")
   void plansAgainAfterARollbackPastItsSnapshot(String option) {
     given(avro(3), 4);
     t.deleteByEquality(0);
@@ -58,7 +58,7 @@ class MovingTableTest extends Scenario {
     "2,true," + REWRITE_ALL, "2,false," + REWRITE_ALL, "3,false," + REWRITE_ALL,
     "2,true," + DELETES_ONLY, "2,false," + DELETES_ONLY, "3,false," + DELETES_ONLY
   })
-  @Needs({"still-dead", "deletes-still-dead"})
+  @NeedsGuards({"still-dead", "deletes-still-dead"})
   void losesNoRowThatANewSnapshotRestored(int version, boolean equality, String option) {
     given(avro(version), 3);
     DeleteFile byKey = t.deleteByEquality(1).get(0);
@@ -87,7 +87,7 @@ class MovingTableTest extends Scenario {
   }
 
   @Test
-  @Needs("refilter")
+  @NeedsGuards("refilter")
   void keepsADeleteThatARollbackBetweenTwoAttemptsMadeNeededAgain() {
     given(avro(2).partitioned(spec -> spec.identity("region")), 1);
     DataFile untouched = t.dataFiles().get(0);
@@ -108,7 +108,7 @@ class MovingTableTest extends Scenario {
   }
 
   @Test
-  @Needs("inputs-live")
+  @NeedsGuards("inputs-live")
   void plansAgainWhenAnInputWasRemovedAndAddedBack() {
     given(avro(2), 3);
     var file = t.files().data(t.rows(3, 5, "first")).get(0);
@@ -152,7 +152,7 @@ class MovingTableTest extends Scenario {
 
   @ParameterizedTest
   @ValueSource(strings = {REWRITE_ALL, DELETES_ONLY})
-  @Needs("same-format")
+  @NeedsGuards("same-format")
   void plansAgainAfterAnUpgrade(String option) {
     given(avro(2), 3);
     t.deleteByEquality(1);
@@ -163,7 +163,7 @@ class MovingTableTest extends Scenario {
   }
 
   @Test
-  @Needs("row-ids")
+  @NeedsGuards("row-ids")
   void plansAgainWhenRowsGetTheirIdsAfterTheyWereCopied() {
     given(avro(2), 3);
     upgradeTo(3);
@@ -176,7 +176,7 @@ class MovingTableTest extends Scenario {
   }
 
   @Test
-  @Needs("renumbered-manifests")
+  @NeedsGuards("renumbered-manifests")
   void keepsRowIdsThatANeighbourGaveOutBetweenTwoAttempts() {
     given(avro(2), 3);
     t.deleteByEquality(1);
@@ -209,7 +209,7 @@ class MovingTableTest extends Scenario {
   }
 
   @Test
-  @Needs("no-manifest-merge")
+  @NeedsGuards("no-manifest-merge")
   void keepsTheRowIdsOfOtherFilesWhenManifestsAreDueForMerging() {
     given(avro(3).partitioned(spec -> spec.identity("region")), 4);
     // Only one file of the manifest is rewritten, and it is the other that a merge would renumber.
@@ -239,7 +239,7 @@ class MovingTableTest extends Scenario {
 
   @ParameterizedTest
   @ValueSource(strings = {REWRITE_ALL, DELETES_ONLY})
-  @Needs({"partition-types", "deletes-partition-types"})
+  @NeedsGuards({"partition-types", "deletes-partition-types"})
   void survivesThePromotionOfAPartitionColumn(String option) {
     Schema schema = new Schema(Types.NestedField.required(1, "id", Types.IntegerType.get()));
     t = avro(2).schema(schema).partitioned(spec -> spec.truncate("id", 10)).at(dir);

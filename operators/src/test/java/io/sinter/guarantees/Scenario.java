@@ -3,12 +3,12 @@ package io.sinter.guarantees;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sinter.catalog.CatalogConfig;
-import io.sinter.catalog.Tables;
+import io.sinter.catalog.CatalogTables;
 import io.sinter.task.Outcome;
 import io.sinter.testing.Compactor;
 import io.sinter.testing.TableBuilder;
 import io.sinter.testing.TestTable;
-import io.sinter.upkeep.Target;
+import io.sinter.upkeep.UpkeepTarget;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -39,8 +39,8 @@ abstract class Scenario {
   }
 
   /** For the commands that run without the stages. */
-  Target target() {
-    return Target.of(new Tables(new CatalogConfig(Map.of())).handle(t.name()));
+  UpkeepTarget target() {
+    return UpkeepTarget.of(new CatalogTables(new CatalogConfig(Map.of())).handle(t.name()));
   }
 
   /** Runs Sinter to the end, and checks that it did something and changed no row. */

@@ -21,7 +21,7 @@ class MeteredIOTest {
   @Test
   void readsAndWritesShareOnePace() throws IOException {
     long start = System.nanoTime();
-    Meter meter = new Meter(Meter.UNLIMITED, 100_000);
+    ByteMeter meter = new ByteMeter(ByteMeter.UNLIMITED, 100_000);
     MeteredIO io = new MeteredIO(store, meter);
     try (OutputStream out = io.newOutputFile(file).create()) {
       out.write(new byte[20_000]);
@@ -37,7 +37,7 @@ class MeteredIOTest {
 
   @Test
   void noByteGoesPastTheAllowance() throws IOException {
-    Meter meter = new Meter(10, Meter.UNLIMITED);
+    ByteMeter meter = new ByteMeter(10, ByteMeter.UNLIMITED);
     OutputStream out = new MeteredIO(store, meter).newOutputFile(file).create();
     out.write(new byte[10]);
 
@@ -48,7 +48,7 @@ class MeteredIOTest {
   @Test
   void aCancelledMeterStopsReads() throws IOException {
     store.addFile(file, new byte[1]);
-    Meter meter = Meter.unlimited();
+    ByteMeter meter = ByteMeter.unlimited();
     try (InputStream in = new MeteredIO(store, meter).newInputFile(file).newStream()) {
       meter.cancel();
       assertThatThrownBy(in::read).isInstanceOf(InterruptedIOException.class);
@@ -58,7 +58,7 @@ class MeteredIOTest {
   @Test
   void itCannotDeleteAFileThatItDidNotCreate() {
     store.addFile(file, new byte[1]);
-    new MeteredIO(store, Meter.unlimited()).deleteFile(file);
+    new MeteredIO(store, ByteMeter.unlimited()).deleteFile(file);
 
     assertThat(store.fileExists(file)).isTrue();
   }

@@ -19,8 +19,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class OptionsTest {
-  private static Policy command(String key, String value) {
-    return new Settings(Map.of(), Map.of(key, value)).resolve(Map.of());
+  private static TablePolicy command(String key, String value) {
+    return new JobSettings(Map.of(), Map.of(key, value)).resolve(Map.of());
   }
 
   @Test
@@ -28,10 +28,10 @@ class OptionsTest {
     Map<String, String> job = Map.of("priority", "2");
     Map<String, String> table = Map.of("sinter.priority", "3");
 
-    assertThat(Settings.NONE.resolve(Map.of()).priority()).isEqualTo(1);
-    assertThat(new Settings(job, Map.of()).resolve(Map.of()).priority()).isEqualTo(2);
-    assertThat(new Settings(job, Map.of()).resolve(table).priority()).isEqualTo(3);
-    assertThat(new Settings(job, Map.of("sinter.priority", "4")).resolve(table).priority())
+    assertThat(JobSettings.NONE.resolve(Map.of()).priority()).isEqualTo(1);
+    assertThat(new JobSettings(job, Map.of()).resolve(Map.of()).priority()).isEqualTo(2);
+    assertThat(new JobSettings(job, Map.of()).resolve(table).priority()).isEqualTo(3);
+    assertThat(new JobSettings(job, Map.of("sinter.priority", "4")).resolve(table).priority())
         .isEqualTo(4);
   }
 
@@ -82,8 +82,8 @@ class OptionsTest {
 
   @Test
   void aBadPropertyIsListedAndTheOthersApply() {
-    Policy policy =
-        Settings.NONE.resolve(
+    TablePolicy policy =
+        JobSettings.NONE.resolve(
             Map.of(
                 "sinter.min-input-file", "9", "sinter.priority", "7", "sinter.request.x", "purge"));
 
@@ -92,7 +92,7 @@ class OptionsTest {
             "Unknown option 'sinter.min-input-file'. Did you mean 'sinter.min-input-files'?");
     assertThat(policy.priority()).isEqualTo(7);
     assertThat(policy.heldByMistake()).isFalse();
-    assertThat(Settings.NONE.resolve(Map.of("sinter.daily-budget", "lots")).heldByMistake())
+    assertThat(JobSettings.NONE.resolve(Map.of("sinter.daily-budget", "lots")).heldByMistake())
         .isTrue();
   }
 
@@ -100,10 +100,12 @@ class OptionsTest {
   void rewriteAllIsForOneRunOnly() {
     Map<String, String> all = Map.of("rewrite-all", "true");
 
-    assertThatThrownBy(() -> new Settings(all, Map.of())).hasMessageContaining("standing policy");
-    assertThatThrownBy(new Settings(Map.of(), all)::checkContinuous)
+    assertThatThrownBy(() -> new JobSettings(all, Map.of()))
         .hasMessageContaining("standing policy");
-    assertThat(Settings.NONE.resolve(Map.of("sinter.rewrite-all", "true")).rewriteAll()).isFalse();
+    assertThatThrownBy(new JobSettings(Map.of(), all)::checkContinuous)
+        .hasMessageContaining("standing policy");
+    assertThat(JobSettings.NONE.resolve(Map.of("sinter.rewrite-all", "true")).rewriteAll())
+        .isFalse();
   }
 
   /** With -Dsinter.docs=write it writes the table instead. */

@@ -1,6 +1,6 @@
 package io.sinter.plan;
 
-import static io.sinter.plan.Sketch.MB;
+import static io.sinter.plan.PlannerInputBuilder.MB;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sinter.plan.Plan.Cause;
@@ -12,7 +12,7 @@ import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
 class PlannerTest {
-  private final Sketch table = new Sketch();
+  private final PlannerInputBuilder table = new PlannerInputBuilder();
 
   private static long[] times(int count, long size) {
     return LongStream.range(0, count).map(i -> size).toArray();
@@ -151,7 +151,8 @@ class PlannerTest {
 
     table.budget = 150 * MB;
     assertThat(table.plan().isOverBudget()).isTrue();
-    assertThat(table.plan().nextChange()).isEqualTo(Sketch.START.plus(Duration.ofDays(1)));
+    assertThat(table.plan().nextChange())
+        .isEqualTo(PlannerInputBuilder.START.plus(Duration.ofDays(1)));
   }
 
   @Test

@@ -5,12 +5,12 @@ import static org.apache.iceberg.types.Types.NestedField.required;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sinter.catalog.TableView;
-import io.sinter.io.Overlap;
+import io.sinter.io.IoParallelism;
 import io.sinter.snapshot.LiveFiles;
-import io.sinter.snapshot.Manifests;
+import io.sinter.snapshot.ManifestCache;
 import io.sinter.task.Candidate;
-import io.sinter.task.Kind;
 import io.sinter.task.Task;
+import io.sinter.task.TaskKind;
 import io.sinter.testing.Tasks;
 import io.sinter.testing.TestTable;
 import io.sinter.verify.Gate;
@@ -50,7 +50,7 @@ class MixedFormatsTest {
     TestTable table = mixedTable(output);
     List<List<Object>> before = table.head().rows();
 
-    Candidate candidate = run(table, Kind.REWRITE);
+    Candidate candidate = run(table, TaskKind.REWRITE);
 
     RewriteFiles rewrite =
         table.table().newRewrite().validateFromSnapshot(table.snapshot().snapshotId());
@@ -69,7 +69,7 @@ class MixedFormatsTest {
     TestTable table = mixedTable(output);
     List<List<Object>> before = table.head().rows();
 
-    Candidate candidate = run(table, Kind.CONVERT);
+    Candidate candidate = run(table, TaskKind.CONVERT);
 
     RowDelta delta = table.table().newRowDelta();
     table.deleteFiles().stream()
@@ -120,10 +120,10 @@ class MixedFormatsTest {
     return rows;
   }
 
-  private static Candidate run(TestTable table, Kind kind) {
+  private static Candidate run(TestTable table, TaskKind kind) {
     TableView view = table.view();
     Snapshot head = table.snapshot();
-    Manifests manifests = new Manifests(Overlap.NONE);
+    ManifestCache manifests = new ManifestCache(IoParallelism.NONE);
     Task task = Tasks.forAllFiles(table, kind, null);
     // Too little memory for the keys, so that both sides work in passes.
     Candidate candidate = Rewriter.run(view, LiveFiles.at(view, head, manifests), task, 16_000);

@@ -4,15 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sinter.catalog.Backoff;
 import io.sinter.catalog.CatalogConfig;
-import io.sinter.catalog.Tables;
+import io.sinter.catalog.CatalogTables;
 import io.sinter.flink.sort.SpillingSorter;
-import io.sinter.io.Overlap;
-import io.sinter.options.Settings;
-import io.sinter.schedule.OneShot;
-import io.sinter.schedule.Services;
-import io.sinter.schedule.request.Goal;
+import io.sinter.io.IoParallelism;
+import io.sinter.options.JobSettings;
+import io.sinter.schedule.OnePassDriver;
+import io.sinter.schedule.StageServices;
+import io.sinter.schedule.request.CompactionRequest;
 import io.sinter.snapshot.LiveFiles;
-import io.sinter.snapshot.Manifests;
+import io.sinter.snapshot.ManifestCache;
 import io.sinter.task.Task;
 import io.sinter.task.TaskResult;
 import io.sinter.testing.TestTable;
@@ -44,8 +44,8 @@ class TaskMemoryTest {
   private static final long KEY_MEMORY = 200 * MB;
 
   @TempDir Path directory;
-  private final Manifests manifests = new Manifests(Overlap.NONE);
-  private final Tables tables = new Tables(new CatalogConfig(Map.of()));
+  private final ManifestCache manifests = new ManifestCache(IoParallelism.NONE);
+  private final CatalogTables tables = new CatalogTables(new CatalogConfig(Map.of()));
   private final HeapBudget heap = new HeapBudget(100 * MB);
 
   private TestTable listing(int columns, long fileBytes) {
@@ -68,15 +68,15 @@ class TaskMemoryTest {
     return table;
   }
 
-  private Task plan(TestTable table, Goal goal) {
-    Settings settings = new Settings(Map.of(), Map.of("rewrite-all", "true"));
-    return new OneShot(tables.handle(table.name()), settings, goal, Services.SHARED, 1)
+  private Task plan(TestTable table, CompactionRequest goal) {
+    JobSettings settings = new JobSettings(Map.of(), Map.of("rewrite-all", "true"));
+    return new OnePassDriver(tables.handle(table.name()), settings, goal, StageServices.SHARED, 1)
         .decide()
         .tasks()
         .get(0);
   }
 
-  private long estimateMb(TestTable table, Goal goal) {
+  private long estimateMb(TestTable table, CompactionRequest goal) {
     LiveFiles files = LiveFiles.at(table.view(), table.snapshot(), manifests);
     return TaskMemory.estimate(table.view(), files, plan(table, goal), KEY_MEMORY) / MB;
   }
@@ -97,7 +97,7 @@ class TaskMemoryTest {
         .set("write.parquet.row-group-size-bytes", String.valueOf(rowGroupMb * MB))
         .commit();
 
-    assertThat(estimateMb(table, Goal.COMPACT)).isEqualTo(expectedMb);
+    assertThat(estimateMb(table, CompactionRequest.COMPACT)).isEqualTo(expectedMb);
   }
 
   @ParameterizedTest
@@ -117,24 +117,25 @@ class TaskMemoryTest {
                 .build())
         .commit();
 
-    assertThat(estimateMb(table, Goal.COMPACT)).isEqualTo(expectedMb);
+    assertThat(estimateMb(table, CompactionRequest.COMPACT)).isEqualTo(expectedMb);
   }
 
   @Test
   void aSortNeedsItsSorterToo() {
-    assertThat(estimateMb(listing(3, 64 * MB), Goal.parse("optimize zorder by (c1, c2)")))
+    assertThat(
+            estimateMb(listing(3, 64 * MB), CompactionRequest.parse("optimize zorder by (c1, c2)")))
         .isEqualTo(100 + 192);
   }
 
   private record Waiting(
-      TestTable table, Worker worker, Thread thread, FutureTask<TaskResult> result) {}
+      TestTable table, RewriteWorker worker, Thread thread, FutureTask<TaskResult> result) {}
 
   private Waiting startWaiting() {
     TestTable table = TestTable.builder().format(FileFormat.AVRO).at(directory);
     table.append(table.rows(0, 3, "first"));
-    Task task = plan(table, Goal.COMPACT);
-    Worker worker =
-        new Worker(
+    Task task = plan(table, CompactionRequest.COMPACT);
+    RewriteWorker worker =
+        new RewriteWorker(
             tables.handle(table.name()),
             manifests,
             task,

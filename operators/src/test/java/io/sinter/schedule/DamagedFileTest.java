@@ -2,7 +2,7 @@ package io.sinter.schedule;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sinter.schedule.status.Health.State;
+import io.sinter.schedule.status.TableHealth.State;
 import io.sinter.testing.HookedIO.Access;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -1,10 +1,10 @@
 package io.sinter.schedule;
 
 import io.sinter.catalog.TableHandle;
-import io.sinter.options.Settings;
-import io.sinter.schedule.Driver.Decision;
-import io.sinter.schedule.request.Goal;
-import io.sinter.schedule.status.Health;
+import io.sinter.options.JobSettings;
+import io.sinter.schedule.TableDriver.Decision;
+import io.sinter.schedule.request.CompactionRequest;
+import io.sinter.schedule.status.TableHealth;
 import io.sinter.task.Outcome;
 import io.sinter.testing.HookedIO;
 import io.sinter.testing.HookedOperations;
@@ -19,10 +19,10 @@ import org.apache.iceberg.HasTableOperations;
 import org.junit.jupiter.api.BeforeEach;
 
 /** A table of two regions, whose store a test can watch and fail, with a job that keeps it. */
-abstract class HookedTable extends KeptTable {
-  final Vitals vitals = new Vitals();
+abstract class HookedTable extends DrivenTable {
+  final TableStats vitals = new TableStats();
   HookedIO.Hook storage = (access, location) -> {};
-  Keeper job;
+  ContinuousDriver job;
   private long nextId;
 
   @BeforeEach
@@ -44,8 +44,8 @@ abstract class HookedTable extends KeptTable {
   }
 
   void restart() {
-    Settings settings = new Settings(Map.of("min-commit-interval", "0s"), Map.of());
-    job = new Keeper(handle(), settings, services, 1, vitals);
+    JobSettings settings = new JobSettings(Map.of("min-commit-interval", "0s"), Map.of());
+    job = new ContinuousDriver(handle(), settings, services, 1, vitals);
   }
 
   /** Each commit has 100 more ids, from 0, in a file for each region. */
@@ -77,27 +77,27 @@ abstract class HookedTable extends KeptTable {
   }
 
   /** One pass, with options written as {@code key=value}. */
-  OneShot.Report pass(String request, String... options) {
+  OnePassDriver.Report pass(String request, String... options) {
     Map<String, String> command = new HashMap<>();
     for (String option : options) {
       command.put(option.split("=", 2)[0], option.split("=", 2)[1]);
     }
     return InThread.pursue(
-        handle(), new Settings(Map.of(), command), Goal.parse(request), services);
+        handle(), new JobSettings(Map.of(), command), CompactionRequest.parse(request), services);
   }
 
-  Health health() {
-    return Health.of(handle(), Settings.NONE, services);
+  TableHealth health() {
+    return TableHealth.of(handle(), JobSettings.NONE, services);
   }
 
   String lastError() {
-    return Notes.lastError(table.table().properties())
+    return ControlProperties.lastError(table.table().properties())
         .map(last -> last.code() + ": " + last.message())
         .orElse("none");
   }
 
   String lastRequest(String field) {
-    return Notes.lastRequest(table.table().properties())
+    return ControlProperties.lastRequest(table.table().properties())
         .map(last -> last.path(field).asText())
         .orElse("none");
   }

@@ -5,13 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.sinter.error.Problem;
 import io.sinter.error.SinterException;
 import io.sinter.error.SinterException.Code;
-import io.sinter.options.Settings;
-import io.sinter.schedule.request.Goal;
-import io.sinter.schedule.status.Health.State;
-import io.sinter.task.Kind;
+import io.sinter.options.JobSettings;
+import io.sinter.schedule.request.CompactionRequest;
+import io.sinter.schedule.status.TableHealth.State;
 import io.sinter.task.Outcome;
-import io.sinter.task.SetAside;
+import io.sinter.task.SetAsideFile;
 import io.sinter.task.Task;
+import io.sinter.task.TaskKind;
 import io.sinter.testing.HookedIO.Access;
 import io.sinter.testing.InThread;
 import io.sinter.testing.TestTable;
@@ -112,7 +112,7 @@ class SetAsideTest extends HookedTable {
     Set<String> read = ConcurrentHashMap.newKeySet();
     storage = (access, location) -> read.add(location);
 
-    Planning.Draft draft = health().draft();
+    PlanSession.Draft draft = health().draft();
 
     assertThat(draft.setAside())
         .extracting(each -> each.location())
@@ -129,7 +129,10 @@ class SetAsideTest extends HookedTable {
     storage = (access, location) -> read.add(location);
 
     assertThat(job.decide().tasks()).hasSize(2);
-    assertThat(new OneShot(handle(), Settings.NONE, Goal.COMPACT, services, 1).decide().tasks())
+    assertThat(
+            new OnePassDriver(handle(), JobSettings.NONE, CompactionRequest.COMPACT, services, 1)
+                .decide()
+                .tasks())
         .hasSize(2);
     assertThat(read).isNotEmpty().noneMatch(location -> location.endsWith(".parquet"));
   }
@@ -187,7 +190,7 @@ class SetAsideTest extends HookedTable {
     String needed = table.deleteByEquality(2, 1000).get(0).location();
     List<List<Object>> rows = table.head().rows();
 
-    OneShot.Report report = pass("compact", "strategy=rewrite-deletes");
+    OnePassDriver.Report report = pass("compact", "strategy=rewrite-deletes");
 
     assertThat(report.problem().code()).isEqualTo(Code.UNSUPPORTED_FILE);
     assertThat(deletes(FileContent.EQUALITY_DELETES)).containsExactly(needed);
@@ -246,10 +249,10 @@ class SetAsideTest extends HookedTable {
     String bad = table.deleteByPosition(TestTable.idIn(0)).get(0).location();
     String shared = table.deleteByPositionPerPartition(TestTable.idIn(2, 102)).get(0).location();
     List<Task> tasks = job.decide().tasks();
-    assertThat(tasks).extracting(Task::kind).containsExactly(Kind.MERGE);
-    String basis = SetAside.basis(table.view(), tasks.get(0).plan().policy());
+    assertThat(tasks).extracting(Task::kind).containsExactly(TaskKind.MERGE);
+    String basis = SetAsideFile.basis(table.view(), tasks.get(0).plan().policy());
     Problem problem = new Problem(Code.UNSUPPORTED_FILE, bad);
-    job.settle(tasks, Outcome.setAside(List.of(SetAside.unsupported(bad, problem, basis))));
+    job.settle(tasks, Outcome.setAside(List.of(SetAsideFile.unsupported(bad, problem, basis))));
 
     assertThat(work()).isEmpty();
     assertThat(deletes(FileContent.POSITION_DELETES)).containsExactly(bad, shared);
@@ -262,12 +265,12 @@ class SetAsideTest extends HookedTable {
     String bad = UnmappedFiles.append(table, 1000);
 
     for (String request : List.of("compact", "optimize zorder by (id)")) {
-      OneShot.Report report = pass(request, option);
+      OnePassDriver.Report report = pass(request, option);
 
       assertThat(report.outcome().commits()).isPositive();
       assertThat(report.problem().code()).isEqualTo(Code.UNSUPPORTED_FILE);
       assertThat(report.problem().message()).contains(bad);
-      assertThat(report.setAside()).extracting(SetAside::location).containsExactly(bad);
+      assertThat(report.setAside()).extracting(SetAsideFile::location).containsExactly(bad);
       assertThat(rowsPerFile()).containsExactly(1L, 150L, 150L);
     }
   }

@@ -36,7 +36,7 @@ final class Faults implements HookedIO.Hook, HookedOperations.Hook {
 
   /** How often things go wrong in one run. */
   record Weather(double mishaps, double lies, double races, Map<Lie, Integer> kinds) {
-    static Weather from(Dice dice) {
+    static Weather from(SeededChoices dice) {
       Map<Lie, Integer> kinds = new EnumMap<>(Lie.class);
       for (Lie lie : Lie.values()) {
         kinds.put(lie, 1);
@@ -69,7 +69,7 @@ final class Faults implements HookedIO.Hook, HookedOperations.Hook {
     private static final long serialVersionUID = 1L;
   }
 
-  private final World world;
+  private final SimulationState world;
   private final Weather weather;
   private final Others others;
   private final Set<String> created = new HashSet<>();
@@ -81,7 +81,7 @@ final class Faults implements HookedIO.Hook, HookedOperations.Hook {
   private boolean injected;
   private boolean commitFailed;
 
-  Faults(World world, Weather weather, Others others) {
+  Faults(SimulationState world, Weather weather, Others others) {
     this.world = world;
     this.weather = weather;
     this.others = others;
@@ -100,7 +100,7 @@ final class Faults implements HookedIO.Hook, HookedOperations.Hook {
 
   /** Decides whether the coming step meets a mishap, and at which of its requests. */
   synchronized void beforeStep() {
-    Dice dice = world.dice();
+    SeededChoices dice = world.dice();
     outage = false;
     mishap =
         others.isStormy() && dice.chance(weather.mishaps())

@@ -2,7 +2,7 @@ package io.sinter.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sinter.guarantees.FirstFailure;
+import io.sinter.guarantees.GuardTestRunner;
 import io.sinter.testing.Mutant;
 import java.io.IOException;
 import java.net.URLClassLoader;
@@ -58,7 +58,7 @@ public final class Guards {
   private static void check(
       ClassLoader mutant, String guard, OptionalLong seed, List<String> faults) throws Exception {
     Thread.currentThread().setContextClassLoader(mutant);
-    Object test = call(mutant, FirstFailure.class, "find", String.class, guard);
+    Object test = call(mutant, GuardTestRunner.class, "find", String.class, guard);
     if (test == null) {
       faults.add("No scenario fails without " + guard);
     } else {

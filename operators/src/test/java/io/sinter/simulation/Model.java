@@ -28,18 +28,18 @@ final class Model {
 
   private static final Checked EMPTY = new Checked(List.of(), Map.of(), Set.of(), Set.of());
 
-  private final Catalog catalog;
-  private final Store store;
-  private final Oracle oracle;
+  private final SimulatedCatalog catalog;
+  private final InMemoryStore store;
+  private final ScanOracle oracle;
   private final Map<Long, Checked> snapshots = new HashMap<>();
   private final Map<String, Row> written = new HashMap<>();
   private final Set<String> everReferenced = new HashSet<>();
   private TableMetadata last;
 
-  Model(Catalog catalog, Store store) {
+  Model(SimulatedCatalog catalog, InMemoryStore store) {
     this.catalog = catalog;
     this.store = store;
-    this.oracle = new Oracle(store);
+    this.oracle = new ScanOracle(store);
     this.last = catalog.current();
   }
 
@@ -154,7 +154,7 @@ final class Model {
   }
 
   private Checked check(Snapshot snapshot, List<Row> rows, Map<String, List<Object>> inherited) {
-    Oracle.Reading reading = oracle.read(last, snapshot);
+    ScanOracle.Reading reading = oracle.read(last, snapshot);
     Set<String> files = reading.files();
     List<Stored> stored = byTag(reading.rows());
     checkPresent(snapshot, files);

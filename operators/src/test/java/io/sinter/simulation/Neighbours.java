@@ -58,12 +58,12 @@ final class Neighbours {
           Action.REWRITE,
           Action.START_REWRITE);
 
-  private final World world;
-  private final Dice dice;
+  private final SimulationState world;
+  private final SeededChoices dice;
   private final TestTable table;
-  private final Writers writers;
-  private final Admins admins;
-  private Upkeep upkeep;
+  private final WriterActors writers;
+  private final MaintenanceActors admins;
+  private UpkeepActor upkeep;
   private final Map<Action, Integer> weights;
   private final List<Runnable> underWay = new ArrayList<>();
 
@@ -73,14 +73,16 @@ final class Neighbours {
   /** Whether the next thing that any neighbour does is to take the last commit back. */
   private boolean regrets;
 
-  Neighbours(World world) {
+  Neighbours(SimulationState world) {
     this.world = world;
     this.dice = world.dice();
     this.table =
-        new TestTable(World.TABLE, new BaseTable(world.catalog().connectCarefully(), "neighbour"))
+        new TestTable(
+                SimulationState.TABLE,
+                new BaseTable(world.catalog().connectCarefully(), "neighbour"))
             .onBranch(world.branch());
-    this.writers = new Writers(world, table);
-    this.admins = new Admins(world, table);
+    this.writers = new WriterActors(world, table);
+    this.admins = new MaintenanceActors(world, table);
     Map<Action, Integer> usual = new EnumMap<>(Action.class);
     for (Action action : Action.values()) {
       usual.put(action, action.weight);
@@ -92,7 +94,7 @@ final class Neighbours {
 
   /** From now on they expire, roll back and rewrite manifests with Sinter, and do so often. */
   void useUpkeep() {
-    upkeep = new Upkeep(world);
+    upkeep = new UpkeepActor(world);
     List.of(Action.EXPIRE, Action.EXPIRE, Action.ROLL_BACK, Action.REWRITE_MANIFESTS)
         .forEach(action -> weights.merge(action, 4, Integer::sum));
   }

@@ -2,7 +2,7 @@ package io.sinter.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sinter.options.Settings;
+import io.sinter.options.JobSettings;
 import io.sinter.testing.StockReader;
 import io.sinter.testing.TestTable;
 import java.time.Duration;
@@ -28,9 +28,9 @@ final class Simulation implements Faults.Others {
   private static final int MAX_PLANS_TO_DRAIN = 12;
 
   private final long seed;
-  private final World world;
-  private final Dice dice;
-  private final Duel duel;
+  private final SimulationState world;
+  private final SeededChoices dice;
+  private final FocusedRace duel;
   private final Faults.Weather weather;
   private final Neighbours neighbours;
   private final SinterProcess[] sinters;
@@ -44,10 +44,10 @@ final class Simulation implements Faults.Others {
 
   Simulation(long seed) {
     this.seed = seed;
-    this.world = World.from(seed);
+    this.world = SimulationState.from(seed);
     this.dice = world.dice();
     Faults.Weather usual = Faults.Weather.from(dice);
-    this.duel = seed < 0 ? Duel.of(seed) : null;
+    this.duel = seed < 0 ? FocusedRace.of(seed) : null;
     this.weather =
         duel == null ? usual : new Faults.Weather(0, duel.lies(), duel.races(), usual.kinds());
     this.neighbours = new Neighbours(world);
@@ -194,11 +194,11 @@ final class Simulation implements Faults.Others {
 
   private void checkNoBacklog() {
     TestTable table =
-        new TestTable(World.TABLE, new BaseTable(world.catalog().connect(), "drained"))
+        new TestTable(SimulationState.TABLE, new BaseTable(world.catalog().connect(), "drained"))
             .onBranch(world.branch());
     List<FileScanTask> tasks = new StockReader(table.table(), world.head()).tasks();
     List<DeleteFile> deletes = table.deleteFiles();
-    assertThat(world.metadata().properties()).doesNotContainKey(Settings.LAST_ERROR);
+    assertThat(world.metadata().properties()).doesNotContainKey(JobSettings.LAST_ERROR);
     assertThat(deletes)
         .as("delete files after draining")
         .allMatch(file -> file.content() == FileContent.POSITION_DELETES)

@@ -8,16 +8,16 @@ import io.sinter.commit.Committer;
 import io.sinter.error.Problem;
 import io.sinter.error.SinterException.Code;
 import io.sinter.flink.sort.SpillingSorter;
-import io.sinter.io.Overlap;
-import io.sinter.options.Settings;
-import io.sinter.rewrite.Worker;
-import io.sinter.schedule.Driver;
-import io.sinter.schedule.Keeper;
-import io.sinter.schedule.OneShot;
-import io.sinter.schedule.Services;
-import io.sinter.schedule.Vitals;
-import io.sinter.schedule.request.Goal;
-import io.sinter.snapshot.Manifests;
+import io.sinter.io.IoParallelism;
+import io.sinter.options.JobSettings;
+import io.sinter.rewrite.RewriteWorker;
+import io.sinter.schedule.ContinuousDriver;
+import io.sinter.schedule.OnePassDriver;
+import io.sinter.schedule.StageServices;
+import io.sinter.schedule.TableDriver;
+import io.sinter.schedule.TableStats;
+import io.sinter.schedule.request.CompactionRequest;
+import io.sinter.snapshot.ManifestCache;
 import io.sinter.task.Outcome;
 import io.sinter.task.Task;
 import io.sinter.task.TaskResult;
@@ -32,11 +32,11 @@ import org.apache.commons.lang3.SerializationUtils;
 
 /** One Sinter, from its start to its end or crash. Its stages take turns, a step at a time. */
 final class SinterProcess {
-  private final World world;
-  private final Dice dice;
+  private final SimulationState world;
+  private final SeededChoices dice;
   private final Faults faults;
-  private final Services services;
-  private final Driver driver;
+  private final StageServices services;
+  private final TableDriver driver;
   private final TableHandle commitTable;
   private final List<Task> queued = new ArrayList<>();
   private final List<TaskResult> finished = new ArrayList<>();
@@ -46,7 +46,7 @@ final class SinterProcess {
 
   /** Either the continuous job or a single command, with options of its own. */
   SinterProcess(
-      World world,
+      SimulationState world,
       Faults faults,
       InstantSource clock,
       boolean continuous,
@@ -55,24 +55,27 @@ final class SinterProcess {
     this.dice = world.dice();
     this.faults = faults;
     this.services =
-        new Services(
-            dice.chance(0.7) ? world.manifests() : new Manifests(Overlap.NONE),
+        new StageServices(
+            dice.chance(0.7) ? world.manifests() : new ManifestCache(IoParallelism.NONE),
             new ReadTraffic(),
             clock,
             Backoff.NONE);
     this.commitTable = connect();
     Map<String, String> options = options();
-    Goal goal = dice.chance(0.2) ? new Goal(Goal.Verb.PURGE, null) : Goal.COMPACT;
+    CompactionRequest goal =
+        dice.chance(0.2)
+            ? new CompactionRequest(CompactionRequest.Verb.PURGE, null)
+            : CompactionRequest.COMPACT;
     if (!continuous && dice.chance(0.6)) {
       options.put("rewrite-all", "true");
     }
     options.putAll(fixed);
     world.note("starts %s with %s", continuous ? "run" : goal.verb().label(), options);
-    Settings settings = new Settings(Map.of(), options);
+    JobSettings settings = new JobSettings(Map.of(), options);
     this.driver =
         continuous
-            ? new Keeper(connect(), settings, services, 2, new Vitals())
-            : new OneShot(connect(), settings, goal, services, 2);
+            ? new ContinuousDriver(connect(), settings, services, 2, new TableStats())
+            : new OnePassDriver(connect(), settings, goal, services, 2);
   }
 
   private Map<String, String> options() {
@@ -93,15 +96,16 @@ final class SinterProcess {
   }
 
   private TableHandle connect() {
-    return new TableHandle(World.TABLE, faults::connect);
+    return new TableHandle(SimulationState.TABLE, faults::connect);
   }
 
   boolean hasEnded() {
-    return faults.hasCrashed() || (driver instanceof OneShot once && once.report().isPresent());
+    return faults.hasCrashed()
+        || (driver instanceof OnePassDriver once && once.report().isPresent());
   }
 
   boolean isContinuous() {
-    return driver instanceof Keeper;
+    return driver instanceof ContinuousDriver;
   }
 
   boolean isIdle() {
@@ -145,7 +149,7 @@ final class SinterProcess {
               plan.get(0).plan(),
               services.clock(),
               Backoff.NONE);
-    } else if (driver instanceof OneShot once) {
+    } else if (driver instanceof OnePassDriver once) {
       check(once.report().orElseThrow().problem());
     }
   }
@@ -154,7 +158,7 @@ final class SinterProcess {
     world.note("works: %s of %d files", task.kind(), task.group().files().size());
     world.count(task.kind() + " tasks");
     TaskResult result =
-        new Worker(
+        new RewriteWorker(
                 connect(),
                 services.manifests(),
                 task,

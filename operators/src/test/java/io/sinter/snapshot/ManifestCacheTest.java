@@ -3,7 +3,7 @@ package io.sinter.snapshot;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sinter.catalog.TableView;
-import io.sinter.io.Overlap;
+import io.sinter.io.IoParallelism;
 import io.sinter.testing.HookedIO;
 import io.sinter.testing.TestTable;
 import java.nio.file.Path;
@@ -24,7 +24,7 @@ class ManifestCacheTest {
     for (int commit = 0; commit < 3; commit++) {
       table.upsert(table.rows(0, 2, "old"), "id");
     }
-    Manifests manifests = new Manifests(Overlap.NONE);
+    ManifestCache manifests = new ManifestCache(IoParallelism.NONE);
     assertThat(manifestsReadFor(table, manifests)).hasSize(6);
 
     table.upsert(table.rows(0, 2, "new"), "id");
@@ -46,7 +46,7 @@ class ManifestCacheTest {
     busy.append(busy.rows(2, 4, "b"));
     Snapshot old = busy.snapshot();
     Instant[] now = {Instant.EPOCH};
-    Manifests manifests = new Manifests(Overlap.NONE, () -> now[0]);
+    ManifestCache manifests = new ManifestCache(IoParallelism.NONE, () -> now[0]);
     manifestsReadFor(idle, manifests);
     manifestsReadFor(busy, manifests);
     busy.table().rewriteManifests().clusterBy(file -> 0).commit();
@@ -65,12 +65,12 @@ class ManifestCacheTest {
     assertThat(manifestsReadFor(idle, manifests)).isEmpty();
   }
 
-  private static Set<String> manifestsReadFor(TestTable table, Manifests manifests) {
+  private static Set<String> manifestsReadFor(TestTable table, ManifestCache manifests) {
     return manifestsReadFor(table, table.snapshot(), manifests);
   }
 
   private static Set<String> manifestsReadFor(
-      TestTable table, Snapshot snapshot, Manifests manifests) {
+      TestTable table, Snapshot snapshot, ManifestCache manifests) {
     Set<String> read = new HashSet<>();
     TableView view = table.view();
     TableView watched =

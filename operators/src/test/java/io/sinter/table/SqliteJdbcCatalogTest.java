@@ -3,8 +3,8 @@ package io.sinter.table;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sinter.catalog.CatalogConfig;
+import io.sinter.catalog.CatalogTables;
 import io.sinter.catalog.TableName;
-import io.sinter.catalog.Tables;
 import io.sinter.testing.SqliteCatalog;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -24,8 +24,8 @@ class SqliteJdbcCatalogTest {
     properties.put("jdbc.schema-version", version);
     TableName name = TableName.parse("db.t");
     Schema schema = new Schema(Types.NestedField.required(1, "id", Types.LongType.get()));
-    try (Tables first = new Tables(new CatalogConfig(properties));
-        Tables second = new Tables(new CatalogConfig(properties))) {
+    try (CatalogTables first = new CatalogTables(new CatalogConfig(properties));
+        CatalogTables second = new CatalogTables(new CatalogConfig(properties))) {
       first.catalog().createTable(name.identifier(), schema);
       second.load(name);
       first.load(name).updateProperties().set("first", "1").commit();

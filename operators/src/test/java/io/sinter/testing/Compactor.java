@@ -2,18 +2,18 @@ package io.sinter.testing;
 
 import io.sinter.catalog.Backoff;
 import io.sinter.catalog.CatalogConfig;
+import io.sinter.catalog.CatalogTables;
 import io.sinter.catalog.TableHandle;
 import io.sinter.catalog.TableName;
-import io.sinter.catalog.Tables;
 import io.sinter.commit.Committer;
 import io.sinter.flink.sort.SpillingSorter;
-import io.sinter.io.Overlap;
-import io.sinter.options.Settings;
-import io.sinter.rewrite.Worker;
-import io.sinter.schedule.OneShot;
-import io.sinter.schedule.Services;
-import io.sinter.schedule.request.Goal;
-import io.sinter.snapshot.Manifests;
+import io.sinter.io.IoParallelism;
+import io.sinter.options.JobSettings;
+import io.sinter.rewrite.RewriteWorker;
+import io.sinter.schedule.OnePassDriver;
+import io.sinter.schedule.StageServices;
+import io.sinter.schedule.request.CompactionRequest;
+import io.sinter.snapshot.ManifestCache;
 import io.sinter.task.Outcome;
 import io.sinter.task.Task;
 import io.sinter.traffic.ReadTraffic;
@@ -32,30 +32,33 @@ import org.apache.iceberg.io.FileIO;
 
 /** One {@code compact} command without Flink, which a test can stop between stages and fail. */
 public final class Compactor {
-  private static final Tables BY_PATH = new Tables(new CatalogConfig(Map.of()));
+  private static final CatalogTables BY_PATH = new CatalogTables(new CatalogConfig(Map.of()));
   private static final HookedOperations.Hook HONEST = (updated, swap) -> swap.run();
 
-  private final Tables tables;
+  private final CatalogTables tables;
   private final TableHandle handle;
-  private final Settings settings;
-  private final Services services =
-      new Services(
-          new Manifests(Overlap.NONE), new ReadTraffic(), InstantSource.system(), Backoff.NONE);
+  private final JobSettings settings;
+  private final StageServices services =
+      new StageServices(
+          new ManifestCache(IoParallelism.NONE),
+          new ReadTraffic(),
+          InstantSource.system(),
+          Backoff.NONE);
   private final Set<String> created = ConcurrentHashMap.newKeySet();
   private volatile HookedIO.Hook storage = (access, location) -> {};
   private volatile HookedOperations.Hook commits = HONEST;
-  private Goal goal = Goal.COMPACT;
+  private CompactionRequest goal = CompactionRequest.COMPACT;
 
   /** For a path-based table. Options are written as {@code key=value}. */
   public Compactor(TestTable table, String... options) {
     this(BY_PATH, table.name(), options);
   }
 
-  public Compactor(Tables tables, TableName name, String... options) {
+  public Compactor(CatalogTables tables, TableName name, String... options) {
     this.tables = tables;
     this.handle = new TableHandle(name, () -> hooked(tables.load(name).operations()));
     this.settings =
-        new Settings(
+        new JobSettings(
             Map.of(),
             Arrays.stream(options)
                 .map(option -> option.split("=", 2))
@@ -83,7 +86,7 @@ public final class Compactor {
 
   /** Does what a request such as {@code purge} asks, instead of compacting. */
   public Compactor asked(String request) {
-    goal = Goal.parse(request);
+    goal = CompactionRequest.parse(request);
     return this;
   }
 
@@ -114,7 +117,7 @@ public final class Compactor {
 
   /** Plans, works and commits until nothing is left to do. */
   public Outcome run() {
-    OneShot.Report report = InThread.pursue(handle, settings, goal, services);
+    OnePassDriver.Report report = InThread.pursue(handle, settings, goal, services);
     return report.problem() == null || report.outcome().problem() != null
         ? report.outcome()
         : report.outcome().plus(Outcome.failed(report.problem()));
@@ -122,7 +125,7 @@ public final class Compactor {
 
   /** The first plan, with none of its work done. */
   public Work plan() {
-    OneShot driver = new OneShot(handle, settings, goal, services, 1);
+    OnePassDriver driver = new OnePassDriver(handle, settings, goal, services, 1);
     List<Task> tasks = driver.decide().tasks();
     if (tasks.isEmpty()) {
       throw new AssertionError("Nothing was planned: " + driver.report());
@@ -169,7 +172,7 @@ public final class Compactor {
       tasks.forEach(
           task ->
               committer.add(
-                  new Worker(
+                  new RewriteWorker(
                           handle,
                           services.manifests(),
                           task,

@@ -4,11 +4,11 @@ import io.sinter.catalog.Backoff;
 import io.sinter.catalog.TableHandle;
 import io.sinter.commit.Committer;
 import io.sinter.flink.sort.SpillingSorter;
-import io.sinter.options.Settings;
-import io.sinter.rewrite.Worker;
-import io.sinter.schedule.OneShot;
-import io.sinter.schedule.Services;
-import io.sinter.schedule.request.Goal;
+import io.sinter.options.JobSettings;
+import io.sinter.rewrite.RewriteWorker;
+import io.sinter.schedule.OnePassDriver;
+import io.sinter.schedule.StageServices;
+import io.sinter.schedule.request.CompactionRequest;
 import io.sinter.task.Outcome;
 import io.sinter.task.Task;
 import java.util.List;
@@ -17,9 +17,9 @@ import java.util.List;
 public final class InThread {
   private InThread() {}
 
-  public static OneShot.Report pursue(
-      TableHandle table, Settings settings, Goal goal, Services services) {
-    OneShot driver = new OneShot(table, settings, goal, services, 1);
+  public static OnePassDriver.Report pursue(
+      TableHandle table, JobSettings settings, CompactionRequest goal, StageServices services) {
+    OnePassDriver driver = new OnePassDriver(table, settings, goal, services, 1);
     while (driver.report().isEmpty()) {
       List<Task> tasks = driver.decide().tasks();
       if (!tasks.isEmpty()) {
@@ -29,13 +29,13 @@ public final class InThread {
     return driver.report().orElseThrow();
   }
 
-  public static Outcome carryOut(TableHandle table, List<Task> tasks, Services services) {
+  public static Outcome carryOut(TableHandle table, List<Task> tasks, StageServices services) {
     Committer committer =
         new Committer(
             table, services.manifests(), tasks.get(0).plan(), services.clock(), services.backoff());
     for (Task task : tasks) {
       committer.add(
-          new Worker(
+          new RewriteWorker(
                   table,
                   services.manifests(),
                   task,

@@ -1,13 +1,13 @@
 package io.sinter.testing;
 
 import io.sinter.catalog.TableView;
-import io.sinter.options.Settings;
-import io.sinter.snapshot.Spending;
-import io.sinter.task.Group;
-import io.sinter.task.Kind;
-import io.sinter.task.Ordering;
+import io.sinter.options.JobSettings;
+import io.sinter.snapshot.DailySpending;
+import io.sinter.task.FileGroup;
 import io.sinter.task.PlanHeader;
+import io.sinter.task.RowOrdering;
 import io.sinter.task.Task;
+import io.sinter.task.TaskKind;
 import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.DataFile;
@@ -17,7 +17,7 @@ public final class Tasks {
   private Tasks() {}
 
   /** For all data files of the head, with no limit. It sorts unless the ordering is null. */
-  public static Task forAllFiles(TestTable table, Kind kind, Ordering ordering) {
+  public static Task forAllFiles(TestTable table, TaskKind kind, RowOrdering ordering) {
     TableView view = table.view();
     PlanHeader plan =
         new PlanHeader(
@@ -28,12 +28,13 @@ public final class Tasks {
             table.snapshot().snapshotId(),
             table.snapshot().sequenceNumber(),
             1,
-            Settings.NONE.resolve(view.properties()),
-            Spending.NONE,
+            JobSettings.NONE.resolve(view.properties()),
+            DailySpending.NONE,
             false,
             Map.of());
     List<String> files = table.dataFiles().stream().map(DataFile::location).toList();
-    Group group = new Group(kind, 0, "", files, 0, 0, 0, "test", Group.NOT_PICKED, ordering);
+    FileGroup group =
+        new FileGroup(kind, 0, "", files, 0, 0, 0, "test", FileGroup.NOT_PICKED, ordering);
     return new Task(plan, 0, group, 0, 1, Long.MAX_VALUE, Long.MAX_VALUE);
   }
 }

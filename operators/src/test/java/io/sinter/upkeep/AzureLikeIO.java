@@ -1,6 +1,6 @@
 package io.sinter.upkeep;
 
-import io.sinter.io.Listing;
+import io.sinter.io.DirectoryListing;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Set;
@@ -73,7 +73,7 @@ public final class AzureLikeIO implements DelegateFileIO {
   @Override
   public Iterable<FileInfo> listPrefix(String prefix) {
     int root = properties.get(ROOT).length() + 1;
-    return Listing.of(new HadoopFileIO(), local(prefix).toString()).stream()
+    return DirectoryListing.of(new HadoopFileIO(), local(prefix).toString()).stream()
         .map(
             file ->
                 new FileInfo(file.location().substring(root), file.size(), file.createdAtMillis()))

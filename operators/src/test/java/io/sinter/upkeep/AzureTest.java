@@ -5,11 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.sinter.catalog.CatalogConfig;
-import io.sinter.catalog.Tables;
-import io.sinter.io.Listing;
+import io.sinter.catalog.CatalogTables;
+import io.sinter.io.DirectoryListing;
 import io.sinter.testing.TestTable;
-import io.sinter.upkeep.register.Drop;
-import io.sinter.upkeep.vacuum.Expiry;
+import io.sinter.upkeep.register.DropTable;
+import io.sinter.upkeep.vacuum.SnapshotExpiry;
 import io.sinter.upkeep.vacuum.Vacuum;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -30,7 +30,7 @@ class AzureTest {
   private static final String STRAY = HOME + "/data/stray.parquet";
 
   @TempDir Path directory;
-  private Tables tables;
+  private CatalogTables tables;
   private TestTable table;
   private String replaced;
 
@@ -41,7 +41,7 @@ class AzureTest {
     config.put("warehouse", CONTAINER + "/warehouse");
     config.put("io-impl", AzureLikeIO.class.getName());
     config.put(AzureLikeIO.ROOT, directory.toString());
-    tables = new Tables(new CatalogConfig(config));
+    tables = new CatalogTables(new CatalogConfig(config));
     table =
         TestTable.builder()
             .property("write.data.path", dataPath)
@@ -49,7 +49,7 @@ class AzureTest {
             .in(tables.catalog(), "db.t");
     replaced = table.append(table.rows(0, 5, "v")).get(0).location();
     table.foreignRewrite(file -> true).commit();
-    Fixtures.write(local(STRAY));
+    UpkeepFixtures.write(local(STRAY));
   }
 
   private void create() throws IOException {
@@ -68,15 +68,15 @@ class AzureTest {
 
   private Vacuum.Result vacuum(boolean dryRun) {
     return Vacuum.run(
-        Fixtures.target(Duration.ofDays(10), tables.handle(table.name())),
-        new Vacuum.Options(null, Expiry.WRITER_RETENTION, true, 1000, false, dryRun));
+        UpkeepFixtures.target(Duration.ofDays(10), tables.handle(table.name())),
+        new Vacuum.Options(null, SnapshotExpiry.WRITER_RETENTION, true, 1000, false, dryRun));
   }
 
   @Test
   void vacuumsWhetherOrNotWritersSpelledTheSchemeWithTls() throws IOException {
     create(Map.of(), HOME.replace("abfss", "abfs") + "/data");
-    Path manifest = Fixtures.write(local(HOME + "/meta/a-m0.avro"));
-    Path neighbour = Fixtures.write(local(HOME + "2/data/stray.parquet"));
+    Path manifest = UpkeepFixtures.write(local(HOME + "/meta/a-m0.avro"));
+    Path neighbour = UpkeepFixtures.write(local(HOME + "2/data/stray.parquet"));
 
     assertThat(vacuum(true).files()).contains(replaced, STRAY);
     assertThat(vacuum(false).describe())
@@ -108,7 +108,7 @@ class AzureTest {
     create();
     AzureLikeIO.LEASED.add(STRAY);
 
-    assertThatThrownBy(() -> Drop.run(tables, table.name(), true, false))
+    assertThatThrownBy(() -> DropTable.run(tables, table.name(), true, false))
         .hasMessageStartingWith("Cannot delete 1 of 11 unused files, such as " + STRAY);
 
     assertThat(local(HOME + "/meta")).isEmptyDirectory();
@@ -118,7 +118,8 @@ class AzureTest {
   @Test
   void aStoreThatIsSetToDeleteNothingIsNoFailure() throws IOException {
     create(Map.of("s3.delete-enabled", "false"), HOME + "/data");
-    Listing.of(table.table().io(), HOME).forEach(file -> AzureLikeIO.LEASED.add(file.location()));
+    DirectoryListing.of(table.table().io(), HOME)
+        .forEach(file -> AzureLikeIO.LEASED.add(file.location()));
 
     Vacuum.Result result = vacuum(false);
 

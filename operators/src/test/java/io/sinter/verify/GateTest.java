@@ -5,18 +5,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.sinter.error.SinterException;
-import io.sinter.format.Outputs;
+import io.sinter.format.OutputFiles;
 import io.sinter.format.deletes.DeleteWriter;
-import io.sinter.io.Overlap;
+import io.sinter.io.IoParallelism;
 import io.sinter.rewrite.Rewriter;
 import io.sinter.snapshot.LiveFiles;
-import io.sinter.snapshot.Manifests;
-import io.sinter.task.Bitmaps;
+import io.sinter.snapshot.ManifestCache;
 import io.sinter.task.Candidate;
-import io.sinter.task.Kind;
-import io.sinter.task.Ordering;
+import io.sinter.task.PositionBitmaps;
+import io.sinter.task.RowOrdering;
 import io.sinter.task.Task;
-import io.sinter.task.Verified;
+import io.sinter.task.TaskKind;
+import io.sinter.task.VerifiedCandidate;
 import io.sinter.testing.Tasks;
 import io.sinter.testing.TestTable;
 import java.nio.file.Path;
@@ -56,7 +56,7 @@ class GateTest {
     "MERGE,3,AVRO,2"
   })
   void rejectsACandidateThatOmitsAnyOneDelete(
-      Kind kind, int version, FileFormat format, int deletesOfKind) {
+      TaskKind kind, int version, FileFormat format, int deletesOfKind) {
     t = TestTable.builder().format(format).at(dir);
     t.append(t.rows(0, 10, "a"));
     t.append(t.rows(10, 20, "a"));
@@ -68,10 +68,10 @@ class GateTest {
     }
     t.deleteByEquality(4);
     t.deleteByEquality(14);
-    Manifests.Entries all = entries();
+    ManifestCache.Entries all = entries();
     List<DeleteFile> covered =
         all.deletes().stream()
-            .filter(file -> kind != Kind.MERGE || !LiveFiles.isEquality(file))
+            .filter(file -> kind != TaskKind.MERGE || !LiveFiles.isEquality(file))
             .toList();
     assertThat(covered).hasSize(deletesOfKind);
     assertThat(check(kind, candidate(kind, all.deletes())).deadRows()).isEqualTo(deletesOfKind + 1);
@@ -83,7 +83,7 @@ class GateTest {
 
       assertRejected(
           () -> check(kind, candidate),
-          kind == Kind.REWRITE ? "live rows, but the outputs have" : "would come back");
+          kind == TaskKind.REWRITE ? "live rows, but the outputs have" : "would come back");
     }
   }
 
@@ -94,7 +94,7 @@ class GateTest {
     Record first = t.row(1L, "ab", "c");
     Record second = t.row(2L, null, "d");
     t.append(List.of(first, second));
-    assertThat(check(Kind.REWRITE, holding(first, second)).liveRows()).isEqualTo(2);
+    assertThat(check(TaskKind.REWRITE, holding(first, second)).liveRows()).isEqualTo(2);
 
     Map.of(
             "a wrong value", holding(first, t.row(2L, null, "e")),
@@ -106,10 +106,10 @@ class GateTest {
             "one row twice", holding(first, first))
         .forEach(
             (fault, candidate) ->
-                assertThatThrownBy(() -> check(Kind.REWRITE, candidate), fault)
+                assertThatThrownBy(() -> check(TaskKind.REWRITE, candidate), fault)
                     .hasMessageContaining("the live rows have digest"));
     assertRejected(
-        () -> check(Kind.REWRITE, holding(first)), "2 live rows, but the outputs have 1");
+        () -> check(TaskKind.REWRITE, holding(first)), "2 live rows, but the outputs have 1");
   }
 
   @ParameterizedTest
@@ -117,10 +117,10 @@ class GateTest {
   void rejectsOutputsThatLoseLineage(FileFormat format) {
     t = TestTable.builder().version(3).format(format).at(dir);
     t.append(t.rows(0, 1, "a"));
-    assertThat(check(Kind.REWRITE, holding(withLineage(0L, 1L))).liveRows()).isEqualTo(1);
+    assertThat(check(TaskKind.REWRITE, holding(withLineage(0L, 1L))).liveRows()).isEqualTo(1);
 
     Stream.of(withLineage(1L, 1L), withLineage(0L, 2L), t.row(0L, "eu", "a"))
-        .forEach(row -> assertRejected(() -> check(Kind.REWRITE, holding(row)), "digest"));
+        .forEach(row -> assertRejected(() -> check(TaskKind.REWRITE, holding(row)), "digest"));
   }
 
   @Test
@@ -146,7 +146,7 @@ class GateTest {
         DataFiles.builder(t.table().spec()).copy(file).withFileSizeInBytes(9).build();
 
     assertRejected(
-        () -> check(Kind.REWRITE, Candidate.ofData(0, List.of(shorter), good.dropped())),
+        () -> check(TaskKind.REWRITE, Candidate.ofData(0, List.of(shorter), good.dropped())),
         "bytes, not 9");
   }
 
@@ -157,9 +157,11 @@ class GateTest {
     t.upsert(List.of(twin, twin));
     Candidate wrong =
         Candidate.ofData(
-            0, t.files().data(List.of(twin)), Bitmaps.of(List.of(RoaringBitmap.bitmapOf(1)), null));
+            0,
+            t.files().data(List.of(twin)),
+            PositionBitmaps.of(List.of(RoaringBitmap.bitmapOf(1)), null));
 
-    assertRejected(() -> check(Kind.REWRITE, wrong), "1 live rows would be lost");
+    assertRejected(() -> check(TaskKind.REWRITE, wrong), "1 live rows would be lost");
   }
 
   @ParameterizedTest
@@ -169,7 +171,7 @@ class GateTest {
     t.append(t.rows(0, 5, "a"));
     t.append(t.rows(5, 10, "a"));
     t.deleteByPosition(idIn(1));
-    Candidate rewrite = candidate(Kind.REWRITE, entries().deletes());
+    Candidate rewrite = candidate(TaskKind.REWRITE, entries().deletes());
     t.deleteByPosition(idIn(3, 7));
 
     checkRebase(rewrite, 2, 6);
@@ -216,7 +218,7 @@ class GateTest {
   }
 
   private DeleteWriter writer() {
-    return new DeleteWriter(new Outputs(t.view(), "plan"));
+    return new DeleteWriter(new OutputFiles(t.view(), "plan"));
   }
 
   private void checkRebase(Candidate rewrite, int... positions) {
@@ -247,29 +249,30 @@ class GateTest {
   }
 
   /** As if the task had been asked to sort. */
-  private Verified checkSorted(Record... rows) {
-    Ordering order = new Ordering(SortOrder.builderFor(TestTable.SCHEMA).desc("id").build(), false);
-    Task task = Tasks.forAllFiles(t, Kind.REWRITE, order);
+  private VerifiedCandidate checkSorted(Record... rows) {
+    RowOrdering order =
+        new RowOrdering(SortOrder.builderFor(TestTable.SCHEMA).desc("id").build(), false);
+    Task task = Tasks.forAllFiles(t, TaskKind.REWRITE, order);
     return Gate.check(t.view(), entries(), task, holding(rows), MEMORY);
   }
 
   /** Claims that these rows are the table's one data file, rewritten. */
   private Candidate holding(Record... rows) {
     return Candidate.ofData(
-        0, t.files().data(List.of(rows)), Bitmaps.of(List.of(new RoaringBitmap()), null));
+        0, t.files().data(List.of(rows)), PositionBitmaps.of(List.of(new RoaringBitmap()), null));
   }
 
   /** What the rewriter makes of the table when it is shown only these deletes. */
-  private Candidate candidate(Kind kind, List<DeleteFile> deletes) {
+  private Candidate candidate(TaskKind kind, List<DeleteFile> deletes) {
     LiveFiles files = new LiveFiles(t.table().specs(), entries().data(), deletes);
     return Rewriter.run(t.view(), files, task(kind), MEMORY);
   }
 
-  private Verified check(Kind kind, Candidate candidate) {
+  private VerifiedCandidate check(TaskKind kind, Candidate candidate) {
     return Gate.check(t.view(), entries(), task(kind), candidate, MEMORY);
   }
 
-  private Task task(Kind kind) {
+  private Task task(TaskKind kind) {
     return Tasks.forAllFiles(t, kind, null);
   }
 
@@ -277,7 +280,7 @@ class GateTest {
     return t.dataFiles().stream().map(DataFile::location).toList();
   }
 
-  private Manifests.Entries entries() {
-    return new Manifests(Overlap.NONE).read(t.view(), t.snapshot());
+  private ManifestCache.Entries entries() {
+    return new ManifestCache(IoParallelism.NONE).read(t.view(), t.snapshot());
   }
 }

@@ -3,10 +3,10 @@ package io.sinter.watch;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.sinter.catalog.CatalogTables;
 import io.sinter.catalog.TableName;
 import io.sinter.catalog.TableView;
-import io.sinter.catalog.Tables;
-import io.sinter.options.Settings;
+import io.sinter.options.JobSettings;
 import io.sinter.testing.RestServer;
 import io.sinter.testing.TestTable;
 import java.nio.file.Path;
@@ -34,14 +34,14 @@ class RestWatcherTest {
   private static final TableName SECOND = TableName.parse("b.t");
 
   private RestServer server;
-  private Tables tables;
+  private CatalogTables tables;
   private TestTable table;
   private Instant now = Instant.now();
 
   @BeforeEach
   void start(@TempDir Path directory) {
     server = new RestServer(directory);
-    tables = Tables.forPolling(server.config());
+    tables = CatalogTables.forPolling(server.config());
     table = TestTable.builder().format(FileFormat.AVRO).in(server.backend(), FIRST.text());
     TestTable.builder().in(server.backend(), SECOND.text());
   }
@@ -52,9 +52,9 @@ class RestWatcherTest {
     server.close();
   }
 
-  private Watcher watch(String... names) {
-    return new Watcher(
-        tables, Stream.of(names).map(TableName::parse).toList(), Settings.NONE, () -> now);
+  private TableWatcher watch(String... names) {
+    return new TableWatcher(
+        tables, Stream.of(names).map(TableName::parse).toList(), JobSettings.NONE, () -> now);
   }
 
   private long count(String suffix) {
@@ -62,8 +62,8 @@ class RestWatcherTest {
   }
 
   /** What the watcher reports while it polls the first table three times. */
-  private List<Observation> poll(Watcher watcher) {
-    List<Observation> seen = new ArrayList<>();
+  private List<TableChange> poll(TableWatcher watcher) {
+    List<TableChange> seen = new ArrayList<>();
     long before = count("/a/tables/t?snapshots=refs");
     Awaitility.await()
         .pollInSameThread()
@@ -136,12 +136,12 @@ class RestWatcherTest {
 
   @Test
   void discoveryGoesOnBesideAForbiddenNamespaceAndKeepsItsKnownTables() {
-    try (Watcher watcher = watch("a.*", "b.*")) {
+    try (TableWatcher watcher = watch("a.*", "b.*")) {
       poll(watcher);
       server.before(request -> request.matches(".*/a/tables(\\?.*)?") ? 403 : RestServer.PASS);
       TestTable.builder().in(server.backend(), "b.new");
 
-      assertThat(poll(watcher)).containsExactly(new Observation(TableName.parse("b.new"), true));
+      assertThat(poll(watcher)).containsExactly(new TableChange(TableName.parse("b.new"), true));
     }
   }
 
@@ -149,8 +149,8 @@ class RestWatcherTest {
   void aPollNeverAsksForOldSnapshotsAndStillSeesEachChange() {
     table.append(table.rows(0, 1, "first"));
     table.append(table.rows(1, 2, "second"));
-    Observation changed = new Observation(FIRST, true);
-    try (Watcher watcher = watch("a.t")) {
+    TableChange changed = new TableChange(FIRST, true);
+    try (TableWatcher watcher = watch("a.t")) {
       assertThat(poll(watcher)).containsExactly(changed);
       assertThat(poll(watcher)).isEmpty();
       table.append(table.rows(2, 3, "third"));

@@ -3,8 +3,8 @@ package io.sinter.differential;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.sinter.catalog.CatalogConfig;
+import io.sinter.catalog.CatalogTables;
 import io.sinter.catalog.TableName;
-import io.sinter.catalog.Tables;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -17,7 +17,7 @@ import org.apache.commons.lang3.exception.ExceptionUtils;
 /** Answers each line of JSON on stdin with one on stdout, so that one JVM serves many cases. */
 public final class Driver {
   private static final ObjectMapper JSON = new ObjectMapper();
-  private static final Tables TABLES = new Tables(new CatalogConfig(Map.of()));
+  private static final CatalogTables TABLES = new CatalogTables(new CatalogConfig(Map.of()));
 
   private Driver() {}
 

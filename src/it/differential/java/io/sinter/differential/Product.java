@@ -1,23 +1,23 @@
 package io.sinter.differential;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.sinter.catalog.CatalogTables;
 import io.sinter.catalog.TableName;
 import io.sinter.catalog.TableView;
-import io.sinter.catalog.Tables;
 import io.sinter.error.Problem;
 import io.sinter.format.check.FileCheck;
-import io.sinter.options.Policy;
-import io.sinter.options.Settings;
+import io.sinter.options.JobSettings;
+import io.sinter.options.TablePolicy;
 import io.sinter.task.Outcome;
 import io.sinter.testing.Compactor;
-import io.sinter.upkeep.Target;
-import io.sinter.upkeep.delete.Delete;
+import io.sinter.upkeep.UpkeepTarget;
+import io.sinter.upkeep.delete.DeleteRows;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
 
 /** Sinter's real planner, rewriter, gate and committer on one table, without Flink. */
-record Product(Tables tables, TableName name) {
+record Product(CatalogTables tables, TableName name) {
   Map<String, Object> compact(JsonNode request) {
     String[] options =
         Driver.strings(request.get("options")).entrySet().stream()
@@ -34,7 +34,8 @@ record Product(Tables tables, TableName name) {
 
   Map<String, Object> delete(String where) {
     try {
-      return Map.of("rows", Delete.run(Target.of(tables.handle(name)), where, false).deletedRows());
+      return Map.of(
+          "rows", DeleteRows.run(UpkeepTarget.of(tables.handle(name)), where, false).deletedRows());
     } catch (RuntimeException e) {
       return describe(Problem.of(e));
     }
@@ -43,8 +44,9 @@ record Product(Tables tables, TableName name) {
   /** Why Sinter sets aside each live data file that it does, by location. */
   Map<String, String> unsupported(JsonNode request) throws IOException {
     TableView view = tables.handle(name).refresh();
-    Policy policy =
-        new Settings(Map.of(), Driver.strings(request.get("options"))).resolve(view.properties());
+    TablePolicy policy =
+        new JobSettings(Map.of(), Driver.strings(request.get("options")))
+            .resolve(view.properties());
     Map<String, String> reasons = new HashMap<>();
     FileCheck.unsupported(view, policy, new Neighbour(tables.load(name)).dataFiles())
         .forEach((location, problem) -> reasons.put(location, problem.message()));

@@ -2,14 +2,14 @@ package io.sinter.cli.commands;
 
 import io.sinter.Internal;
 import io.sinter.catalog.CatalogConfig;
-import io.sinter.catalog.Tables;
+import io.sinter.catalog.CatalogTables;
+import io.sinter.cli.config.CommandContext;
 import io.sinter.cli.config.ConfigFile;
-import io.sinter.cli.config.Context;
 import io.sinter.cli.config.EmbeddedCatalog;
 import io.sinter.cli.config.RemoteCluster;
-import io.sinter.cli.output.Console;
+import io.sinter.cli.output.CommandOutput;
 import io.sinter.error.SinterException;
-import io.sinter.options.Settings;
+import io.sinter.options.JobSettings;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -61,11 +61,12 @@ public abstract class CatalogCommand implements Callable<Integer> {
   public boolean json;
 
   /** Does the work, prints its result, and returns the exit code. */
-  public abstract int run(Context context) throws Exception;
+  public abstract int run(CommandContext context) throws Exception;
 
   @Override
   public final Integer call() {
-    Console console = new Console(spec.commandLine().getOut(), spec.commandLine().getErr(), json);
+    CommandOutput console =
+        new CommandOutput(spec.commandLine().getOut(), spec.commandLine().getErr(), json);
     CatalogConfig known = new CatalogConfig(Map.of());
     try {
       ConfigFile file =
@@ -75,14 +76,14 @@ public abstract class CatalogCommand implements Callable<Integer> {
       Map<String, String> properties = new HashMap<>(file.catalog());
       properties.putAll(ConfigFile.withSecrets(pairs("--catalog", catalog)));
       known = EmbeddedCatalog.complete(properties);
-      Settings settings = new Settings(file.options(), pairs("--set", options));
+      JobSettings settings = new JobSettings(file.options(), pairs("--set", options));
       Integer subtasks = parallelism == null ? file.parallelism() : parallelism;
       Map<String, String> flink = new HashMap<>(file.flink());
       if (remote != null) {
         flink.putAll(RemoteCluster.parse(remote).reach());
       }
-      try (Tables tables = new Tables(known)) {
-        return run(new Context(tables, settings, file.tables(), subtasks, flink, console));
+      try (CatalogTables tables = new CatalogTables(known)) {
+        return run(new CommandContext(tables, settings, file.tables(), subtasks, flink, console));
       }
     } catch (Throwable e) {
       LOG.debug("Failed at {}", (Object) e.getStackTrace());

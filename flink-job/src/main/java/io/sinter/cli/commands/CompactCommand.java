@@ -2,13 +2,13 @@ package io.sinter.cli.commands;
 
 import io.sinter.Internal;
 import io.sinter.catalog.TableName;
-import io.sinter.cli.config.Context;
-import io.sinter.cli.output.Console;
+import io.sinter.cli.config.CommandContext;
+import io.sinter.cli.output.CommandOutput;
 import io.sinter.cli.output.PassView;
 import io.sinter.flink.JobSpec;
-import io.sinter.flink.Topology;
-import io.sinter.predicate.Predicates;
-import io.sinter.schedule.OneShot;
+import io.sinter.flink.JobTopology;
+import io.sinter.predicate.SqlPredicates;
+import io.sinter.schedule.OnePassDriver;
 import java.time.Instant;
 import java.util.List;
 import org.apache.iceberg.Table;
@@ -18,15 +18,15 @@ import picocli.CommandLine.Command;
 @Internal
 public final class CompactCommand extends PassCommand {
   @Override
-  public int run(Context context) {
+  public int run(CommandContext context) {
     TableName name = context.table(table);
     JobSpec job = context.job(List.of(name), goal());
     // Bad input should not have to wait for a cluster to start.
     Table loaded = context.tables().load(name);
     if (where != null) {
-      Predicates.parse(where, loaded.schema(), Instant.now());
+      SqlPredicates.parse(where, loaded.schema(), Instant.now());
     }
-    OneShot.Report report = Topology.runOnce(context.environment(job), job);
-    return PassView.print(name, report, context.console(), Console.object(), List.of());
+    OnePassDriver.Report report = JobTopology.runOnce(context.environment(job), job);
+    return PassView.print(name, report, context.console(), CommandOutput.object(), List.of());
   }
 }

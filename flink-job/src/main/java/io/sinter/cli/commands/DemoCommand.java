@@ -3,8 +3,8 @@ package io.sinter.cli.commands;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sinter.Internal;
 import io.sinter.cli.config.EmbeddedCatalog;
-import io.sinter.cli.output.Columns;
-import io.sinter.cli.output.Console;
+import io.sinter.cli.output.CommandOutput;
+import io.sinter.cli.output.TextTable;
 import io.sinter.demo.LiveDemo;
 import io.sinter.demo.LiveDemo.Measure;
 import io.sinter.error.Problem;
@@ -39,7 +39,8 @@ public final class DemoCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    Console console = new Console(spec.commandLine().getOut(), spec.commandLine().getErr(), json);
+    CommandOutput console =
+        new CommandOutput(spec.commandLine().getOut(), spec.commandLine().getErr(), json);
     try {
       if (seconds < 1 || seconds > MAX_SECONDS) {
         throw SinterException.badInput(
@@ -57,13 +58,13 @@ public final class DemoCommand implements Callable<Integer> {
     }
   }
 
-  private static int print(LiveDemo.Result result, Console console) {
+  private static int print(LiveDemo.Result result, CommandOutput console) {
     ObjectNode fields =
-        Console.object()
+        CommandOutput.object()
             .put("events", result.events())
             .put("commits", result.commits())
             .put("wrong_rows", result.wrongRows());
-    Columns table = new Columns("", "DATA FILES", "DELETE FILES", "ROWS", "SCAN");
+    TextTable table = new TextTable("", "DATA FILES", "DELETE FILES", "ROWS", "SCAN");
     describe("before", result.before(), fields, table);
     describe("after", result.after(), fields, table);
     if (result.wrongRows() > 0) {
@@ -80,7 +81,7 @@ public final class DemoCommand implements Callable<Integer> {
     return console.result(fields, lines);
   }
 
-  private static void describe(String when, Measure measure, ObjectNode fields, Columns table) {
+  private static void describe(String when, Measure measure, ObjectNode fields, TextTable table) {
     fields
         .putObject(when)
         .put("data_files", measure.dataFiles())

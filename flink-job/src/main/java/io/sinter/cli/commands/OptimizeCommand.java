@@ -2,12 +2,12 @@ package io.sinter.cli.commands;
 
 import io.sinter.Internal;
 import io.sinter.catalog.TableName;
-import io.sinter.cli.config.Context;
-import io.sinter.cli.output.Console;
+import io.sinter.cli.config.CommandContext;
+import io.sinter.cli.output.CommandOutput;
 import io.sinter.error.SinterException;
 import io.sinter.flink.pass.Optimize;
 import io.sinter.flink.pass.PassResult;
-import io.sinter.schedule.request.Layout;
+import io.sinter.schedule.request.RequestedOrder;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -29,14 +29,14 @@ public final class OptimizeCommand extends RewriteCommand {
   @Nullable String zOrderBy;
 
   @Override
-  public int run(Context context) {
+  public int run(CommandContext context) {
     if (sort && zOrderBy != null) {
       throw SinterException.badInput("Cannot use both --sort and --zorder-by: choose one");
     }
-    Layout sorted = sort ? Layout.SORTED : null;
-    Layout layout = zOrderBy == null ? sorted : Layout.zOrder(zOrderBy);
+    RequestedOrder sorted = sort ? RequestedOrder.SORTED : null;
+    RequestedOrder layout = zOrderBy == null ? sorted : RequestedOrder.zOrder(zOrderBy);
     TableName name = context.table(table);
     PassResult result = Optimize.run(passes(context), name, where, layout, dryRun);
-    return print(context.console(), name, result, Console.object(), List.of());
+    return print(context.console(), name, result, CommandOutput.object(), List.of());
   }
 }

@@ -1,11 +1,11 @@
 package io.sinter.cli.commands;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.sinter.catalog.Tables;
+import io.sinter.catalog.CatalogTables;
 import io.sinter.cli.config.EmbeddedCatalog;
-import io.sinter.cli.output.Console;
-import io.sinter.cli.output.Trees;
-import io.sinter.demo.OrdersStory;
+import io.sinter.cli.output.CommandOutput;
+import io.sinter.cli.output.JsonTrees;
+import io.sinter.demo.OrdersDemo;
 import io.sinter.error.Problem;
 import io.sinter.error.SinterException;
 import java.io.IOException;
@@ -35,20 +35,21 @@ final class OrdersDemoCommand implements Callable<Integer> {
       names = {"-o", "--output"},
       paramLabel = "FILE",
       description = "Where to write the report. Default: demo.orders-report.html.")
-  Path output = ReportCommand.defaultPage(OrdersStory.TABLE);
+  Path output = ReportCommand.defaultPage(OrdersDemo.TABLE);
 
   @Option(names = "--json", description = "Print one JSON object.")
   boolean json;
 
   @Override
   public Integer call() {
-    Console console = new Console(spec.commandLine().getOut(), spec.commandLine().getErr(), json);
+    CommandOutput console =
+        new CommandOutput(spec.commandLine().getOut(), spec.commandLine().getErr(), json);
     try {
       Path warehouse = warehouse().toAbsolutePath();
-      try (Tables tables = new Tables(EmbeddedCatalog.in(warehouse))) {
-        OrdersStory.Ending ending = OrdersStory.play(tables, warehouse, output, console::progress);
+      try (CatalogTables tables = new CatalogTables(EmbeddedCatalog.in(warehouse))) {
+        OrdersDemo.Ending ending = OrdersDemo.play(tables, warehouse, output, console::progress);
         return console.result(
-            ((ObjectNode) Trees.of(ending)).put("warehouse", warehouse.toString()),
+            ((ObjectNode) JsonTrees.of(ending)).put("warehouse", warehouse.toString()),
             List.of(
                 "",
                 "The table is kept. Other commands find it with --catalog warehouse=" + warehouse));

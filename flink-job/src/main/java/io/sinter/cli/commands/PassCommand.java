@@ -1,6 +1,6 @@
 package io.sinter.cli.commands;
 
-import io.sinter.schedule.request.Goal;
+import io.sinter.schedule.request.CompactionRequest;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -16,7 +16,7 @@ abstract class PassCommand extends CatalogCommand {
       description = "Work only on partitions that may hold matching rows.")
   @Nullable String where;
 
-  Goal goal() {
-    return new Goal(Goal.Verb.COMPACT, where);
+  CompactionRequest goal() {
+    return new CompactionRequest(CompactionRequest.Verb.COMPACT, where);
   }
 }

@@ -3,26 +3,27 @@ package io.sinter.cli.commands;
 import io.sinter.Internal;
 import io.sinter.catalog.TableHandle;
 import io.sinter.catalog.TableView;
-import io.sinter.cli.config.Context;
+import io.sinter.cli.config.CommandContext;
 import io.sinter.cli.output.PlanView;
-import io.sinter.options.Policy;
-import io.sinter.schedule.Planning;
-import io.sinter.schedule.Services;
-import io.sinter.schedule.Survey;
-import io.sinter.schedule.status.Preview;
+import io.sinter.options.TablePolicy;
+import io.sinter.schedule.PlanSession;
+import io.sinter.schedule.StageServices;
+import io.sinter.schedule.TableState;
+import io.sinter.schedule.status.PlanPreview;
 import picocli.CommandLine.Command;
 
 @Command(name = "plan", description = "Show what compact would do, and why. Read-only.")
 @Internal
 public final class PlanCommand extends PassCommand {
   @Override
-  public int run(Context context) {
-    Services services = Services.SHARED;
+  public int run(CommandContext context) {
+    StageServices services = StageServices.SHARED;
     TableHandle handle = context.tables().handle(context.table(table));
     TableView view = handle.refresh();
-    Policy policy = context.settings().resolve(view.properties());
-    Survey survey = Survey.of(view, policy, services.manifests(), services.clock().instant());
-    Planning.Draft draft = Preview.of(handle, survey, goal(), services);
+    TablePolicy policy = context.settings().resolve(view.properties());
+    TableState survey =
+        TableState.of(view, policy, services.manifests(), services.clock().instant());
+    PlanSession.Draft draft = PlanPreview.of(handle, survey, goal(), services);
     draft.warnings().forEach(context.console()::warn);
     PlanView plan = new PlanView(draft);
     return context.console().result(plan.fields(), plan.lines());

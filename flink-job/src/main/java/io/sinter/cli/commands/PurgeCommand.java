@@ -3,8 +3,8 @@ package io.sinter.cli.commands;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sinter.Internal;
 import io.sinter.catalog.TableName;
-import io.sinter.cli.config.Context;
-import io.sinter.cli.output.Console;
+import io.sinter.cli.config.CommandContext;
+import io.sinter.cli.output.CommandOutput;
 import io.sinter.flink.pass.Purge;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -19,10 +19,10 @@ public final class PurgeCommand extends RewriteCommand {
   @Nullable String where;
 
   @Override
-  public int run(Context context) {
+  public int run(CommandContext context) {
     TableName name = context.table(table);
     Purge.Result result = Purge.run(passes(context), name, where, dryRun);
-    ObjectNode fields = Console.object();
+    ObjectNode fields = CommandOutput.object();
     result.holdingSnapshots().forEach(fields.putArray("holding_snapshots")::add);
     result.holdingRefs().forEach(fields.putArray("holding_refs")::add);
     return print(context.console(), name, result.pass(), fields, result.notes());

@@ -3,13 +3,13 @@ package io.sinter.cli.commands;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sinter.Internal;
 import io.sinter.catalog.TableName;
-import io.sinter.cli.config.Context;
-import io.sinter.cli.output.Trees;
+import io.sinter.cli.config.CommandContext;
+import io.sinter.cli.output.JsonTrees;
 import io.sinter.error.SinterException;
-import io.sinter.report.Evidence;
-import io.sinter.report.Examiner;
-import io.sinter.report.Page;
-import io.sinter.schedule.Services;
+import io.sinter.report.ReportCollector;
+import io.sinter.report.ReportData;
+import io.sinter.report.ReportPage;
+import io.sinter.schedule.StageServices;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -56,30 +56,31 @@ public final class ReportCommand extends CatalogCommand {
   String maxScan = "256MB";
 
   @Override
-  public int run(Context context) {
-    Examiner.Scans scans = scans();
+  public int run(CommandContext context) {
+    ReportCollector.Scans scans = scans();
     TableName name = context.table(table);
-    Evidence evidence =
-        Examiner.examine(context.tables().handle(name), context.settings(), Services.SHARED, scans);
+    ReportData evidence =
+        ReportCollector.examine(
+            context.tables().handle(name), context.settings(), StageServices.SHARED, scans);
     Path page = output == null && !json ? defaultPage(name) : output;
-    ObjectNode fields = (ObjectNode) Trees.of(evidence);
-    List<String> lines = new ArrayList<>(List.of(name + ": " + Page.headline(evidence)));
+    ObjectNode fields = (ObjectNode) JsonTrees.of(evidence);
+    List<String> lines = new ArrayList<>(List.of(name + ": " + ReportPage.headline(evidence)));
     lines.addAll(evidence.alerts());
     if (page != null) {
-      Page.write(evidence, page);
+      ReportPage.write(evidence, page);
       fields.put("report", page.toAbsolutePath().toString());
       lines.add("Wrote " + page.toAbsolutePath());
     }
     return context.console().result(fields, lines);
   }
 
-  private Examiner.Scans scans() {
+  private ReportCollector.Scans scans() {
     if (runs != null && (runs < 1 || runs > MAX_RUNS)) {
       throw SinterException.badInput("--runs must be from 1 to " + MAX_RUNS + ", not " + runs);
     }
     try {
       int timed = runs != null ? runs : timeScans ? DEFAULT_RUNS : 0;
-      return new Examiner.Scans(MemorySize.parseBytes(maxScan), timed);
+      return new ReportCollector.Scans(MemorySize.parseBytes(maxScan), timed);
     } catch (IllegalArgumentException e) {
       throw SinterException.badInput(
           "--max-scan is '" + maxScan + "', not a whole number of bytes, KB, MB, GB or TB");

@@ -2,14 +2,14 @@ package io.sinter.cli.commands;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sinter.catalog.TableName;
-import io.sinter.cli.config.Context;
-import io.sinter.cli.config.Scratch;
-import io.sinter.cli.output.Console;
+import io.sinter.cli.config.CommandContext;
+import io.sinter.cli.config.ScratchDirectory;
+import io.sinter.cli.output.CommandOutput;
 import io.sinter.cli.output.PassView;
 import io.sinter.cli.output.PlanView;
 import io.sinter.flink.pass.PassResult;
-import io.sinter.flink.pass.Passes;
-import io.sinter.schedule.Planning;
+import io.sinter.flink.pass.PassRunner;
+import io.sinter.schedule.PlanSession;
 import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Option;
@@ -25,18 +25,22 @@ abstract class RewriteCommand extends CatalogCommand {
   @Option(names = "--dry-run", description = "Show the first plan, and change nothing.")
   boolean dryRun;
 
-  static Passes passes(Context context) {
-    return new Passes(
+  static PassRunner passes(CommandContext context) {
+    return new PassRunner(
         context.tables(),
         context.settings(),
         context.parallelism(),
-        Scratch.addTo(context.flink()));
+        ScratchDirectory.addTo(context.flink()));
   }
 
   /** Prints the pass or its plan, and after it the command's own fields and lines. */
   static int print(
-      Console console, TableName name, PassResult pass, ObjectNode fields, List<String> notes) {
-    Planning.Draft preview = pass.preview();
+      CommandOutput console,
+      TableName name,
+      PassResult pass,
+      ObjectNode fields,
+      List<String> notes) {
+    PlanSession.Draft preview = pass.preview();
     fields.put("dry_run", preview != null);
     if (preview == null) {
       return PassView.print(name, pass.report(), console, fields, notes);

@@ -2,15 +2,15 @@ package io.sinter.cli.commands;
 
 import io.sinter.Internal;
 import io.sinter.catalog.TableName;
-import io.sinter.cli.config.Context;
+import io.sinter.cli.config.CommandContext;
 import io.sinter.cli.config.EmbeddedCatalog;
-import io.sinter.cli.output.Console;
+import io.sinter.cli.output.CommandOutput;
 import io.sinter.error.SinterException;
 import io.sinter.error.SinterException.Code;
-import io.sinter.flink.Environments;
+import io.sinter.flink.ExecutionEnvironments;
 import io.sinter.flink.JobSpec;
-import io.sinter.flink.Topology;
-import io.sinter.io.Overlap;
+import io.sinter.flink.JobTopology;
+import io.sinter.io.IoParallelism;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -45,17 +45,17 @@ public final class RunCommand extends CatalogCommand {
   List<String> tables = new ArrayList<>();
 
   @Override
-  public int run(Context context) throws Exception {
+  public int run(CommandContext context) throws Exception {
     List<TableName> names =
         (tables.isEmpty() ? context.configuredTables() : tables)
             .stream().map(TableName::parse).toList();
     JobSpec job = context.job(names, null);
     checkTables(context, names);
     StreamExecutionEnvironment env = context.environment(job);
-    Topology.attach(env, job);
+    JobTopology.attach(env, job);
     JobClient client = env.executeAsync("Sinter");
     LOG.info("Keeping {}", names.isEmpty() ? "the tables that have sinter.enabled=true" : names);
-    if (!Environments.isOnCluster() && !Environments.isRemote(context.flink())) {
+    if (!ExecutionEnvironments.isOnCluster() && !ExecutionEnvironments.isRemote(context.flink())) {
       Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(client)));
       await(client);
     }
@@ -63,12 +63,14 @@ public final class RunCommand extends CatalogCommand {
     return context
         .console()
         .result(
-            Console.object().put("job_id", id),
-            Environments.isRemote(context.flink()) ? List.of("Submitted job " + id) : List.of());
+            CommandOutput.object().put("job_id", id),
+            ExecutionEnvironments.isRemote(context.flink())
+                ? List.of("Submitted job " + id)
+                : List.of());
   }
 
   /** Refuses to start when there is nothing that could be kept. Otherwise the job reports. */
-  private static void checkTables(Context context, List<TableName> names)
+  private static void checkTables(CommandContext context, List<TableName> names)
       throws InterruptedException {
     if (names.isEmpty() || names.stream().anyMatch(TableName::isPattern)) {
       // The tables may come later, and with them the embedded catalog.
@@ -103,7 +105,7 @@ public final class RunCommand extends CatalogCommand {
     List<Callable<Object>> checks =
         names.stream().map(name -> Executors.callable(() -> check.accept(name))).toList();
     List<SinterException> failures = new ArrayList<>();
-    ExecutorService pool = Overlap.DEFAULT.newPool();
+    ExecutorService pool = IoParallelism.DEFAULT.newPool();
     try {
       for (Future<Object> done : pool.invokeAll(checks, limit.toMillis(), TimeUnit.MILLISECONDS)) {
         try {

@@ -2,13 +2,13 @@ package io.sinter.cli.commands;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sinter.Internal;
-import io.sinter.cli.config.Context;
+import io.sinter.cli.config.CommandContext;
 import io.sinter.cli.config.EmbeddedCatalog;
-import io.sinter.cli.config.Scratch;
-import io.sinter.cli.output.Console;
-import io.sinter.cli.output.Trees;
+import io.sinter.cli.config.ScratchDirectory;
+import io.sinter.cli.output.CommandOutput;
+import io.sinter.cli.output.JsonTrees;
 import io.sinter.error.SinterException;
-import io.sinter.flink.Environments;
+import io.sinter.flink.ExecutionEnvironments;
 import io.sinter.sql.JsonResults;
 import io.sinter.sql.ResultSink;
 import io.sinter.sql.SqlSession;
@@ -41,10 +41,10 @@ public final class SqlCommand extends CatalogCommand {
   @Nullable Path file;
 
   @Override
-  public int run(Context context) {
+  public int run(CommandContext context) {
     List<Statement> statements = statements();
     Configuration cluster = cluster(context);
-    Console console = context.console();
+    CommandOutput console = context.console();
     JsonResults held = new JsonResults();
     ResultSink sink = console.json() ? held : new TextResults(console.out());
     EmbeddedCatalog.prepare(context.catalog());
@@ -75,8 +75,8 @@ public final class SqlCommand extends CatalogCommand {
     return statements;
   }
 
-  private Configuration cluster(Context context) {
-    if (Environments.isOnCluster() || remote != null) {
+  private Configuration cluster(CommandContext context) {
+    if (ExecutionEnvironments.isOnCluster() || remote != null) {
       throw SinterException.badInput("sql runs embedded. On a cluster, use Flink's SQL client");
     }
     if (parallelism != null && (parallelism < 1 || parallelism > MAX_PARALLELISM)) {
@@ -85,11 +85,11 @@ public final class SqlCommand extends CatalogCommand {
     // The file's figure is for the job's cluster, and must not keep an ALTER TABLE from running.
     int slots = Math.min(MAX_PARALLELISM, Objects.requireNonNullElse(context.parallelism(), 1));
     Configuration cluster = SqlSession.embedded(slots);
-    cluster.addAll(Configuration.fromMap(Scratch.addTo(context.flink())));
+    cluster.addAll(Configuration.fromMap(ScratchDirectory.addTo(context.flink())));
     return cluster;
   }
 
   private static ObjectNode fields(JsonResults results) {
-    return Console.object().set("results", Trees.of(results.results()));
+    return CommandOutput.object().set("results", JsonTrees.of(results.results()));
   }
 }

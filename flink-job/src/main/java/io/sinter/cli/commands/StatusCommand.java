@@ -4,20 +4,20 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sinter.Internal;
 import io.sinter.catalog.TableName;
-import io.sinter.cli.config.Context;
-import io.sinter.cli.output.Columns;
-import io.sinter.cli.output.Console;
+import io.sinter.cli.config.CommandContext;
+import io.sinter.cli.output.CommandOutput;
 import io.sinter.cli.output.PlanView;
 import io.sinter.cli.output.SetAsideView;
+import io.sinter.cli.output.TextTable;
 import io.sinter.error.Problem;
 import io.sinter.error.SinterException;
 import io.sinter.error.SinterException.Code;
-import io.sinter.io.Overlap;
-import io.sinter.plan.Debt;
-import io.sinter.schedule.Notes;
-import io.sinter.schedule.Planning.Draft;
-import io.sinter.schedule.Services;
-import io.sinter.schedule.status.Health;
+import io.sinter.io.IoParallelism;
+import io.sinter.plan.CompactionDebt;
+import io.sinter.schedule.ControlProperties;
+import io.sinter.schedule.PlanSession.Draft;
+import io.sinter.schedule.StageServices;
+import io.sinter.schedule.status.TableHealth;
 import io.sinter.snapshot.Receipt;
 import io.sinter.text.Figures;
 import java.time.Instant;
@@ -38,7 +38,7 @@ import picocli.CommandLine.Parameters;
 @Command(name = "status", description = "Rank tables by debt, and say why any waits. Read-only.")
 @Internal
 public final class StatusCommand extends CatalogCommand {
-  private static final Overlap TABLES_AT_ONCE = new Overlap(4);
+  private static final IoParallelism TABLES_AT_ONCE = new IoParallelism(4);
 
   @Parameters(paramLabel = "TABLE|PATTERN", description = "With none: every table in the catalog.")
   List<String> tables = new ArrayList<>();
@@ -49,22 +49,23 @@ public final class StatusCommand extends CatalogCommand {
    * @param failure why the table could not be examined
    */
   private record Row(
-      Debt debt,
+      CompactionDebt debt,
       ObjectNode fields,
       List<String> cells,
       List<String> notes,
       @Nullable Problem failure) {}
 
   @Override
-  public int run(Context context) {
+  public int run(CommandContext context) {
     List<Row> rows = new ArrayList<>(TABLES_AT_ONCE.all(lookups(context)));
     rows.sort(
         Comparator.comparingLong((Row row) -> -row.debt().excessReadBytes())
             .thenComparing(row -> row.cells().get(0)));
-    ObjectNode fields = Console.object();
+    ObjectNode fields = CommandOutput.object();
     ArrayNode array = fields.putArray("tables");
-    Columns text =
-        new Columns("TABLE", "STATE", "SINCE", "DATA", "SMALL", "POS-DEL", "EQ-DEL", "DEBT", "WHY");
+    TextTable text =
+        new TextTable(
+            "TABLE", "STATE", "SINCE", "DATA", "SMALL", "POS-DEL", "EQ-DEL", "DEBT", "WHY");
     for (Row row : rows) {
       array.add(row.fields());
       text.add(row.cells());
@@ -87,7 +88,7 @@ public final class StatusCommand extends CatalogCommand {
   }
 
   /** A name or a pattern that cannot be looked up gets a row too. */
-  private List<Supplier<Row>> lookups(Context context) {
+  private List<Supplier<Row>> lookups(CommandContext context) {
     List<String> typed = tables.isEmpty() ? context.configuredTables() : tables;
     List<TableName> names =
         (typed.isEmpty() ? List.of("*") : typed).stream().map(TableName::parse).toList();
@@ -104,9 +105,10 @@ public final class StatusCommand extends CatalogCommand {
     return List.copyOf(lookups.values());
   }
 
-  private static Row look(Context context, TableName name, boolean named) {
+  private static Row look(CommandContext context, TableName name, boolean named) {
     try {
-      Health health = Health.of(context.tables().handle(name), context.settings(), Services.SHARED);
+      TableHealth health =
+          TableHealth.of(context.tables().handle(name), context.settings(), StageServices.SHARED);
       Problem problem = health.problem();
       // Any other trouble is the table's state, which is what was asked for.
       boolean notFound =
@@ -119,18 +121,19 @@ public final class StatusCommand extends CatalogCommand {
     }
   }
 
-  private static Row failed(Context context, TableName name, RuntimeException cause) {
+  private static Row failed(CommandContext context, TableName name, RuntimeException cause) {
     Problem problem = context.catalog().describe(cause);
     return row(
-        new Health(name, Health.State.FAILING, problem.message(), null, null, problem), problem);
+        new TableHealth(name, TableHealth.State.FAILING, problem.message(), null, null, problem),
+        problem);
   }
 
-  private static Row row(Health health, @Nullable Problem failure) {
+  private static Row row(TableHealth health, @Nullable Problem failure) {
     TableName name = health.table();
     Draft draft = health.draft();
-    Debt debt = draft == null ? Debt.NONE : draft.survey().debt();
+    CompactionDebt debt = draft == null ? CompactionDebt.NONE : draft.survey().debt();
     ObjectNode fields =
-        Console.object()
+        CommandOutput.object()
             .put("table", name.text())
             .put("state", health.state().label())
             .put("since", time(health.since()))
@@ -151,7 +154,7 @@ public final class StatusCommand extends CatalogCommand {
   }
 
   /** Adds to the fields, and returns the lines that go under the table's row. */
-  private static List<String> details(Draft draft, Debt debt, ObjectNode fields) {
+  private static List<String> details(Draft draft, CompactionDebt debt, ObjectNode fields) {
     Map<String, String> properties = draft.survey().table().properties();
     List<String> notes = new ArrayList<>();
     fields.put("enabled", draft.survey().policy().enabled().orElse(null));
@@ -171,17 +174,17 @@ public final class StatusCommand extends CatalogCommand {
     SetAsideView.addTo(fields, draft.setAside());
     notes.addAll(SetAsideView.lines(draft.setAside()));
     // The job also knows of files that are not due at the moment.
-    Notes.lastError(properties)
+    ControlProperties.lastError(properties)
         .filter(
             last -> draft.setAside().isEmpty() && last.code().equals(Code.UNSUPPORTED_FILE.label()))
         .ifPresent(last -> notes.add("last error: " + last.message()));
     ArrayNode pending = fields.putArray("requests");
-    Notes.requests(properties)
+    ControlProperties.requests(properties)
         .forEach(each -> pending.addObject().put("id", each.id()).put("request", each.text()));
-    fields.set("last_request", Notes.lastRequest(properties).orElse(null));
-    Notes.lastRequest(properties).ifPresent(last -> notes.add("last request: " + last));
+    fields.set("last_request", ControlProperties.lastRequest(properties).orElse(null));
+    ControlProperties.lastRequest(properties).ifPresent(last -> notes.add("last request: " + last));
     fields.putNull("last_error");
-    Notes.lastError(properties)
+    ControlProperties.lastError(properties)
         .ifPresent(
             last ->
                 fields

@@ -3,8 +3,8 @@ package io.sinter.cli.commands;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sinter.Internal;
 import io.sinter.catalog.TableName;
-import io.sinter.cli.config.Context;
-import io.sinter.cli.output.Console;
+import io.sinter.cli.config.CommandContext;
+import io.sinter.cli.output.CommandOutput;
 import io.sinter.flink.pass.Upgrade;
 import java.util.List;
 import picocli.CommandLine.Command;
@@ -26,11 +26,11 @@ public final class UpgradeCommand extends RewriteCommand {
   boolean force;
 
   @Override
-  public int run(Context context) {
+  public int run(CommandContext context) {
     TableName name = context.table(table);
     Upgrade.Result result = Upgrade.run(passes(context), name, version, force, dryRun);
     ObjectNode fields =
-        Console.object()
+        CommandOutput.object()
             .put("from_format_version", result.fromVersion())
             .put("format_version", result.toVersion());
     // First, since it stands even if the deletion vectors then fail.

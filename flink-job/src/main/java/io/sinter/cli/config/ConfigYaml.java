@@ -1,8 +1,8 @@
 package io.sinter.cli.config;
 
 import io.sinter.error.SinterException;
-import io.sinter.options.Settings;
-import io.sinter.text.Spelling;
+import io.sinter.options.JobSettings;
+import io.sinter.text.SpellingSuggestions;
 import io.sinter.text.TextFile;
 import java.io.StringReader;
 import java.util.ArrayList;
@@ -118,7 +118,9 @@ final class ConfigYaml {
           entry.getKeyNode(),
           "unknown key %s. Did you mean '%s'? The top-level keys are %s"
               .formatted(
-                  safe(typed), Spelling.nearest(name, SECTIONS), String.join(", ", SECTIONS)));
+                  safe(typed),
+                  SpellingSuggestions.nearest(name, SECTIONS),
+                  String.join(", ", SECTIONS)));
     }
     claim(name, entry);
     Node value = entry.getValueNode();
@@ -209,7 +211,7 @@ final class ConfigYaml {
 
   private String checkedOption(String key, String value, NodeTuple entry) {
     try {
-      return new Settings(Map.of(key, value), Map.of()).job().keySet().iterator().next();
+      return new JobSettings(Map.of(key, value), Map.of()).job().keySet().iterator().next();
     } catch (SinterException invalid) {
       throw refusal(
           entry.getKeyNode(),

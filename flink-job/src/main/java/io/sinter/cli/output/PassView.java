@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sinter.Internal;
 import io.sinter.catalog.TableName;
 import io.sinter.error.Problem;
-import io.sinter.schedule.OneShot;
+import io.sinter.schedule.OnePassDriver;
 import io.sinter.task.Outcome;
 import io.sinter.text.Figures;
 import java.util.List;
@@ -18,7 +18,11 @@ public final class PassView {
 
   /** Prints the report, and after it a command's own fields or lines. Returns the exit code. */
   public static int print(
-      TableName name, OneShot.Report report, Console console, ObjectNode more, List<String> notes) {
+      TableName name,
+      OnePassDriver.Report report,
+      CommandOutput console,
+      ObjectNode more,
+      List<String> notes) {
     Outcome outcome = report.outcome();
     ObjectNode fields = fields(name, report).setAll(more);
     Problem problem = report.problem();
@@ -43,10 +47,10 @@ public final class PassView {
     return console.result(fields, Stream.concat(Stream.of(line), notes.stream()).toList());
   }
 
-  private static ObjectNode fields(TableName name, OneShot.Report report) {
+  private static ObjectNode fields(TableName name, OnePassDriver.Report report) {
     Outcome outcome = report.outcome();
     ObjectNode fields =
-        Console.object()
+        CommandOutput.object()
             .put("table", name.text())
             .put("commits", outcome.commits())
             .put("seconds", seconds(report))
@@ -67,7 +71,7 @@ public final class PassView {
     return fields;
   }
 
-  private static double seconds(OneShot.Report report) {
+  private static double seconds(OnePassDriver.Report report) {
     return report.elapsed().toMillis() / 1000.0;
   }
 }

@@ -3,14 +3,14 @@ package io.sinter.cli.output;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sinter.Internal;
-import io.sinter.io.Meter;
+import io.sinter.io.ByteMeter;
 import io.sinter.plan.Plan;
 import io.sinter.plan.Plan.Choice;
 import io.sinter.plan.Plan.Estimate;
-import io.sinter.schedule.Planning.Draft;
-import io.sinter.snapshot.Deletes;
+import io.sinter.schedule.PlanSession.Draft;
+import io.sinter.snapshot.ApplicableDeletes;
 import io.sinter.snapshot.LiveFiles;
-import io.sinter.task.Group;
+import io.sinter.task.FileGroup;
 import io.sinter.text.Figures;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,7 +26,7 @@ public final class PlanView {
   private final Draft draft;
   private final Plan plan;
   private final LiveFiles files;
-  private final ObjectNode fields = Console.object();
+  private final ObjectNode fields = CommandOutput.object();
   private final List<String> lines = new ArrayList<>();
 
   public PlanView(Draft draft) {
@@ -62,8 +62,8 @@ public final class PlanView {
   }
 
   public static ObjectNode budget(Draft draft) {
-    boolean limited = draft.budgetBytes() != Meter.UNLIMITED;
-    return Console.object()
+    boolean limited = draft.budgetBytes() != ByteMeter.UNLIMITED;
+    return CommandOutput.object()
         .put(
             "daily_bytes",
             limited ? (Long) draft.survey().policy().dailyBudget().orElseThrow() : null)
@@ -87,7 +87,7 @@ public final class PlanView {
             : "%s at snapshot %d, sequence number %d"
                 .formatted(table, head.snapshotId(), head.sequenceNumber()));
     String budget =
-        draft.budgetBytes() == Meter.UNLIMITED
+        draft.budgetBytes() == ByteMeter.UNLIMITED
             ? "there is no daily budget"
             : Figures.bytes(draft.budgetBytes()) + " of today's budget is left";
     lines.add(
@@ -134,7 +134,7 @@ public final class PlanView {
     }
   }
 
-  private void task(int number, Group group, ObjectNode node) {
+  private void task(int number, FileGroup group, ObjectNode node) {
     node.put("kind", group.kind().label())
         .put("partition", group.partition())
         .put("spec_id", group.specId())
@@ -164,7 +164,7 @@ public final class PlanView {
         .put("bytes", file.fileSizeInBytes())
         .put("rows", file.recordCount())
         .put("sequence_number", LiveFiles.sequence(file));
-    Deletes deletes = files.deletesFor(file);
+    ApplicableDeletes deletes = files.deletesFor(file);
     lines.add(
         "  %s (%s, sequence %d%s%s)"
             .formatted(

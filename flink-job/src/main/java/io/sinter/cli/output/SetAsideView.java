@@ -3,7 +3,7 @@ package io.sinter.cli.output;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sinter.Internal;
-import io.sinter.task.SetAside;
+import io.sinter.task.SetAsideFile;
 import io.sinter.text.Figures;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,9 +15,9 @@ public final class SetAsideView {
 
   private SetAsideView() {}
 
-  public static void addTo(ObjectNode fields, List<SetAside> files) {
+  public static void addTo(ObjectNode fields, List<SetAsideFile> files) {
     ArrayNode array = fields.putArray("set_aside");
-    for (SetAside file : files) {
+    for (SetAsideFile file : files) {
       array
           .addObject()
           .put("path", file.location())
@@ -26,7 +26,7 @@ public final class SetAsideView {
     }
   }
 
-  public static List<String> lines(List<SetAside> files) {
+  public static List<String> lines(List<SetAsideFile> files) {
     List<String> lines = new ArrayList<>();
     if (!files.isEmpty()) {
       lines.add(Figures.count(files.size(), "file") + " set aside:");

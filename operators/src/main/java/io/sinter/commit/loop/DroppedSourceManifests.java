@@ -2,8 +2,8 @@ package io.sinter.commit.loop;
 
 import io.sinter.Internal;
 import io.sinter.catalog.TableView;
-import io.sinter.io.Overlap;
-import io.sinter.snapshot.Manifests;
+import io.sinter.io.IoParallelism;
+import io.sinter.snapshot.ManifestCache;
 import io.sinter.snapshot.Receipt;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -41,7 +41,7 @@ public final class DroppedSourceManifests {
 
   /** The snapshot to follow the staged ones, which the table already has, or null for none. */
   public static @Nullable Snapshot merge(
-      TableOperations real, TableView table, List<Snapshot> staged, Manifests manifests) {
+      TableOperations real, TableView table, List<Snapshot> staged, ManifestCache manifests) {
     List<List<ManifestFile>> groups = mergeable(table, staged);
     if (groups.isEmpty()) {
       return null;
@@ -65,15 +65,15 @@ public final class DroppedSourceManifests {
       group.forEach(rewrite::deleteManifest);
       sorter.rewrite(group).forEach(rewrite::addManifest);
     }
-    Snapshot merged = pinned.apply(rewrite, Overlap.NONE);
-    new Difference(table, parent, merged, manifests).checkNoChange();
+    Snapshot merged = pinned.apply(rewrite, IoParallelism.NONE);
+    new SnapshotDiff(table, parent, merged, manifests).checkNoChange();
     return merged;
   }
 
   private static List<List<ManifestFile>> mergeable(TableView table, List<Snapshot> staged) {
     Set<Group> written = new HashSet<>();
     for (Snapshot snapshot : staged) {
-      Manifests.list(table, snapshot).stream()
+      ManifestCache.list(table, snapshot).stream()
           .filter(manifest -> Objects.equals(manifest.snapshotId(), snapshot.snapshotId()))
           .filter(manifest -> table.hasDroppedSource(manifest.partitionSpecId()))
           .forEach(manifest -> written.add(Group.of(manifest)));
@@ -83,7 +83,7 @@ public final class DroppedSourceManifests {
     }
     long targetBytes = ManifestSorter.targetBytes(table);
     Map<Group, List<ManifestFile>> small = new LinkedHashMap<>();
-    for (ManifestFile manifest : Manifests.list(table, staged.get(staged.size() - 1))) {
+    for (ManifestFile manifest : ManifestCache.list(table, staged.get(staged.size() - 1))) {
       if (written.contains(Group.of(manifest))
           && (manifest.hasAddedFiles() || manifest.hasExistingFiles())
           && manifest.length() < targetBytes

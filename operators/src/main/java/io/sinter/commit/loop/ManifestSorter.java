@@ -2,10 +2,10 @@ package io.sinter.commit.loop;
 
 import io.sinter.Internal;
 import io.sinter.catalog.TableView;
-import io.sinter.io.Overlap;
-import io.sinter.snapshot.FixedPartitions;
+import io.sinter.io.IoParallelism;
+import io.sinter.snapshot.FixedPartitionCheck;
 import io.sinter.snapshot.LiveFiles;
-import io.sinter.snapshot.Manifests;
+import io.sinter.snapshot.ManifestCache;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -48,7 +48,7 @@ public final class ManifestSorter {
           Types.NestedField.optional(1, "snapshot_id", Types.LongType.get()));
 
   private final TableView table;
-  private final Overlap overlap;
+  private final IoParallelism overlap;
   private final List<String> fields;
   private final Supplier<String> locations;
 
@@ -56,7 +56,7 @@ public final class ManifestSorter {
   private record Place(ManifestFile manifest, int index, StructLike partition, long snapshotId) {}
 
   public ManifestSorter(
-      TableView table, Overlap overlap, List<String> fields, Supplier<String> locations) {
+      TableView table, IoParallelism overlap, List<String> fields, Supplier<String> locations) {
     this.table = table;
     this.overlap = overlap;
     this.fields = fields;
@@ -119,7 +119,7 @@ public final class ManifestSorter {
 
   private List<Place> places(ManifestFile manifest) {
     List<Long> added = snapshotIds(manifest);
-    Manifests.checkComplete(manifest, added.size());
+    ManifestCache.checkComplete(manifest, added.size());
     List<Place> places = new ArrayList<>();
     read(
         manifest,
@@ -130,7 +130,7 @@ public final class ManifestSorter {
 
   /** The snapshot that added each live file, which Iceberg's reader does not show. */
   private List<Long> snapshotIds(ManifestFile manifest) {
-    FixedPartitions.check(table, manifest);
+    FixedPartitionCheck.check(table, manifest);
     List<Long> ids = new ArrayList<>();
     try (CloseableIterable<StructLike> entries =
         InternalData.read(FileFormat.AVRO, table.io().newInputFile(manifest.path()))
@@ -148,7 +148,7 @@ public final class ManifestSorter {
   }
 
   private void read(ManifestFile manifest, ObjIntConsumer<ContentFile<?>> consumer) {
-    try (var reader = Manifests.open(table, manifest)) {
+    try (var reader = ManifestCache.open(table, manifest)) {
       int index = 0;
       for (ContentFile<?> file : reader) {
         consumer.accept(file, index++);

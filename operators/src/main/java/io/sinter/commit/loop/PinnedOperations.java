@@ -5,8 +5,8 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sinter.Internal;
 import io.sinter.catalog.TableView;
-import io.sinter.io.Overlap;
-import io.sinter.snapshot.Manifests;
+import io.sinter.io.IoParallelism;
+import io.sinter.snapshot.ManifestCache;
 import java.io.UncheckedIOException;
 import java.util.HashMap;
 import java.util.Map;
@@ -32,7 +32,7 @@ public final class PinnedOperations implements TableOperations {
   private static final ObjectMapper JSON = new ObjectMapper();
 
   private final TableOperations real;
-  private final PartitionBounds bounds = new PartitionBounds();
+  private final ManifestBoundsRepair bounds = new ManifestBoundsRepair();
   private TableView base;
   private int schemaId;
 
@@ -46,7 +46,7 @@ public final class PinnedOperations implements TableOperations {
   /** A manifest records the schema that it is written with, so that changes only if it must. */
   private static TableView withPartitionTypes(TableView table, Snapshot parent) {
     boolean needed =
-        Manifests.list(table, parent).stream()
+        ManifestCache.list(table, parent).stream()
             .anyMatch(manifest -> table.hasDroppedSource(manifest.partitionSpecId()));
     return needed ? table.withDroppedSources() : table;
   }
@@ -62,7 +62,7 @@ public final class PinnedOperations implements TableOperations {
   }
 
   /** Writes the manifests of an update that was made on {@link #table}, and commits nothing. */
-  public Snapshot apply(SnapshotUpdate<?> update, Overlap overlap) {
+  public Snapshot apply(SnapshotUpdate<?> update, IoParallelism overlap) {
     ExecutorService pool = overlap.newPool();
     try {
       update.scanManifestsWith(pool);

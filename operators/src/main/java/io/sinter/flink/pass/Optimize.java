@@ -2,8 +2,8 @@ package io.sinter.flink.pass;
 
 import io.sinter.Internal;
 import io.sinter.catalog.TableName;
-import io.sinter.schedule.request.Goal;
-import io.sinter.schedule.request.Layout;
+import io.sinter.schedule.request.CompactionRequest;
+import io.sinter.schedule.request.RequestedOrder;
 import org.jspecify.annotations.Nullable;
 
 /** Packs all of a table's small files, or sorts its rows. */
@@ -17,11 +17,14 @@ public final class Optimize {
    * @param layout null to bin-pack
    */
   public static PassResult run(
-      Passes passes,
+      PassRunner passes,
       TableName name,
       @Nullable String where,
-      @Nullable Layout layout,
+      @Nullable RequestedOrder layout,
       boolean dryRun) {
-    return passes.run(passes.load(name), new Goal(Goal.Verb.OPTIMIZE, where, layout, null), dryRun);
+    return passes.run(
+        passes.load(name),
+        new CompactionRequest(CompactionRequest.Verb.OPTIMIZE, where, layout, null),
+        dryRun);
   }
 }

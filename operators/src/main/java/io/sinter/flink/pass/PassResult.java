@@ -4,9 +4,9 @@ import io.sinter.Internal;
 import io.sinter.error.Problem;
 import io.sinter.error.SinterException.Code;
 import io.sinter.plan.Plan;
-import io.sinter.schedule.OneShot;
-import io.sinter.schedule.Planning;
-import io.sinter.task.Group;
+import io.sinter.schedule.OnePassDriver;
+import io.sinter.schedule.PlanSession;
+import io.sinter.task.FileGroup;
 import io.sinter.task.Outcome;
 import io.sinter.text.Figures;
 import java.time.Duration;
@@ -21,13 +21,13 @@ import org.jspecify.annotations.Nullable;
  * @param preview the first plan of a dry run; null if the pass really ran
  */
 @Internal
-public record PassResult(OneShot.Report report, Planning.@Nullable Draft preview) {
-  static PassResult planned(Planning.Draft draft) {
+public record PassResult(OnePassDriver.Report report, PlanSession.@Nullable Draft preview) {
+  static PassResult planned(PlanSession.Draft draft) {
     return new PassResult(idle(draft.warnings()), draft);
   }
 
-  static OneShot.Report idle(List<String> warnings) {
-    return new OneShot.Report(Outcome.NONE, null, Duration.ZERO, List.of(), warnings);
+  static OnePassDriver.Report idle(List<String> warnings) {
+    return new OnePassDriver.Report(Outcome.NONE, null, Duration.ZERO, List.of(), warnings);
   }
 
   /** Whether the pass did all that it could, even if it had to leave files that are set aside. */
@@ -40,7 +40,7 @@ public record PassResult(OneShot.Report report, Planning.@Nullable Draft preview
   PassResult plus(Outcome more) {
     Outcome both = report.outcome().plus(more);
     return new PassResult(
-        new OneShot.Report(
+        new OnePassDriver.Report(
             both,
             both.problem() == null ? report.problem() : both.problem(),
             report.elapsed(),
@@ -53,7 +53,7 @@ public record PassResult(OneShot.Report report, Planning.@Nullable Draft preview
   PassResult warning(List<String> more) {
     List<String> all = Stream.concat(more.stream(), report.warnings().stream()).distinct().toList();
     return new PassResult(
-        new OneShot.Report(
+        new OnePassDriver.Report(
             report.outcome(), report.problem(), report.elapsed(), report.setAside(), all),
         preview);
   }
@@ -81,7 +81,7 @@ public record PassResult(OneShot.Report report, Planning.@Nullable Draft preview
   }
 
   private static String describe(Plan plan) {
-    List<Group> groups = plan.groups();
+    List<FileGroup> groups = plan.groups();
     return groups.isEmpty()
         ? "nothing to do"
             + (plan.deferred().isEmpty() ? "" : " now")

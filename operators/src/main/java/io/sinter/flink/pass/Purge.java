@@ -5,16 +5,16 @@ import io.sinter.catalog.TableHandle;
 import io.sinter.catalog.TableName;
 import io.sinter.catalog.TableView;
 import io.sinter.error.Problem;
-import io.sinter.options.Settings;
+import io.sinter.options.JobSettings;
 import io.sinter.predicate.PartitionFilter;
-import io.sinter.schedule.Services;
-import io.sinter.schedule.Survey;
-import io.sinter.schedule.request.Goal;
+import io.sinter.schedule.StageServices;
+import io.sinter.schedule.TableState;
+import io.sinter.schedule.request.CompactionRequest;
 import io.sinter.task.Outcome;
-import io.sinter.upkeep.Target;
-import io.sinter.upkeep.manifests.Checkpoint;
-import io.sinter.upkeep.vacuum.Holders;
-import io.sinter.upkeep.vacuum.Remnants;
+import io.sinter.upkeep.UpkeepTarget;
+import io.sinter.upkeep.manifests.ManifestRewrite;
+import io.sinter.upkeep.vacuum.PurgeHoldouts;
+import io.sinter.upkeep.vacuum.SnapshotHolders;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -71,8 +71,9 @@ public final class Purge {
   private Purge() {}
 
   /** Purges the partitions that a predicate selects. */
-  public static Result run(Passes passes, TableName name, @Nullable String where, boolean dryRun) {
-    Goal goal = new Goal(Goal.Verb.PURGE, where);
+  public static Result run(
+      PassRunner passes, TableName name, @Nullable String where, boolean dryRun) {
+    CompactionRequest goal = new CompactionRequest(CompactionRequest.Verb.PURGE, where);
     TableView before = passes.load(name);
     PassResult pass = passes.run(before, goal, dryRun);
     String branch = passes.settings().resolve(before.properties()).branch();
@@ -83,7 +84,7 @@ public final class Purge {
     if (!pass.ranToItsEnd()) {
       return new Result(pass, List.of(), List.of(), List.of());
     }
-    Survey after =
+    TableState after =
         pass.preview() == null ? passes.survey(passes.load(name)) : pass.preview().survey();
     Set<String> kept = new HashSet<>();
     after.files().data().forEach(file -> kept.add(file.location()));
@@ -95,22 +96,23 @@ public final class Purge {
     // A filter keeps state, so threads take turns with it.
     PartitionFilter selected = new PartitionFilter(rows, after.files().specs());
     List<Long> holding =
-        new Remnants(
+        new PurgeHoldouts(
                 after.table(),
-                Services.SHARED.manifests(),
+                StageServices.SHARED.manifests(),
                 file -> !kept.contains(file.location()) && test(selected, file))
             .snapshots();
     Map<String, SnapshotRef> refs = new TreeMap<>(after.table().metadata().refs());
     refs.remove(after.policy().branch());
     refs.values().removeIf(ref -> !holding.contains(ref.snapshotId()));
-    Map<String, Set<Long>> holders = Holders.of(after.table().metadata(), after.now());
+    Map<String, Set<Long>> holders = SnapshotHolders.of(after.table().metadata(), after.now());
     holders.values().removeIf(ids -> holding.stream().noneMatch(ids::contains));
     return new Result(pass, holding, List.copyOf(refs.keySet()), List.copyOf(holders.keySet()));
   }
 
-  private static Outcome dropRemovedEntries(TableHandle table, Settings settings) {
+  private static Outcome dropRemovedEntries(TableHandle table, JobSettings settings) {
     try {
-      Long snapshotId = Checkpoint.dropRemovedEntries(Target.of(table), settings).snapshotId();
+      Long snapshotId =
+          ManifestRewrite.dropRemovedEntries(UpkeepTarget.of(table), settings).snapshotId();
       return snapshotId == null
           ? Outcome.NONE
           : Outcome.committed(snapshotId, Outcome.FileCounts.NONE, 0);

@@ -5,16 +5,16 @@ import io.sinter.catalog.TableHandle;
 import io.sinter.catalog.TableName;
 import io.sinter.catalog.TableView;
 import io.sinter.error.SinterException;
-import io.sinter.io.Meter;
+import io.sinter.io.ByteMeter;
 import io.sinter.plan.Plan;
-import io.sinter.schedule.Planning;
-import io.sinter.schedule.Survey;
-import io.sinter.schedule.request.Goal;
+import io.sinter.schedule.PlanSession;
+import io.sinter.schedule.TableState;
+import io.sinter.schedule.request.CompactionRequest;
+import io.sinter.snapshot.DailySpending;
 import io.sinter.snapshot.LiveFiles;
-import io.sinter.snapshot.Spending;
 import io.sinter.table.SinterOptions;
 import io.sinter.upkeep.MetadataCommit;
-import io.sinter.upkeep.Target;
+import io.sinter.upkeep.UpkeepTarget;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -66,7 +66,7 @@ public final class Upgrade {
    * @param force go to version 3 even though Flink upserts into the table
    */
   public static Result run(
-      Passes passes, TableName name, int version, boolean force, boolean dryRun) {
+      PassRunner passes, TableName name, int version, boolean force, boolean dryRun) {
     if (version < 1 || version > V3) {
       throw SinterException.badInput("Unknown format version " + version + ": expected 1 to " + V3);
     }
@@ -86,31 +86,32 @@ public final class Upgrade {
       }
       warnings.add("Note that " + SINK);
     }
-    Passes vectors = passes.with(VECTORS_ONLY);
+    PassRunner vectors = passes.with(VECTORS_ONLY);
     TableView after = before.with(before.metadata().upgradeToFormatVersion(version));
     // An upgrade cannot be undone, so this refuses first what could not be kept afterwards.
     vectors.survey(after);
     if (!dryRun && version > from) {
       table.checkAtomicCommits(before).ifPresent(warnings::add);
-      MetadataCommit.run(Target.of(table), before, base -> upgraded(base.metadata(), version));
+      MetadataCommit.run(
+          UpkeepTarget.of(table), before, base -> upgraded(base.metadata(), version));
       after = table.refresh();
     }
     return new Result(from, version, toVectors(vectors, after, dryRun).warning(warnings));
   }
 
-  private static PassResult toVectors(Passes passes, TableView table, boolean dryRun) {
-    Survey survey = passes.survey(table);
+  private static PassResult toVectors(PassRunner passes, TableView table, boolean dryRun) {
+    TableState survey = passes.survey(table);
     boolean needed =
         table.isV3()
             && survey.files().deletes().stream()
                 .anyMatch(file -> !LiveFiles.isEquality(file) && !ContentFileUtil.isDV(file));
     if (needed) {
-      return passes.run(table, Goal.COMPACT, dryRun);
+      return passes.run(table, CompactionRequest.COMPACT, dryRun);
     }
     return dryRun
         ? PassResult.planned(
-            new Planning.Draft(
-                survey, Plan.EMPTY, Spending.NONE, Meter.UNLIMITED, List.of(), List.of()))
+            new PlanSession.Draft(
+                survey, Plan.EMPTY, DailySpending.NONE, ByteMeter.UNLIMITED, List.of(), List.of()))
         : new PassResult(PassResult.idle(List.of()), null);
   }
 

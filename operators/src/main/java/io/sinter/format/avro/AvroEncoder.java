@@ -1,7 +1,7 @@
 package io.sinter.format.avro;
 
 import io.sinter.Internal;
-import io.sinter.format.row.RowTrees;
+import io.sinter.format.row.RowAssembler;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -10,7 +10,7 @@ import org.apache.iceberg.shaded.org.apache.avro.io.DatumWriter;
 import org.apache.iceberg.shaded.org.apache.avro.io.Encoder;
 import org.jspecify.annotations.Nullable;
 
-/** Encodes the rows of {@link RowTrees} in the Avro schema that Iceberg gives a table. */
+/** Encodes the rows of {@link RowAssembler} in the Avro schema that Iceberg gives a table. */
 @Internal
 public final class AvroEncoder implements DatumWriter<List<?>> {
   private Schema schema;

@@ -2,7 +2,7 @@ package io.sinter.format.avro;
 
 import io.sinter.Internal;
 import io.sinter.format.column.Batches;
-import io.sinter.format.column.Buffer;
+import io.sinter.format.column.GrowingBuffer;
 import io.sinter.format.fetch.SizeLimit;
 import io.sinter.format.row.ShreddedColumn;
 import io.sinter.format.row.ShreddedFile;
@@ -35,7 +35,7 @@ public final class StoredAvro extends ShreddedFile {
   private final DataFileStream<@Nullable Void> stream;
   private final Node root;
   private final MessageType schema;
-  private final Buffer value = new Buffer();
+  private final GrowingBuffer value = new GrowingBuffer();
 
   /** The records that are being translated, to tell one that contains itself. */
   private final Set<String> open = new HashSet<>();

@@ -5,7 +5,7 @@ import io.sinter.error.Problem;
 import io.sinter.error.UnsupportedFileException;
 import io.sinter.format.bind.StoredField.Shape;
 import io.sinter.format.bind.StoredField.StoredLeaf;
-import io.sinter.format.column.Columns;
+import io.sinter.format.column.SchemaLeaves;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -41,31 +41,31 @@ public final class Binding {
   }
 
   /** A wanted field that the file has, and the way down to it. */
-  private record Place(StoredField stored, String path, Levels levels, int rep) {}
+  private record Place(StoredField stored, String path, LevelMapping levels, int rep) {}
 
-  private final Columns columns;
+  private final SchemaLeaves columns;
   private final @Nullable String mappingJson;
   private final Omissions omissions;
   private @Nullable NameMapping mapping;
   private @Nullable MessageType lastSchema;
-  private List<Source> lastSources = List.of();
+  private List<LeafSource> lastSources = List.of();
 
-  public Binding(Columns columns, @Nullable String mappingJson, Omissions omissions) {
+  public Binding(SchemaLeaves columns, @Nullable String mappingJson, Omissions omissions) {
     this.columns = columns;
     this.mappingJson = mappingJson;
     this.omissions = omissions;
   }
 
-  public Columns columns() {
+  public SchemaLeaves columns() {
     return columns;
   }
 
   /** One source for each wanted leaf. */
   @SuppressWarnings("ReferenceEquality") // Consecutive files with one schema share the object.
-  List<Source> sources(MessageType file) {
+  List<LeafSource> sources(MessageType file) {
     if (file != lastSchema) {
-      List<Source> sources = new ArrayList<>();
-      Place root = new Place(StoredField.root(file), "", Levels.ROOT, 0);
+      List<LeafSource> sources = new ArrayList<>();
+      Place root = new Place(StoredField.root(file), "", LevelMapping.ROOT, 0);
       bindStruct(null, columns.schema().asStruct(), root, sources);
       lastSources = sources;
       lastSchema = file;
@@ -74,7 +74,7 @@ public final class Binding {
   }
 
   private void bindStruct(
-      @Nullable Integer structId, Types.StructType wanted, Place place, List<Source> sources) {
+      @Nullable Integer structId, Types.StructType wanted, Place place, List<LeafSource> sources) {
     Map<Integer, StoredField> byId = new HashMap<>();
     String omitted = null;
     for (StoredField child : place.stored().children()) {
@@ -139,18 +139,18 @@ public final class Binding {
   }
 
   private void bind(
-      NestedField field, @Nullable StoredField stored, Place parent, List<Source> sources) {
+      NestedField field, @Nullable StoredField stored, Place parent, List<LeafSource> sources) {
     String name = columns.schema().findColumnName(field.fieldId());
     Type type = field.type();
     if (stored == null) {
       repeat(lacking(field, name, parent), type, sources);
       return;
     }
-    Levels levels = parent.levels().enter(stored.def(), field.isOptional(), name);
+    LevelMapping levels = parent.levels().enter(stored.def(), field.isOptional(), name);
     Place place = new Place(stored, parent.path() + stored.name() + ".", levels, parent.rep());
     if (stored.shape() == Shape.NULL) {
       repeat(
-          new Source.Stored(stored.leaves().get(0), levels, Conversions.ofNulls(name, type)),
+          new LeafSource.Stored(stored.leaves().get(0), levels, Conversions.ofNulls(name, type)),
           type,
           sources);
     } else if (stored.shape() != shapeOf(type)) {
@@ -163,15 +163,15 @@ public final class Binding {
       StoredLeaf own = stored.leaves().get(0);
       Conversion conversion =
           Conversions.find(name, own.leaf(), columns.leaf(sources.size()), type);
-      sources.add(new Source.Stored(own, levels, conversion));
+      sources.add(new LeafSource.Stored(own, levels, conversion));
     }
   }
 
   /** An element, key or value is known by its place, whatever its name. */
   private void bindEntries(
-      List<NestedField> fields, String name, Place collection, List<Source> sources) {
+      List<NestedField> fields, String name, Place collection, List<LeafSource> sources) {
     StoredField stored = collection.stored();
-    Levels levels = collection.levels().enter(stored.def() + 1, true, name);
+    LevelMapping levels = collection.levels().enter(stored.def() + 1, true, name);
     Place entry = new Place(stored, collection.path(), levels, collection.rep() + 1);
     for (int i = 0; i < fields.size(); i++) {
       StoredField child = i < stored.children().size() ? stored.children().get(i) : null;
@@ -185,7 +185,7 @@ public final class Binding {
     }
   }
 
-  private static Source lacking(NestedField field, String name, Place parent) {
+  private static LeafSource lacking(NestedField field, String name, Place parent) {
     StoredLeaf donor = null;
     if (!parent.levels().isCertain()) {
       donor =
@@ -193,11 +193,11 @@ public final class Binding {
               .min(Comparator.comparingInt(each -> each.leaf().maxRep()))
               .orElseThrow(() -> Conversions.mismatch(name, "an empty group", field.type()));
     }
-    return new Source.Lacking(field, name, donor, parent.levels(), parent.rep());
+    return new LeafSource.Lacking(field, name, donor, parent.levels(), parent.rep());
   }
 
   /** Adds the source once for each leaf of the type. */
-  private static void repeat(Source source, Type type, List<Source> sources) {
+  private static void repeat(LeafSource source, Type type, List<LeafSource> sources) {
     if (type.isNestedType()) {
       type.asNestedType().fields().forEach(field -> repeat(source, field.type(), sources));
     } else {

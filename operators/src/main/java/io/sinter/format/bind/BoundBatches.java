@@ -3,12 +3,12 @@ package io.sinter.format.bind;
 import io.sinter.Internal;
 import io.sinter.error.UnsupportedFileException;
 import io.sinter.format.column.Batches;
-import io.sinter.format.column.Column;
-import io.sinter.format.column.Columns;
+import io.sinter.format.column.ColumnSlice;
 import io.sinter.format.column.Leaf;
-import io.sinter.format.column.Slice;
+import io.sinter.format.column.LeafReader;
+import io.sinter.format.column.SchemaLeaves;
 import io.sinter.format.column.StoredFile;
-import io.sinter.format.fetch.Fetched;
+import io.sinter.format.fetch.FetchedFile;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -35,10 +35,10 @@ public final class BoundBatches extends Batches {
 
   private final ContentFile<?> entry;
   private final StoredFile file;
-  private final Columns columns;
+  private final SchemaLeaves columns;
   private final Map<Integer, ?> constants;
-  private final List<Source> sources;
-  private final Slice slice;
+  private final List<LeafSource> sources;
+  private final ColumnSlice slice;
 
   /** The leaves that are read. */
   private List<Integer> leaves;
@@ -46,7 +46,7 @@ public final class BoundBatches extends Batches {
   /** Null for rows without structs, lists and maps, and when only some leaves are read. */
   private @Nullable LevelCheck levels;
 
-  private List<Column> current = List.of();
+  private List<LeafReader> current = List.of();
   private long position;
   private long leftInPart;
   private long rowsPerBatch;
@@ -64,18 +64,19 @@ public final class BoundBatches extends Batches {
     this.columns = binding.columns();
     this.constants = constants;
     this.sources = binding.sources(file.schema());
-    this.slice = new Slice((int) Math.max(MIN_SLICE, Math.min(MAX_ROWS, entry.recordCount())));
+    this.slice =
+        new ColumnSlice((int) Math.max(MIN_SLICE, Math.min(MAX_ROWS, entry.recordCount())));
     this.leaves = IntStream.range(0, columns.size()).boxed().toList();
     boolean flat = columns.schema().columns().stream().noneMatch(c -> c.type().isNestedType());
     this.levels = flat ? null : new LevelCheck(columns);
     for (int i = 0; i < columns.size(); i++) {
-      if (sources.get(i) instanceof Source.Lacking lacking) {
+      if (sources.get(i) instanceof LeafSource.Lacking lacking) {
         checkFill(columns.leaf(i), lacking);
       }
     }
   }
 
-  private void checkFill(Leaf leaf, Source.Lacking lacking) {
+  private void checkFill(Leaf leaf, LeafSource.Lacking lacking) {
     if (entry.content() == FileContent.EQUALITY_DELETES) {
       throw new UnsupportedFileException(
           "it lacks its key column " + lacking.name(), UnsupportedFileException.REWRITE_ELSEWHERE);
@@ -91,7 +92,7 @@ public final class BoundBatches extends Batches {
   }
 
   /** The partition value stands in only here, for a column that the file lacks. */
-  private @Nullable Object fill(Leaf leaf, Source.Lacking lacking) {
+  private @Nullable Object fill(Leaf leaf, LeafSource.Lacking lacking) {
     int id = leaf.fieldId();
     if (id != ROW_ID && id != LAST_UPDATED && constants.containsKey(id)) {
       return constants.get(id);
@@ -108,9 +109,9 @@ public final class BoundBatches extends Batches {
     }
   }
 
-  private static boolean mayRefuse(Source source) {
+  private static boolean mayRefuse(LeafSource source) {
     return source.levels().mayRefuse()
-        || (source instanceof Source.Stored stored
+        || (source instanceof LeafSource.Stored stored
             && stored.conversion() != null
             && stored.conversion().mayRefuse());
   }
@@ -120,13 +121,13 @@ public final class BoundBatches extends Batches {
     try {
       return leftInPart == 0 && !nextPart() ? 0 : begin(maxRows);
     } catch (IOException | RuntimeException e) {
-      throw Fetched.unreadable(entry.location(), e);
+      throw FetchedFile.unreadable(entry.location(), e);
     }
   }
 
   private int begin(int maxRows) {
     int count = (int) Math.min(Math.min(maxRows, rowsPerBatch), leftInPart);
-    for (Column column : current) {
+    for (LeafReader column : current) {
       column.begin(position, count);
     }
     position += count;
@@ -135,7 +136,7 @@ public final class BoundBatches extends Batches {
   }
 
   @Override
-  public @Nullable Slice read(int leaf) {
+  public @Nullable ColumnSlice read(int leaf) {
     try {
       boolean filled = current.get(leaf).fill(slice);
       if (levels != null && filled) {
@@ -145,12 +146,12 @@ public final class BoundBatches extends Batches {
       }
       return filled ? slice : null;
     } catch (IOException | RuntimeException e) {
-      throw Fetched.unreadable(entry.location(), e);
+      throw FetchedFile.unreadable(entry.location(), e);
     }
   }
 
   private boolean nextPart() throws IOException {
-    for (Column column : current) {
+    for (LeafReader column : current) {
       if (!column.isExhausted()) {
         throw new ParquetDecodingException("a column holds more rows than its row group");
       }
@@ -165,35 +166,35 @@ public final class BoundBatches extends Batches {
                 .toList());
     long left = entry.recordCount() - position;
     if (part == null ? left != 0 : part.rows() > left) {
-      throw Fetched.miscounted(entry, part == null ? String.valueOf(position) : "more");
+      throw FetchedFile.miscounted(entry, part == null ? String.valueOf(position) : "more");
     } else if (part == null) {
       return false;
     }
     leftInPart = part.rows();
     rowsPerBatch = Math.max(1, BATCH_BYTES / Math.max(1, part.bytes() / part.rows()));
-    Iterator<Column> stored = part.columns().iterator();
+    Iterator<LeafReader> stored = part.columns().iterator();
     for (int leaf : leaves) {
       current.add(withLineage(columns.leaf(leaf), column(leaf, stored)));
     }
     return true;
   }
 
-  private Column column(int index, Iterator<Column> stored) {
+  private LeafReader column(int index, Iterator<LeafReader> stored) {
     Leaf leaf = columns.leaf(index);
-    Source source = sources.get(index);
-    if (source instanceof Source.Lacking lacking) {
+    LeafSource source = sources.get(index);
+    if (source instanceof LeafSource.Lacking lacking) {
       Object fill = fill(leaf, lacking);
       return lacking.from() == null
           ? new ConstantColumn(leaf, fill, lacking.levels().top())
           : new FilledColumn(leaf, lacking, fill, stored.next(), lacking.from().leaf());
     }
-    return new ConvertedColumn(leaf, (Source.Stored) source, stored.next());
+    return new ConvertedColumn(leaf, (LeafSource.Stored) source, stored.next());
   }
 
-  private Column withLineage(Leaf leaf, Column column) {
+  private LeafReader withLineage(Leaf leaf, LeafReader column) {
     int id = leaf.fieldId();
     return (id == ROW_ID || id == LAST_UPDATED) && constants.get(id) instanceof Long base
-        ? new InheritedColumn(leaf, column, base, id == ROW_ID ? 1 : 0)
+        ? new LineageColumn(leaf, column, base, id == ROW_ID ? 1 : 0)
         : column;
   }
 }

@@ -1,18 +1,18 @@
 package io.sinter.format.bind;
 
 import io.sinter.Internal;
-import io.sinter.format.column.Column;
+import io.sinter.format.column.ColumnSlice;
+import io.sinter.format.column.ColumnValues;
 import io.sinter.format.column.Leaf;
-import io.sinter.format.column.Scalars;
-import io.sinter.format.column.Slice;
-import io.sinter.format.column.Values;
+import io.sinter.format.column.LeafReader;
+import io.sinter.format.column.StoredScalars;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** A leaf that the file lacks, under a parent that every row has once: one value, or null. */
 @Internal
-public final class ConstantColumn implements Column {
-  private final Values value = new Values();
+public final class ConstantColumn implements LeafReader {
+  private final ColumnValues value = new ColumnValues();
   private final int nullDef;
   private int rowsWanted;
   private int rowsDone;
@@ -21,7 +21,7 @@ public final class ConstantColumn implements Column {
   public ConstantColumn(Leaf leaf, @Nullable Object constant, int parentDef) {
     this.nullDef = parentDef;
     if (constant != null) {
-      Scalars.add(leaf, constant, value);
+      StoredScalars.add(leaf, constant, value);
     }
   }
 
@@ -32,7 +32,7 @@ public final class ConstantColumn implements Column {
   }
 
   @Override
-  public boolean fill(Slice slice) {
+  public boolean fill(ColumnSlice slice) {
     int count = Math.min(rowsWanted - rowsDone, slice.capacity());
     slice.rowsBefore = rowsDone;
     slice.entries = count;

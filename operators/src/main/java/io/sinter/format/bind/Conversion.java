@@ -1,7 +1,7 @@
 package io.sinter.format.bind;
 
 import io.sinter.error.UnsupportedFileException;
-import io.sinter.format.column.Values;
+import io.sinter.format.column.ColumnValues;
 import org.apache.iceberg.types.Type;
 
 /**
@@ -12,10 +12,10 @@ import org.apache.iceberg.types.Type;
  */
 record Conversion(String column, Type wanted, boolean mayRefuse, Rule rule) {
   interface Rule {
-    void add(Values in, int index, Values out);
+    void add(ColumnValues in, int index, ColumnValues out);
   }
 
-  void apply(Values in, Values out) {
+  void apply(ColumnValues in, ColumnValues out) {
     out.clear();
     try {
       for (int i = 0; i < in.count; i++) {

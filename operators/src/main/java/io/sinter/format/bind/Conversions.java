@@ -3,7 +3,7 @@ package io.sinter.format.bind;
 import io.sinter.error.UnsupportedFileException;
 import io.sinter.format.column.Leaf;
 import io.sinter.format.column.LittleEndian;
-import io.sinter.format.column.Scalars;
+import io.sinter.format.column.StoredScalars;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
@@ -153,7 +153,8 @@ final class Conversions {
           column,
           type,
           false,
-          (in, i, out) -> out.add(wanted, Scalars.number(wanted, half(in.bytes, in.starts[i]))));
+          (in, i, out) ->
+              out.add(wanted, StoredScalars.number(wanted, half(in.bytes, in.starts[i]))));
     } else if (stored.kind() == PrimitiveTypeName.FLOAT && type.typeId() == TypeID.DOUBLE) {
       return numbers(false, bits -> Double.doubleToRawLongBits(Float.intBitsToFloat((int) bits)));
     }
@@ -197,7 +198,7 @@ final class Conversions {
           if (value.precision() > to.precision()) {
             throw new ArithmeticException("it has too many digits");
           }
-          Scalars.add(wanted, value, out);
+          StoredScalars.add(wanted, value, out);
         });
   }
 
@@ -231,7 +232,7 @@ final class Conversions {
         (in, i, out) -> {
           long ticks = coarser(LittleEndian.getLong(in.bytes, in.starts[i]), nanosPerTick);
           long days =
-              LittleEndian.getInt(in.bytes, in.starts[i] + Long.BYTES) - Scalars.JULIAN_EPOCH;
+              LittleEndian.getInt(in.bytes, in.starts[i] + Long.BYTES) - StoredScalars.JULIAN_EPOCH;
           // Counting back from the next midnight reaches the earliest timestamps without overflow.
           long lead = days < 0 ? 1 : 0;
           out.add(

@@ -1,27 +1,27 @@
 package io.sinter.format.bind;
 
-import io.sinter.format.column.Column;
+import io.sinter.format.column.ColumnSlice;
+import io.sinter.format.column.ColumnValues;
 import io.sinter.format.column.Leaf;
-import io.sinter.format.column.Slice;
-import io.sinter.format.column.Values;
+import io.sinter.format.column.LeafReader;
 import java.io.IOException;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** A stored column, with the levels and the type of the wanted leaf. */
-final class ConvertedColumn implements Column {
-  private final Column stored;
-  private final Levels levels;
+final class ConvertedColumn implements LeafReader {
+  private final LeafReader stored;
+  private final LevelMapping levels;
   private final @Nullable Conversion conversion;
 
   /** A column of the null type may stand for a list. */
   private final boolean lacksReps;
 
-  private final Values plain = new Values();
-  private Values dictionary = new Values();
-  private @Nullable Values storedDictionary;
+  private final ColumnValues plain = new ColumnValues();
+  private ColumnValues dictionary = new ColumnValues();
+  private @Nullable ColumnValues storedDictionary;
 
-  ConvertedColumn(Leaf leaf, Source.Stored source, Column stored) {
+  ConvertedColumn(Leaf leaf, LeafSource.Stored source, LeafReader stored) {
     this.stored = stored;
     this.levels = source.levels();
     this.conversion = source.conversion();
@@ -35,7 +35,7 @@ final class ConvertedColumn implements Column {
 
   @Override
   @SuppressWarnings("ReferenceEquality") // A dictionary never changes, so identity tells.
-  public boolean fill(Slice slice) throws IOException {
+  public boolean fill(ColumnSlice slice) throws IOException {
     if (!stored.fill(slice)) {
       return false;
     }
@@ -50,7 +50,7 @@ final class ConvertedColumn implements Column {
     if (conversion != null && slice.dictionary) {
       if (storedDictionary != slice.values) {
         storedDictionary = slice.values;
-        dictionary = new Values();
+        dictionary = new ColumnValues();
         conversion.apply(slice.values, dictionary);
       }
       slice.values = dictionary;

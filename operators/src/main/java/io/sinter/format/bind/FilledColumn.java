@@ -1,10 +1,10 @@
 package io.sinter.format.bind;
 
-import io.sinter.format.column.Column;
+import io.sinter.format.column.ColumnSlice;
+import io.sinter.format.column.ColumnValues;
 import io.sinter.format.column.Leaf;
-import io.sinter.format.column.Scalars;
-import io.sinter.format.column.Slice;
-import io.sinter.format.column.Values;
+import io.sinter.format.column.LeafReader;
+import io.sinter.format.column.StoredScalars;
 import java.io.IOException;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -13,23 +13,27 @@ import org.jspecify.annotations.Nullable;
  * A leaf that the file lacks: one value, or null, wherever its parent occurs. Another column under
  * that parent tells where that is.
  */
-final class FilledColumn implements Column {
+final class FilledColumn implements LeafReader {
   private final Leaf leaf;
-  private final Source.Lacking source;
-  private final Column donor;
+  private final LeafSource.Lacking source;
+  private final LeafReader donor;
   private final int donorMaxDef;
   private final int donorMaxRep;
-  private final Values value = new Values();
+  private final ColumnValues value = new ColumnValues();
 
   FilledColumn(
-      Leaf leaf, Source.Lacking source, @Nullable Object constant, Column donor, Leaf donorLeaf) {
+      Leaf leaf,
+      LeafSource.Lacking source,
+      @Nullable Object constant,
+      LeafReader donor,
+      Leaf donorLeaf) {
     this.leaf = leaf;
     this.source = source;
     this.donor = donor;
     this.donorMaxDef = donorLeaf.maxDef();
     this.donorMaxRep = donorLeaf.maxRep();
     if (constant != null) {
-      Scalars.add(leaf, constant, value);
+      StoredScalars.add(leaf, constant, value);
     }
   }
 
@@ -39,7 +43,7 @@ final class FilledColumn implements Column {
   }
 
   @Override
-  public boolean fill(Slice slice) throws IOException {
+  public boolean fill(ColumnSlice slice) throws IOException {
     while (donor.fill(slice)) {
       boolean nulls = slice.hasNulls();
       int entries = 0;

@@ -1,8 +1,8 @@
 package io.sinter.format.bind;
 
-import io.sinter.format.column.Columns;
+import io.sinter.format.column.ColumnSlice;
 import io.sinter.format.column.Leaf;
-import io.sinter.format.column.Slice;
+import io.sinter.format.column.SchemaLeaves;
 import java.util.Arrays;
 import org.apache.iceberg.shaded.org.apache.parquet.io.ParquetDecodingException;
 import org.apache.iceberg.shaded.org.apache.parquet.schema.MessageType;
@@ -25,7 +25,7 @@ final class LevelCheck {
       this.maxRep = type.getMaxRepetitionLevel(parent);
     }
 
-    void add(Leaf leaf, Slice slice) {
+    void add(Leaf leaf, ColumnSlice slice) {
       boolean nulls = slice.hasNulls();
       if (maxDef == 0) {
         return;
@@ -47,7 +47,7 @@ final class LevelCheck {
     }
   }
 
-  private final Columns columns;
+  private final SchemaLeaves columns;
 
   // For each leaf, what it shares with the one before, and with the one after.
   private final Shape[] before;
@@ -58,7 +58,7 @@ final class LevelCheck {
 
   private final int[] lastDefs;
 
-  LevelCheck(Columns columns) {
+  LevelCheck(SchemaLeaves columns) {
     this.columns = columns;
     this.before = new Shape[columns.size()];
     this.after = new Shape[columns.size()];
@@ -88,7 +88,7 @@ final class LevelCheck {
   }
 
   /** Leaves must be read in order. */
-  void add(int index, Slice slice) {
+  void add(int index, ColumnSlice slice) {
     Leaf leaf = columns.leaf(index);
     before[index].add(leaf, slice);
     after[index].add(leaf, slice);

@@ -5,11 +5,11 @@ import io.sinter.catalog.TableView;
 import io.sinter.error.Problem;
 import io.sinter.error.SinterException;
 import io.sinter.error.SinterException.Code;
-import io.sinter.format.Scan;
-import io.sinter.format.column.Columns;
+import io.sinter.format.FileScan;
+import io.sinter.format.column.SchemaLeaves;
 import io.sinter.format.deletes.PositionRows;
-import io.sinter.options.Policy;
-import io.sinter.snapshot.KeyColumns;
+import io.sinter.options.TablePolicy;
+import io.sinter.snapshot.EqualityKeyColumns;
 import io.sinter.snapshot.LiveFiles;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -33,7 +33,7 @@ public final class FileCheck {
    * left for its task to report.
    */
   public static Map<String, Problem> unsupported(
-      TableView table, Policy policy, List<? extends ContentFile<?>> files) {
+      TableView table, TablePolicy policy, List<? extends ContentFile<?>> files) {
     List<DataFile> data = new ArrayList<>();
     Map<Set<Integer>, List<DeleteFile>> deletesByKey = new LinkedHashMap<>();
     for (ContentFile<?> file : files) {
@@ -48,15 +48,15 @@ public final class FileCheck {
       }
     }
     Map<String, Problem> found = new LinkedHashMap<>();
-    check(Scan.ofWholeRows(table, data, policy), data, found);
+    check(FileScan.ofWholeRows(table, data, policy), data, found);
     deletesByKey.forEach(
         (key, deletes) -> {
           try {
-            Columns columns =
+            SchemaLeaves columns =
                 key.isEmpty()
                     ? PositionRows.columns()
-                    : new Columns(KeyColumns.of(table.metadata(), key));
-            check(new Scan(table, deletes, columns), deletes, found);
+                    : new SchemaLeaves(EqualityKeyColumns.of(table.metadata(), key));
+            check(new FileScan(table, deletes, columns), deletes, found);
           } catch (SinterException e) {
             if (e.code() != Code.UNSUPPORTED_FILE) {
               throw e;
@@ -68,7 +68,7 @@ public final class FileCheck {
   }
 
   private static void check(
-      Scan scan, List<? extends ContentFile<?>> files, Map<String, Problem> found) {
+      FileScan scan, List<? extends ContentFile<?>> files, Map<String, Problem> found) {
     try (scan) {
       for (ContentFile<?> file : files) {
         try {

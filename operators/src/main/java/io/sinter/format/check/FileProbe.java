@@ -3,8 +3,8 @@ package io.sinter.format.check;
 import io.sinter.Internal;
 import io.sinter.catalog.TableView;
 import io.sinter.error.Problem;
-import io.sinter.format.Scan;
-import io.sinter.format.check.Finding.Fault;
+import io.sinter.format.FileScan;
+import io.sinter.format.check.FileFinding.Fault;
 import io.sinter.format.deletes.PositionReader;
 import io.sinter.format.parquet.read.FooterSummary;
 import java.io.IOException;
@@ -49,7 +49,7 @@ public final class FileProbe {
   /** How the file's contents were lost; empty unless that is definite. */
   public static Optional<String> loss(TableView table, ContentFile<?> file) {
     return probe(table, file)
-        .filter(Finding::isLoss)
+        .filter(FileFinding::isLoss)
         .map(
             found ->
                 found.fault().label()
@@ -57,34 +57,35 @@ public final class FileProbe {
   }
 
   /** Bounds are compared only if the entry has its statistics. */
-  public static Optional<Finding> probe(TableView table, ContentFile<?> file) {
+  public static Optional<FileFinding> probe(TableView table, ContentFile<?> file) {
     InputFile input = table.io().newInputFile(file.location());
     try {
       if (!input.exists()) {
-        return Optional.of(Finding.of(table, file, Fault.MISSING, ""));
+        return Optional.of(FileFinding.of(table, file, Fault.MISSING, ""));
       }
       if (input.getLength() != file.fileSizeInBytes()) {
         return Optional.of(ofAnotherLength(table, file, input));
       }
       return Optional.ofNullable(difference(table, file, input))
-          .map(detail -> Finding.of(table, file, Fault.OVERWRITTEN, detail));
+          .map(detail -> FileFinding.of(table, file, Fault.OVERWRITTEN, detail));
     } catch (IOException | RuntimeException e) {
       Fault fault =
           ExceptionUtils.indexOfType(e, ChecksumException.class) >= 0
               ? Fault.OVERWRITTEN
               : Fault.UNREADABLE;
-      return Optional.of(Finding.of(table, file, fault, Problem.of(e).message()));
+      return Optional.of(FileFinding.of(table, file, fault, Problem.of(e).message()));
     }
   }
 
   /** Some writers have recorded wrong sizes, and a repair must not drop their sound files. */
-  private static Finding ofAnotherLength(TableView table, ContentFile<?> file, InputFile input) {
+  private static FileFinding ofAnotherLength(
+      TableView table, ContentFile<?> file, InputFile input) {
     String sizes = "%d bytes, not %d".formatted(input.getLength(), file.fileSizeInBytes());
     if (hasItsRows(table, file, input)) {
-      return Finding.of(table, file, Fault.INCONSISTENT, sizes + ", but with the rows listed");
+      return FileFinding.of(table, file, Fault.INCONSISTENT, sizes + ", but with the rows listed");
     }
     boolean shorter = input.getLength() < file.fileSizeInBytes();
-    return Finding.of(table, file, shorter ? Fault.TRUNCATED : Fault.OVERWRITTEN, sizes);
+    return FileFinding.of(table, file, shorter ? Fault.TRUNCATED : Fault.OVERWRITTEN, sizes);
   }
 
   private static boolean hasItsRows(TableView table, ContentFile<?> file, InputFile input) {
@@ -93,7 +94,7 @@ public final class FileProbe {
         return false;
       }
       if (file.format() == FileFormat.AVRO || file.format() == FileFormat.ORC) {
-        Scan.countRows(table, file);
+        FileScan.countRows(table, file);
       }
       return true;
     } catch (IOException | RuntimeException damaged) {

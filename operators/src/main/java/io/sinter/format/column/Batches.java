@@ -29,5 +29,5 @@ public abstract class Batches {
   }
 
   /** The leaf's next entries in this batch, or null when it has no more. */
-  public abstract @Nullable Slice read(int leaf);
+  public abstract @Nullable ColumnSlice read(int leaf);
 }

@@ -7,7 +7,7 @@ import io.sinter.Internal;
 public final class LiveEntries {
   private LiveEntries() {}
 
-  public static void keep(Leaf leaf, Slice slice, boolean[] live) {
+  public static void keep(Leaf leaf, ColumnSlice slice, boolean[] live) {
     if (leaf.maxRep() == 0 && !slice.hasNulls()) {
       keepValues(slice, live);
     } else {
@@ -15,7 +15,7 @@ public final class LiveEntries {
     }
   }
 
-  private static void keepValues(Slice slice, boolean[] live) {
+  private static void keepValues(ColumnSlice slice, boolean[] live) {
     int[] ids = slice.ids;
     int kept = 0;
     for (int i = 0; i < slice.entries; i++) {
@@ -26,7 +26,7 @@ public final class LiveEntries {
     slice.present = kept;
   }
 
-  private static void keepEntries(Leaf leaf, Slice slice, boolean[] live) {
+  private static void keepEntries(Leaf leaf, ColumnSlice slice, boolean[] live) {
     boolean flat = leaf.maxRep() == 0;
     boolean nulls = slice.hasNulls();
     int row = slice.rowsBefore - 1;

@@ -16,7 +16,7 @@ public abstract class StoredFile implements Closeable {
    * @param bytes about what the columns take once decoded
    * @param columns one for each that was asked for
    */
-  public record Part(long rows, long bytes, List<Column> columns) {}
+  public record Part(long rows, long bytes, List<LeafReader> columns) {}
 
   /** With the field ids that the file has. Other formats' types are given in Parquet's terms. */
   public abstract MessageType schema();

@@ -2,10 +2,10 @@ package io.sinter.format.deletes;
 
 import io.sinter.Internal;
 import io.sinter.catalog.TableView;
-import io.sinter.format.Outputs;
+import io.sinter.format.OutputFiles;
 import io.sinter.format.column.BatchWriter;
 import io.sinter.format.column.Batches;
-import io.sinter.format.column.Columns;
+import io.sinter.format.column.SchemaLeaves;
 import io.sinter.format.parquet.write.ColumnarWriter;
 import io.sinter.format.parquet.write.WriteSettings;
 import io.sinter.snapshot.LiveFiles;
@@ -38,10 +38,10 @@ import org.roaringbitmap.RoaringBitmap;
 /** Writes delete files. */
 @Internal
 public final class DeleteWriter {
-  private final Outputs outputs;
+  private final OutputFiles outputs;
   private final TableView table;
 
-  public DeleteWriter(Outputs outputs) {
+  public DeleteWriter(OutputFiles outputs) {
     this.outputs = outputs;
     this.table = outputs.table();
   }
@@ -87,7 +87,7 @@ public final class DeleteWriter {
 
   private DeleteFile writeParquet(DataFile target, RoaringBitmap positions) throws IOException {
     OutputFile file = outputs.beside(target, FileFormat.PARQUET);
-    Columns columns = PositionRows.columns();
+    SchemaLeaves columns = PositionRows.columns();
     Batches rows = PositionRows.of(columns, target.location(), positions);
     boolean[] all = new boolean[Batches.MAX_ROWS];
     Arrays.fill(all, true);

@@ -2,8 +2,8 @@ package io.sinter.format.deletes;
 
 import io.sinter.Internal;
 import io.sinter.catalog.TableView;
-import io.sinter.format.Scan;
-import io.sinter.format.fetch.Fetched;
+import io.sinter.format.FileScan;
+import io.sinter.format.fetch.FetchedFile;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
@@ -26,7 +26,7 @@ public final class PositionReader {
 
   /** The positions that the file lists, by the data file path exactly as it is written there. */
   public Map<String, RoaringBitmap> read(DeleteFile file) {
-    try (Scan scan = new Scan(table, List.of(file), PositionRows.columns())) {
+    try (FileScan scan = new FileScan(table, List.of(file), PositionRows.columns())) {
       return next(scan, file);
     }
   }
@@ -34,12 +34,12 @@ public final class PositionReader {
   /** As {@link #read}, for each file in order, with the reads overlapping. */
   public void readAll(
       List<DeleteFile> files, BiConsumer<DeleteFile, Map<String, RoaringBitmap>> consumer) {
-    try (Scan scan = new Scan(table, files, PositionRows.columns())) {
+    try (FileScan scan = new FileScan(table, files, PositionRows.columns())) {
       files.forEach(file -> consumer.accept(file, next(scan, file)));
     }
   }
 
-  private static Map<String, RoaringBitmap> next(Scan scan, DeleteFile file) {
+  private static Map<String, RoaringBitmap> next(FileScan scan, DeleteFile file) {
     Map<String, RoaringBitmap> positions = new HashMap<>();
     Function<String, LongConsumer> byPath =
         path -> {
@@ -65,7 +65,7 @@ public final class PositionReader {
     try {
       return DeletionVectors.decode(vector, file.recordCount());
     } catch (IOException | RuntimeException e) {
-      throw Fetched.unreadable(file.location(), e);
+      throw FetchedFile.unreadable(file.location(), e);
     }
   }
 }

@@ -3,9 +3,9 @@ package io.sinter.format.deletes;
 import io.sinter.Internal;
 import io.sinter.format.bind.ConstantColumn;
 import io.sinter.format.column.Batches;
-import io.sinter.format.column.Columns;
-import io.sinter.format.column.Slice;
-import io.sinter.format.column.Values;
+import io.sinter.format.column.ColumnSlice;
+import io.sinter.format.column.ColumnValues;
+import io.sinter.format.column.SchemaLeaves;
 import java.nio.charset.StandardCharsets;
 import java.util.function.Function;
 import java.util.function.LongConsumer;
@@ -22,8 +22,8 @@ public final class PositionRows {
 
   private PositionRows() {}
 
-  public static Columns columns() {
-    return new Columns(DeleteSchemaUtil.pathPosSchema());
+  public static SchemaLeaves columns() {
+    return new SchemaLeaves(DeleteSchemaUtil.pathPosSchema());
   }
 
   /** Gives each position to the consumer that {@code byPath} has for its path. */
@@ -31,10 +31,10 @@ public final class PositionRows {
     LongConsumer[] targets = {};
     for (int rows = file.next(Batches.MAX_ROWS); rows > 0; rows = file.next(Batches.MAX_ROWS)) {
       targets = targets.length < rows ? new LongConsumer[rows] : targets;
-      for (Slice slice = file.read(PATH); slice != null; slice = file.read(PATH)) {
+      for (ColumnSlice slice = file.read(PATH); slice != null; slice = file.read(PATH)) {
         findTargets(slice, byPath, targets);
       }
-      for (Slice slice = file.read(POSITION); slice != null; slice = file.read(POSITION)) {
+      for (ColumnSlice slice = file.read(POSITION); slice != null; slice = file.read(POSITION)) {
         for (int i = 0; i < slice.entries; i++) {
           targets[slice.rowsBefore + i].accept(slice.values.numbers[slice.ids[i]]);
         }
@@ -43,8 +43,8 @@ public final class PositionRows {
   }
 
   private static void findTargets(
-      Slice paths, Function<String, LongConsumer> byPath, LongConsumer[] targets) {
-    Values values = paths.values;
+      ColumnSlice paths, Function<String, LongConsumer> byPath, LongConsumer[] targets) {
+    ColumnValues values = paths.values;
     for (int i = 0; i < paths.entries; i++) {
       int id = paths.ids[i];
       int row = paths.rowsBefore + i;
@@ -60,13 +60,13 @@ public final class PositionRows {
   }
 
   /** The rows that delete these positions from one data file, in ascending order. */
-  public static Batches of(Columns columns, String path, RoaringBitmap positions) {
+  public static Batches of(SchemaLeaves columns, String path, RoaringBitmap positions) {
     ConstantColumn paths = new ConstantColumn(columns.leaf(PATH), path, 0);
     IntIterator remaining = positions.getIntIterator();
     int capacity = Math.max(1, Math.min(Batches.MAX_ROWS, positions.getCardinality()));
     return new Batches() {
-      private final Slice pathSlice = new Slice(capacity);
-      private final Slice numbers = new Slice(capacity);
+      private final ColumnSlice pathSlice = new ColumnSlice(capacity);
+      private final ColumnSlice numbers = new ColumnSlice(capacity);
       private boolean unread;
 
       @Override
@@ -84,7 +84,7 @@ public final class PositionRows {
       }
 
       @Override
-      public @Nullable Slice read(int leaf) {
+      public @Nullable ColumnSlice read(int leaf) {
         if (leaf == PATH) {
           return paths.fill(pathSlice) ? pathSlice : null;
         }

@@ -1,7 +1,7 @@
 package io.sinter.format.fetch;
 
 import io.sinter.Internal;
-import io.sinter.io.Overlap;
+import io.sinter.io.IoParallelism;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -31,17 +31,17 @@ public final class ReadAhead implements Closeable {
   private final List<? extends ContentFile<?>> files;
   private final int maxFiles;
   private final @Nullable ExecutorService pool;
-  private final Deque<Supplier<Fetched>> pending = new ArrayDeque<>();
+  private final Deque<Supplier<FetchedFile>> pending = new ArrayDeque<>();
   private boolean onlyEnds;
   private int taken;
   private long pendingBytes;
 
-  public ReadAhead(FileIO io, List<? extends ContentFile<?>> files, Overlap overlap) {
+  public ReadAhead(FileIO io, List<? extends ContentFile<?>> files, IoParallelism overlap) {
     this.io = io;
     this.files = files;
     this.maxFiles = 4 * overlap.requests();
     boolean oneRequest =
-        files.size() == 1 && Fetched.cost(files.get(0)) == files.get(0).fileSizeInBytes();
+        files.size() == 1 && FetchedFile.cost(files.get(0)) == files.get(0).fileSizeInBytes();
     this.pool = overlap.requests() == 1 || oneRequest ? null : overlap.newPool();
   }
 
@@ -51,20 +51,20 @@ public final class ReadAhead implements Closeable {
   }
 
   /** The next file of the list. */
-  public Fetched next() {
+  public FetchedFile next() {
     while (taken + pending.size() < files.size()
         && pending.size() < maxFiles
         && pendingBytes < MAX_BYTES) {
       ContentFile<?> file = files.get(taken + pending.size());
-      pendingBytes += Fetched.cost(file);
-      pending.add(start(() -> onlyEnds ? Fetched.endOf(io, file) : Fetched.of(io, file)));
+      pendingBytes += FetchedFile.cost(file);
+      pending.add(start(() -> onlyEnds ? FetchedFile.endOf(io, file) : FetchedFile.of(io, file)));
     }
     ContentFile<?> due = files.get(taken++);
-    pendingBytes -= Fetched.cost(due);
+    pendingBytes -= FetchedFile.cost(due);
     try {
       return pending.remove().get();
     } catch (RuntimeException e) {
-      throw Fetched.unreadable(due.location(), e);
+      throw FetchedFile.unreadable(due.location(), e);
     }
   }
 

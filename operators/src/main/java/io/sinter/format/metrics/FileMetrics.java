@@ -1,8 +1,8 @@
 package io.sinter.format.metrics;
 
 import io.sinter.Internal;
-import io.sinter.format.column.Columns;
 import io.sinter.format.column.Leaf;
+import io.sinter.format.column.SchemaLeaves;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -31,18 +31,21 @@ public final class FileMetrics {
   private FileMetrics() {}
 
   public static Metrics of(
-      Columns columns, ParquetMetadata footer, List<Summary> summaries, MetricsConfig config) {
+      SchemaLeaves columns,
+      ParquetMetadata footer,
+      List<ColumnSummary> summaries,
+      MetricsConfig config) {
     Stream<FieldMetrics<?>> own =
-        summaries.stream().<FieldMetrics<?>>map(Summary::ownMetrics).filter(Objects::nonNull);
+        summaries.stream().<FieldMetrics<?>>map(ColumnSummary::ownMetrics).filter(Objects::nonNull);
     return ParquetUtil.footerMetrics(footer, own, byStoredName(columns, config));
   }
 
   /** For a file of another format: as if it were one row group. It has no column sizes. */
   public static Metrics of(
-      Columns columns,
+      SchemaLeaves columns,
       long rows,
       List<Statistics<?>> statistics,
-      List<Summary> summaries,
+      List<ColumnSummary> summaries,
       MetricsConfig config) {
     BlockMetaData group = new BlockMetaData();
     group.setRowCount(rows);
@@ -68,7 +71,7 @@ public final class FileMetrics {
 
   /** Iceberg looks a footer's columns up by their stored names, which escape unusual characters. */
   @SuppressWarnings("deprecation") // The only way to a configuration without a table.
-  private static MetricsConfig byStoredName(Columns columns, MetricsConfig config) {
+  private static MetricsConfig byStoredName(SchemaLeaves columns, MetricsConfig config) {
     Schema stored = ParquetSchemaUtil.convert(columns.type());
     Map<String, String> modes = new HashMap<>();
     for (int i = 0; i < columns.size(); i++) {

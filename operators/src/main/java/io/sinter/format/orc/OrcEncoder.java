@@ -1,7 +1,7 @@
 package io.sinter.format.orc;
 
 import io.sinter.Internal;
-import io.sinter.format.row.RowTrees;
+import io.sinter.format.row.RowAssembler;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -24,7 +24,8 @@ import org.apache.iceberg.util.ByteBuffers;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Puts the rows of {@link RowTrees} into the vectors of the ORC schema that Iceberg gives a table.
+ * Puts the rows of {@link RowAssembler} into the vectors of the ORC schema that Iceberg gives a
+ * table.
  */
 @Internal
 public final class OrcEncoder implements OrcRowWriter<List<?>> {

@@ -2,7 +2,7 @@ package io.sinter.format.orc;
 
 import io.sinter.Internal;
 import io.sinter.format.column.LittleEndian;
-import io.sinter.format.column.Scalars;
+import io.sinter.format.column.StoredScalars;
 import io.sinter.format.row.ShreddedColumn;
 import io.sinter.format.row.ShreddedFile;
 import java.io.IOException;
@@ -192,7 +192,7 @@ public final class StoredOrc extends ShreddedFile {
       byte[] int96 = new byte[12];
       LittleEndian.putLong(
           int96, 0, Math.floorMod(seconds, SECONDS_PER_DAY) * 1_000_000_000L + times.nanos[at]);
-      long day = Math.floorDiv(seconds, SECONDS_PER_DAY) + Scalars.JULIAN_EPOCH;
+      long day = Math.floorDiv(seconds, SECONDS_PER_DAY) + StoredScalars.JULIAN_EPOCH;
       LittleEndian.putInt(int96, Long.BYTES, Math.toIntExact(day));
       column.add(rep, int96, 0, int96.length);
     }

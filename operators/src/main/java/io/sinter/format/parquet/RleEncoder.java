@@ -1,7 +1,7 @@
 package io.sinter.format.parquet;
 
 import io.sinter.Internal;
-import io.sinter.format.column.Buffer;
+import io.sinter.format.column.GrowingBuffer;
 import io.sinter.format.column.LittleEndian;
 import java.util.Arrays;
 
@@ -16,14 +16,14 @@ public final class RleEncoder {
   private RleEncoder() {}
 
   /** Levels, which a version 1 page precedes with their length. */
-  public static void writeLevels(int[] levels, int count, int maxLevel, Buffer out) {
+  public static void writeLevels(int[] levels, int count, int maxLevel, GrowingBuffer out) {
     int start = out.size;
     out.putInt(0);
     write(levels, count, RleDecoder.widthOf(maxLevel), out);
     LittleEndian.putInt(out.bytes, start, out.size - start - Integer.BYTES);
   }
 
-  public static void write(int[] values, int count, int width, Buffer out) {
+  public static void write(int[] values, int count, int width, GrowingBuffer out) {
     int at = 0;
     while (at < count) {
       at =
@@ -45,7 +45,8 @@ public final class RleEncoder {
     return differences == 0;
   }
 
-  private static int writeRepeated(int[] values, int from, int count, int width, Buffer out) {
+  private static int writeRepeated(
+      int[] values, int from, int count, int width, GrowingBuffer out) {
     int value = values[from];
     int to = from + GROUP;
     while (to < count && values[to] == value) {
@@ -58,7 +59,7 @@ public final class RleEncoder {
     return to;
   }
 
-  private static int writePacked(int[] values, int from, int count, int width, Buffer out) {
+  private static int writePacked(int[] values, int from, int count, int width, GrowingBuffer out) {
     int groups = 1;
     while (groups < MAX_GROUPS
         && from + groups * GROUP < count

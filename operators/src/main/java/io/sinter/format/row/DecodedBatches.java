@@ -2,9 +2,9 @@ package io.sinter.format.row;
 
 import io.sinter.Internal;
 import io.sinter.format.column.Batches;
-import io.sinter.format.column.Columns;
+import io.sinter.format.column.ColumnSlice;
 import io.sinter.format.column.Leaf;
-import io.sinter.format.column.Slice;
+import io.sinter.format.column.SchemaLeaves;
 import java.util.Arrays;
 import java.util.Iterator;
 import org.jspecify.annotations.Nullable;
@@ -15,21 +15,21 @@ public final class DecodedBatches extends Batches {
   private static final int BATCH_BYTES = 8 << 20;
 
   private final Iterator<byte[]> rows;
-  private final Columns columns;
-  private final Slice[] slices;
+  private final SchemaLeaves columns;
+  private final ColumnSlice[] slices;
   private final boolean[] unread;
 
-  public DecodedBatches(Iterator<byte[]> rows, Columns columns) {
+  public DecodedBatches(Iterator<byte[]> rows, SchemaLeaves columns) {
     this.rows = rows;
     this.columns = columns;
-    this.slices = new Slice[columns.size()];
-    Arrays.setAll(slices, leaf -> new Slice(16));
+    this.slices = new ColumnSlice[columns.size()];
+    Arrays.setAll(slices, leaf -> new ColumnSlice(16));
     this.unread = new boolean[columns.size()];
   }
 
   @Override
   public int next(int maxRows) {
-    for (Slice slice : slices) {
+    for (ColumnSlice slice : slices) {
       slice.entries = 0;
       slice.scratch.clear();
     }
@@ -46,7 +46,7 @@ public final class DecodedBatches extends Batches {
     return count;
   }
 
-  private static void decode(EntryCursor entries, Leaf leaf, Slice slice) {
+  private static void decode(EntryCursor entries, Leaf leaf, ColumnSlice slice) {
     do {
       boolean isValue = entries.next(leaf);
       if (slice.entries == slice.capacity()) {
@@ -63,12 +63,12 @@ public final class DecodedBatches extends Batches {
   }
 
   @Override
-  public @Nullable Slice read(int leaf) {
+  public @Nullable ColumnSlice read(int leaf) {
     if (!unread[leaf]) {
       return null;
     }
     unread[leaf] = false;
-    Slice slice = slices[leaf];
+    ColumnSlice slice = slices[leaf];
     slice.present = slice.scratch.count;
     slice.useScratch();
     return slice;

@@ -2,11 +2,11 @@ package io.sinter.format.row;
 
 import io.sinter.Internal;
 import io.sinter.format.column.Batches;
-import io.sinter.format.column.Buffer;
-import io.sinter.format.column.Columns;
+import io.sinter.format.column.ColumnSlice;
+import io.sinter.format.column.ColumnValues;
+import io.sinter.format.column.GrowingBuffer;
 import io.sinter.format.column.Leaf;
-import io.sinter.format.column.Slice;
-import io.sinter.format.column.Values;
+import io.sinter.format.column.SchemaLeaves;
 import java.util.Arrays;
 import java.util.function.ObjIntConsumer;
 
@@ -22,25 +22,25 @@ public final class EncodedRows {
     void accept(int position, EncodedRows row);
   }
 
-  private final Columns columns;
+  private final SchemaLeaves columns;
   private final boolean oneNan;
 
   // For each leaf, the batch's rows one after another, and where each of them starts.
-  private final Buffer[] parts;
+  private final GrowingBuffer[] parts;
   private final int[][] starts;
-  private final Buffer joined = new Buffer();
+  private final GrowingBuffer joined = new GrowingBuffer();
   private int row;
 
-  public EncodedRows(Columns columns) {
+  public EncodedRows(SchemaLeaves columns) {
     this(columns, false);
   }
 
   /** With {@code oneNan}, all NaNs are encoded alike. */
-  EncodedRows(Columns columns, boolean oneNan) {
+  EncodedRows(SchemaLeaves columns, boolean oneNan) {
     this.columns = columns;
     this.oneNan = oneNan;
-    this.parts = new Buffer[columns.size()];
-    Arrays.setAll(parts, leaf -> new Buffer());
+    this.parts = new GrowingBuffer[columns.size()];
+    Arrays.setAll(parts, leaf -> new GrowingBuffer());
     this.starts = new int[columns.size()][Batches.MAX_ROWS + 1];
   }
 
@@ -56,12 +56,12 @@ public final class EncodedRows {
    * @param filter sees each slice of each leaf first, and may take rows out of it
    */
   public int readBatch(
-      Batches batch, int position, ObjIntConsumer<Slice> filter, RowConsumer consumer) {
+      Batches batch, int position, ObjIntConsumer<ColumnSlice> filter, RowConsumer consumer) {
     int rows = 0;
     for (int leaf = 0; leaf < parts.length; leaf++) {
       parts[leaf].size = 0;
       rows = 0;
-      for (Slice slice = batch.read(leaf); slice != null; slice = batch.read(leaf)) {
+      for (ColumnSlice slice = batch.read(leaf); slice != null; slice = batch.read(leaf)) {
         filter.accept(slice, leaf);
         rows = encode(columns.leaf(leaf), slice, parts[leaf], starts[leaf], rows);
       }
@@ -80,7 +80,7 @@ public final class EncodedRows {
   }
 
   /** Gives the current row away without a copy, where it has only one leaf. */
-  void giveTo(int position, Keys.KeyConsumer consumer) {
+  void giveTo(int position, KeyEncoder.KeyConsumer consumer) {
     if (parts.length == 1) {
       int start = starts[0][row];
       consumer.accept(position, parts[0].bytes, start, starts[0][row + 1] - start);
@@ -104,8 +104,9 @@ public final class EncodedRows {
   }
 
   /** Returns how many rows have begun. */
-  private int encode(Leaf leaf, Slice slice, Buffer out, int[] rowStarts, int rowsBefore) {
-    Values values = slice.values;
+  private int encode(
+      Leaf leaf, ColumnSlice slice, GrowingBuffer out, int[] rowStarts, int rowsBefore) {
+    ColumnValues values = slice.values;
     boolean nulls = slice.hasNulls();
     int next = rowsBefore;
     int value = 0;

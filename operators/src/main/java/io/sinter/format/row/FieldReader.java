@@ -1,8 +1,8 @@
 package io.sinter.format.row;
 
 import io.sinter.Internal;
-import io.sinter.format.column.Columns;
 import io.sinter.format.column.Leaf;
+import io.sinter.format.column.SchemaLeaves;
 import java.io.UncheckedIOException;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -36,7 +36,7 @@ public final class FieldReader {
           .onMalformedInput(CodingErrorAction.REPLACE)
           .replaceWith("\udc80");
 
-  public FieldReader(Columns columns, int fieldId) {
+  public FieldReader(SchemaLeaves columns, int fieldId) {
     this.type = columns.schema().findType(fieldId);
     int first = fieldId;
     int depth = 0;

@@ -1,17 +1,17 @@
 package io.sinter.format.row;
 
 import io.sinter.Internal;
-import io.sinter.format.column.Column;
+import io.sinter.format.column.ColumnSlice;
+import io.sinter.format.column.ColumnValues;
 import io.sinter.format.column.Leaf;
-import io.sinter.format.column.Slice;
-import io.sinter.format.column.Values;
+import io.sinter.format.column.LeafReader;
 import java.util.Arrays;
 
 /** The entries of one leaf in some rows of an Avro or ORC file, collected and then read. */
 @Internal
 public final class ShreddedColumn {
   private final Leaf leaf;
-  private final Values values = new Values();
+  private final ColumnValues values = new ColumnValues();
   private int[] reps = new int[16];
   private int[] defs = new int[16];
   private int entries;
@@ -45,8 +45,8 @@ public final class ShreddedColumn {
   }
 
   /** Nothing may be added afterwards. */
-  Column reader() {
-    return new Column() {
+  LeafReader reader() {
+    return new LeafReader() {
       private int entry;
       private int value;
       private int rowsWanted;
@@ -59,7 +59,7 @@ public final class ShreddedColumn {
       }
 
       @Override
-      public boolean fill(Slice slice) {
+      public boolean fill(ColumnSlice slice) {
         slice.rowsBefore = rowsBegun;
         slice.entries = 0;
         slice.present = 0;

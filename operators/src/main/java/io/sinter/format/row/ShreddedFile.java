@@ -2,8 +2,8 @@ package io.sinter.format.row;
 
 import io.sinter.Internal;
 import io.sinter.error.UnsupportedFileException;
-import io.sinter.format.column.Column;
 import io.sinter.format.column.Leaf;
+import io.sinter.format.column.LeafReader;
 import io.sinter.format.column.StoredFile;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -42,7 +42,7 @@ public abstract class ShreddedFile extends StoredFile {
     collected = new ShreddedColumn[leaves.size()];
     columns.forEach(column -> collected[column] = new ShreddedColumn(leaves.get(column)));
     int rows = shred(columns);
-    List<Column> readers =
+    List<LeafReader> readers =
         columns.stream().map(column -> Objects.requireNonNull(collected[column]).reader()).toList();
     return rows == 0 ? null : new Part(rows, collectedBytes(), readers);
   }

@@ -3,12 +3,12 @@ package io.sinter.rewrite.copy;
 import io.sinter.Internal;
 import io.sinter.catalog.TableView;
 import io.sinter.format.FileFormats;
-import io.sinter.format.Outputs;
-import io.sinter.format.Scan;
+import io.sinter.format.FileScan;
+import io.sinter.format.OutputFiles;
 import io.sinter.format.column.BatchWriter;
 import io.sinter.format.column.Batches;
-import io.sinter.format.column.Columns;
-import io.sinter.options.Policy;
+import io.sinter.format.column.SchemaLeaves;
+import io.sinter.options.TablePolicy;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -31,26 +31,30 @@ import org.roaringbitmap.RoaringBitmap;
 public final class ColumnCopier implements Closeable {
   private record Output(String location, DataFile sibling, BatchWriter writer) {}
 
-  private final Outputs outputs;
+  private final OutputFiles outputs;
   private final TableView table;
-  private final Columns columns;
+  private final SchemaLeaves columns;
   private final List<Long> rowsPerFile;
   private final List<DataFile> written = new ArrayList<>();
   private final boolean[] live = new boolean[Batches.MAX_ROWS];
   private @Nullable Output output;
   private long rowsInFile;
 
-  private ColumnCopier(Outputs outputs, List<Long> rowsPerFile) {
+  private ColumnCopier(OutputFiles outputs, List<Long> rowsPerFile) {
     this.outputs = outputs;
     this.table = outputs.table();
-    this.columns = new Columns(table.rowSchema());
+    this.columns = new SchemaLeaves(table.rowSchema());
     this.rowsPerFile = rowsPerFile;
   }
 
   public static List<DataFile> copy(
-      Outputs outputs, Map<DataFile, RoaringBitmap> inputs, Policy policy, List<Long> rowsPerFile) {
+      OutputFiles outputs,
+      Map<DataFile, RoaringBitmap> inputs,
+      TablePolicy policy,
+      List<Long> rowsPerFile) {
     try (ColumnCopier copier = new ColumnCopier(outputs, rowsPerFile);
-        Scan scan = Scan.ofWholeRows(outputs.table(), List.copyOf(inputs.keySet()), policy)) {
+        FileScan scan =
+            FileScan.ofWholeRows(outputs.table(), List.copyOf(inputs.keySet()), policy)) {
       inputs.forEach(
           (file, dead) ->
               scan.next(batches -> copier.copy(file, batches, file.recordCount(), dead)));
@@ -62,7 +66,7 @@ public final class ColumnCopier implements Closeable {
 
   /** Writes as many rows as the files are to hold, in the partition of a sibling. */
   public static List<DataFile> copy(
-      Outputs outputs, DataFile sibling, Batches rows, List<Long> rowsPerFile) {
+      OutputFiles outputs, DataFile sibling, Batches rows, List<Long> rowsPerFile) {
     try (ColumnCopier copier = new ColumnCopier(outputs, rowsPerFile)) {
       long count = rowsPerFile.stream().mapToLong(Long::longValue).sum();
       copier.copy(sibling, rows, count, new RoaringBitmap());

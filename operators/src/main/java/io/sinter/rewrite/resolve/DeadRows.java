@@ -2,7 +2,7 @@ package io.sinter.rewrite.resolve;
 
 import io.sinter.Internal;
 import io.sinter.catalog.TableView;
-import io.sinter.options.Settings;
+import io.sinter.options.JobSettings;
 import io.sinter.snapshot.LiveFiles;
 import io.sinter.snapshot.Partition;
 import java.util.HashMap;
@@ -24,11 +24,11 @@ public record DeadRows(RoaringBitmap byPosition, RoaringBitmap all) {
   /** For each of some live files of the snapshot, by location. */
   public static Map<String, DeadRows> of(
       TableView table, LiveFiles snapshot, List<DataFile> files) {
-    long keyMemoryBytes = Settings.NONE.resolve(table.properties()).keyMemoryBytes(1);
+    long keyMemoryBytes = JobSettings.NONE.resolve(table.properties()).keyMemoryBytes(1);
     Map<String, DeadRows> dead = new HashMap<>();
     for (List<DataFile> group :
         files.stream().collect(Collectors.groupingBy(Partition::of)).values()) {
-      Resolver resolver = new Resolver(table, snapshot, group);
+      DeleteResolver resolver = new DeleteResolver(table, snapshot, group);
       resolver.applyPositions();
       Map<String, RoaringBitmap> listed = new HashMap<>();
       resolver.dead().forEach((file, rows) -> listed.put(file.location(), rows.clone()));

@@ -2,7 +2,7 @@ package io.sinter.rewrite.resolve;
 
 import com.dynatrace.hash4j.hashing.Hasher64;
 import com.dynatrace.hash4j.hashing.Hashing;
-import io.sinter.format.row.Keys;
+import io.sinter.format.row.KeyEncoder;
 import io.sinter.snapshot.LiveFiles;
 import java.util.List;
 import java.util.Map;
@@ -68,7 +68,7 @@ final class EqualityResolver {
       this.width = width;
     }
 
-    Keys.KeyConsumer loader(DeleteFile file) {
+    KeyEncoder.KeyConsumer loader(DeleteFile file) {
       long sequenceNumber = LiveFiles.sequence(file);
       newestDelete = Math.max(newestDelete, sequenceNumber);
       return (position, key, start, length) -> {
@@ -87,7 +87,7 @@ final class EqualityResolver {
       return index.size() > 0 && LiveFiles.sequence(file) < newestDelete;
     }
 
-    Keys.KeyConsumer prober(DataFile file, RoaringBitmap dead) {
+    KeyEncoder.KeyConsumer prober(DataFile file, RoaringBitmap dead) {
       long sequenceNumber = LiveFiles.sequence(file);
       return (position, key, start, length) -> {
         long hash = HASHER.hashBytesToLong(key, start, length);

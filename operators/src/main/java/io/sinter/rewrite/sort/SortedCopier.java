@@ -2,19 +2,19 @@ package io.sinter.rewrite.sort;
 
 import io.sinter.Internal;
 import io.sinter.catalog.TableView;
-import io.sinter.format.Outputs;
-import io.sinter.format.Scan;
+import io.sinter.format.FileScan;
+import io.sinter.format.OutputFiles;
 import io.sinter.format.column.Batches;
-import io.sinter.format.column.Columns;
+import io.sinter.format.column.SchemaLeaves;
 import io.sinter.format.row.DecodedBatches;
 import io.sinter.format.row.EncodedRows;
-import io.sinter.options.Policy;
+import io.sinter.options.TablePolicy;
 import io.sinter.rewrite.copy.ColumnCopier;
-import io.sinter.rewrite.copy.Cuts;
-import io.sinter.task.Bitmaps;
+import io.sinter.rewrite.copy.OutputSplits;
 import io.sinter.task.Candidate;
-import io.sinter.task.FileSizes;
-import io.sinter.task.Ordering;
+import io.sinter.task.FileSizeLimits;
+import io.sinter.task.PositionBitmaps;
+import io.sinter.task.RowOrdering;
 import java.io.ByteArrayOutputStream;
 import java.util.List;
 import java.util.Map;
@@ -37,18 +37,18 @@ public final class SortedCopier {
 
   private static final long SMALL_TASK_BYTES = 32 << 20;
 
-  private final Outputs outputs;
+  private final OutputFiles outputs;
   private final TableView table;
   private final Map<DataFile, RoaringBitmap> inputs;
-  private final Policy policy;
-  private final Ordering ordering;
+  private final TablePolicy policy;
+  private final RowOrdering ordering;
   private final Sorter.Factory sorters;
 
   public SortedCopier(
-      Outputs outputs,
+      OutputFiles outputs,
       Map<DataFile, RoaringBitmap> inputs,
-      Policy policy,
-      Ordering ordering,
+      TablePolicy policy,
+      RowOrdering ordering,
       Sorter.Factory sorters) {
     this.outputs = outputs;
     this.table = outputs.table();
@@ -64,23 +64,23 @@ public final class SortedCopier {
    * @param memoryBytes for the sorter; the open row groups of one input and one output come on top
    */
   public Candidate copy(long memoryBytes) {
-    Columns columns = new Columns(table.rowSchema());
+    SchemaLeaves columns = new SchemaLeaves(table.rowSchema());
     Function<EncodedRows, byte[]> keys = keys(columns);
     long stored = inputs.keySet().stream().mapToLong(DataFile::fileSizeInBytes).sum();
     long wanted = Math.max(SMALL_TASK_BYTES, BYTES_PER_STORED_BYTE * stored);
     try (Sorter sorter = sorters.open(Math.min(memoryBytes, wanted))) {
       readLive(
-          Scan.ofWholeRows(table, List.copyOf(inputs.keySet()), policy),
+          FileScan.ofWholeRows(table, List.copyOf(inputs.keySet()), policy),
           row -> sorter.add(keys.apply(row), row.toByteArray()));
       Batches sorted = new DecodedBatches(sorter.sorted().iterator(), columns);
       DataFile sibling = inputs.keySet().iterator().next();
       List<Long> rowsPerFile =
-          even(Cuts.rowsPerFile(inputs, new FileSizes(policy.targetFileBytes())));
+          even(OutputSplits.rowsPerFile(inputs, new FileSizeLimits(policy.targetFileBytes())));
       List<DataFile> files = ColumnCopier.copy(outputs, sibling, sorted, rowsPerFile);
       return Candidate.ofData(
           table.metadata().currentSchemaId(),
           files.stream().map(this::withSortOrder).toList(),
-          Bitmaps.of(List.copyOf(inputs.values()), outputs::scratch));
+          PositionBitmaps.of(List.copyOf(inputs.values()), outputs::scratch));
     }
   }
 
@@ -91,7 +91,7 @@ public final class SortedCopier {
     return LongStream.range(0, files).mapToObj(file -> (rows + file) / files).toList();
   }
 
-  private Function<EncodedRows, byte[]> keys(Columns all) {
+  private Function<EncodedRows, byte[]> keys(SchemaLeaves all) {
     Function<EncodedRows, List<byte[]>> values = values(all);
     if (!ordering.interleaved()) {
       return row -> {
@@ -102,22 +102,22 @@ public final class SortedCopier {
     }
     Set<Integer> ids =
         ordering.order().fields().stream().map(SortField::sourceId).collect(Collectors.toSet());
-    Columns columns = new Columns(TypeUtil.select(all.schema(), ids));
+    SchemaLeaves columns = new SchemaLeaves(TypeUtil.select(all.schema(), ids));
     Function<EncodedRows, List<byte[]>> sampled = values(columns);
-    ZCurve.Sampler sampler = new ZCurve.Sampler();
+    ZOrderCurve.Sampler sampler = new ZOrderCurve.Sampler();
     readLive(
-        new Scan(table, List.copyOf(inputs.keySet()), columns),
+        new FileScan(table, List.copyOf(inputs.keySet()), columns),
         row -> sampler.offer(sampled.apply(row)));
     return values.andThen(sampler.curve(ordering.order().fields().size())::key);
   }
 
-  private Function<EncodedRows, List<byte[]>> values(Columns columns) {
-    List<KeyField> fields =
-        ordering.order().fields().stream().map(field -> new KeyField(columns, field)).toList();
+  private Function<EncodedRows, List<byte[]>> values(SchemaLeaves columns) {
+    List<SortKeyField> fields =
+        ordering.order().fields().stream().map(field -> new SortKeyField(columns, field)).toList();
     return row -> fields.stream().map(field -> field.of(row)).toList();
   }
 
-  private void readLive(Scan scan, Consumer<EncodedRows> consumer) {
+  private void readLive(FileScan scan, Consumer<EncodedRows> consumer) {
     try (scan) {
       EncodedRows rows = new EncodedRows(scan.columns());
       for (RoaringBitmap dead : inputs.values()) {

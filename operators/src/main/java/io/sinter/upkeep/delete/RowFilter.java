@@ -1,13 +1,13 @@
 package io.sinter.upkeep.delete;
 
 import io.sinter.catalog.TableView;
-import io.sinter.format.Scan;
-import io.sinter.format.column.Columns;
+import io.sinter.format.FileScan;
+import io.sinter.format.column.SchemaLeaves;
 import io.sinter.format.row.EncodedRows;
 import io.sinter.format.row.FieldReader;
-import io.sinter.io.Overlap;
+import io.sinter.io.IoParallelism;
 import io.sinter.snapshot.LiveFiles;
-import io.sinter.snapshot.Manifests;
+import io.sinter.snapshot.ManifestCache;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -62,7 +62,7 @@ final class RowFilter {
 
   /** The files with a match, and the matching rows. No file or manifest is read twice. */
   Map<DataFile, RoaringBitmap> matches(
-      TableView table, Snapshot head, LiveFiles files, Overlap overlap) {
+      TableView table, Snapshot head, LiveFiles files, IoParallelism overlap) {
     Set<String> possible = new HashSet<>();
     for (ManifestFile manifest : head.dataManifests(table.io())) {
       possible.addAll(
@@ -77,7 +77,7 @@ final class RowFilter {
     unread.forEach(file -> reads.add(() -> read(table, file)));
     // Each read holds a row group of the predicate's columns.
     int threads = Math.min(overlap.requests(), Runtime.getRuntime().availableProcessors());
-    Iterator<RoaringBitmap> found = new Overlap(threads).all(reads).iterator();
+    Iterator<RoaringBitmap> found = new IoParallelism(threads).all(reads).iterator();
     unread.forEach(file -> matches.put(file.location(), found.next()));
 
     Map<DataFile, RoaringBitmap> hits = new LinkedHashMap<>();
@@ -92,7 +92,7 @@ final class RowFilter {
 
   private Set<String> candidates(TableView table, ManifestFile manifest) {
     Set<String> found = new HashSet<>();
-    try (var reader = Manifests.open(table, manifest)) {
+    try (var reader = ManifestCache.open(table, manifest)) {
       Expression filter = trustsBounds ? predicate : Expressions.alwaysTrue();
       // An imported file's bounds may be in its own unit, or unsigned.
       boolean imports = table.properties().containsKey(TableProperties.DEFAULT_NAME_MAPPING);
@@ -115,10 +115,10 @@ final class RowFilter {
     }
     Evaluator evaluator = new Evaluator(columns.asStruct(), predicate);
     RoaringBitmap rows = new RoaringBitmap();
-    Columns leaves = new Columns(columns);
+    SchemaLeaves leaves = new SchemaLeaves(columns);
     EncodedRows encoded = new EncodedRows(leaves);
     StructLike current = new CurrentRow(columns.asStruct(), leaves, encoded);
-    try (Scan scan = new Scan(table, List.of(file), leaves)) {
+    try (FileScan scan = new FileScan(table, List.of(file), leaves)) {
       scan.next(
           batches ->
               encoded.read(
@@ -137,7 +137,7 @@ final class RowFilter {
   private static final class CurrentRow implements StructLike {
     private final List<Supplier<@Nullable Object>> fields = new ArrayList<>();
 
-    CurrentRow(Types.StructType type, Columns leaves, EncodedRows row) {
+    CurrentRow(Types.StructType type, SchemaLeaves leaves, EncodedRows row) {
       for (NestedField field : type.fields()) {
         FieldReader reader = new FieldReader(leaves, field.fieldId());
         if (field.type().isNestedType()) {

@@ -8,7 +8,7 @@ import io.sinter.Internal;
 import io.sinter.error.Problem;
 import io.sinter.error.SinterException;
 import io.sinter.error.SinterException.Code;
-import io.sinter.io.Address;
+import io.sinter.io.NormalizedLocation;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -41,7 +41,7 @@ public final class MetadataFiles {
 
   /** Null unless the file is metadata with a number in its name. */
   public static @Nullable Version version(String location) {
-    Matcher name = VERSIONED.matcher(Address.of(location).name());
+    Matcher name = VERSIONED.matcher(NormalizedLocation.of(location).name());
     if (!isMetadata(location) || !name.matches()) {
       return null;
     }
@@ -67,7 +67,7 @@ public final class MetadataFiles {
     try (InputStream stored = io.newInputFile(location).newStream();
         JsonParser json =
             JSON.createParser(
-                Address.of(location).name().contains(".gz")
+                NormalizedLocation.of(location).name().contains(".gz")
                     ? new GZIPInputStream(stored)
                     : stored)) {
       json.nextToken();

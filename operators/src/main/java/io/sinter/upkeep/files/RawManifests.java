@@ -4,7 +4,7 @@ import io.sinter.Internal;
 import io.sinter.catalog.TableView;
 import io.sinter.error.SinterException;
 import io.sinter.error.SinterException.Code;
-import io.sinter.snapshot.Manifests;
+import io.sinter.snapshot.ManifestCache;
 import io.sinter.snapshot.Snapshots;
 import java.io.IOException;
 import java.io.InputStream;
@@ -136,7 +136,7 @@ public final class RawManifests {
   /** The live files, with their statistics. */
   public static List<ContentFile<?>> files(TableView table, ManifestFile manifest) {
     List<ContentFile<?>> files = new ArrayList<>();
-    try (var reader = Manifests.open(table, manifest)) {
+    try (var reader = ManifestCache.open(table, manifest)) {
       reader.forEach(files::add);
     } catch (IOException e) {
       throw new UncheckedIOException(e);

@@ -5,14 +5,14 @@ import io.sinter.catalog.TableView;
 import io.sinter.error.Problem;
 import io.sinter.error.SinterException;
 import io.sinter.error.SinterException.Code;
-import io.sinter.format.check.Finding;
-import io.sinter.io.Address;
+import io.sinter.format.check.FileFinding;
+import io.sinter.io.NormalizedLocation;
 import io.sinter.text.Figures;
-import io.sinter.upkeep.Described;
-import io.sinter.upkeep.Publication;
-import io.sinter.upkeep.Target;
+import io.sinter.upkeep.UpkeepCommit;
+import io.sinter.upkeep.UpkeepResult;
+import io.sinter.upkeep.UpkeepTarget;
 import io.sinter.upkeep.files.FileKind;
-import io.sinter.upkeep.files.Reach;
+import io.sinter.upkeep.files.ReachableFiles;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
@@ -50,12 +50,12 @@ public final class Fsck {
       String table,
       boolean dryRun,
       int checkedFiles,
-      List<Finding> findings,
-      List<Finding> remaining,
+      List<FileFinding> findings,
+      List<FileFinding> remaining,
       @Nullable Long snapshotId,
       @Nullable String backup,
       List<String> warnings)
-      implements Described {
+      implements UpkeepResult {
     @Override
     public String describe() {
       String checked = table + ": checked " + Figures.count(checkedFiles, "file");
@@ -74,28 +74,29 @@ public final class Fsck {
           .formatted(
               checked,
               Figures.count(findings.size(), "problem"),
-              Figures.lines(findings.stream().map(Finding::describe).toList()),
+              Figures.lines(findings.stream().map(FileFinding::describe).toList()),
               repaired);
     }
   }
 
   private Fsck() {}
 
-  public static Result run(Target target, Options options) {
+  public static Result run(UpkeepTarget target, Options options) {
     TableView table = target.table().refresh();
-    Inspector inspector = new Inspector(target.overlap(), named(target, table, options.files()));
-    Inspection before = inspector.inspect(table);
-    List<Finding> remaining = before.findings();
+    HeadInspector inspector =
+        new HeadInspector(target.overlap(), named(target, table, options.files()));
+    HeadInspection before = inspector.inspect(table);
+    List<FileFinding> remaining = before.findings();
     Long snapshotId = null;
     String backup = null;
     if (options.repair() && !options.dryRun() && !remaining.isEmpty()) {
       String directory =
           table.metadata().location() + "/_fsck/" + STAMP.format(target.clock().instant());
-      Repair repair = new Repair(inspector, options.dropDeletes(), directory);
-      snapshotId = new Publication(target, "fsck").publish(table, repair::write);
+      HeadRepair repair = new HeadRepair(inspector, options.dropDeletes(), directory);
+      snapshotId = new UpkeepCommit(target, "fsck").publish(table, repair::write);
       remaining = inspector.inspect(target.refresh(table)).findings();
       backup = snapshotId == null ? null : repair.backup();
-      for (Finding finding : remaining) {
+      for (FileFinding finding : remaining) {
         if (repair.dropped().contains(finding.file())) {
           throw new SinterException(
               Code.FAILED,
@@ -114,11 +115,11 @@ public final class Fsck {
         advice(remaining, options));
   }
 
-  private static List<Finding> redact(Target target, List<Finding> findings) {
+  private static List<FileFinding> redact(UpkeepTarget target, List<FileFinding> findings) {
     return findings.stream()
         .map(
             each ->
-                new Finding(
+                new FileFinding(
                     each.fault(),
                     each.holds(),
                     each.file(),
@@ -130,9 +131,9 @@ public final class Fsck {
   }
 
   /** The manifests' spellings of the files. One that an earlier repair removed is no mistake. */
-  private static List<String> named(Target target, TableView table, List<String> files) {
+  private static List<String> named(UpkeepTarget target, TableView table, List<String> files) {
     Snapshot head = table.metadata().currentSnapshot();
-    Reach reach = new Reach(target.overlap()).newRemainder();
+    ReachableFiles reach = new ReachableFiles(target.overlap()).newRemainder();
     List<String> found = new ArrayList<>();
     for (String file : files) {
       reach.add(table, head == null ? List.of() : List.of(head));
@@ -149,30 +150,30 @@ public final class Fsck {
     return found;
   }
 
-  private static List<String> spellings(Reach reach, String file) {
+  private static List<String> spellings(ReachableFiles reach, String file) {
     Set<FileKind> content =
         EnumSet.of(FileKind.DATA, FileKind.POSITION_DELETES, FileKind.EQUALITY_DELETES);
     return reach.spellings(file).stream()
         .filter(each -> content.contains(reach.files().get(each)))
-        .filter(each -> Address.of(each).mayShareStoreWith(Address.of(file)))
+        .filter(each -> NormalizedLocation.of(each).mayShareStoreWith(NormalizedLocation.of(file)))
         .toList();
   }
 
-  private static List<String> advice(List<Finding> remaining, Options options) {
+  private static List<String> advice(List<FileFinding> remaining, Options options) {
     Set<String> advice = new LinkedHashSet<>();
-    for (Finding finding : remaining) {
-      if (finding.holds().equals(Finding.METADATA)) {
+    for (FileFinding finding : remaining) {
+      if (finding.holds().equals(FileFinding.METADATA)) {
         advice.add(
             "Damaged metadata cannot be repaired: put the file back, or restore an earlier snapshot");
-      } else if (finding.fault() == Finding.Fault.UNREADABLE) {
+      } else if (finding.fault() == FileFinding.Fault.UNREADABLE) {
         advice.add(
             "An unreadable file may be sound, so a repair removes it only if --file names it");
-      } else if (finding.fault() == Finding.Fault.INCONSISTENT) {
+      } else if (finding.fault() == FileFinding.Fault.INCONSISTENT) {
         advice.add(
             "A file of another size that has its rows may be sound, so a repair removes it only if"
                 + " --file names it");
       } else if (finding.isLoss()
-          && finding.holds().equals(Finding.DELETES)
+          && finding.holds().equals(FileFinding.DELETES)
           && !options.dropDeletes()) {
         advice.add(
             "Dropping a delete file brings its rows back, so a repair needs --drop-deletes for that");

@@ -6,12 +6,12 @@ import io.sinter.error.SinterException;
 import io.sinter.error.SinterException.Code;
 import io.sinter.snapshot.Snapshots;
 import io.sinter.text.Figures;
-import io.sinter.text.Times;
-import io.sinter.upkeep.Described;
+import io.sinter.text.TimeParser;
 import io.sinter.upkeep.MetadataCommit;
-import io.sinter.upkeep.Target;
+import io.sinter.upkeep.UpkeepResult;
+import io.sinter.upkeep.UpkeepTarget;
 import io.sinter.upkeep.files.FileKind;
-import io.sinter.upkeep.files.Reach;
+import io.sinter.upkeep.files.ReachableFiles;
 import io.sinter.upkeep.retention.StreamingWriters;
 import java.time.DateTimeException;
 import java.time.Instant;
@@ -46,7 +46,7 @@ public final class Restore {
       @Nullable Long previousSnapshotId,
       long snapshotId,
       List<String> warnings)
-      implements Described {
+      implements UpkeepResult {
     @Override
     public String describe() {
       return Objects.equals(previousSnapshotId, snapshotId)
@@ -64,7 +64,7 @@ public final class Restore {
    * @param version a snapshot's id, or the name of a tag or branch
    */
   public static Result run(
-      Target target, @Nullable String version, @Nullable String timestamp, boolean dryRun) {
+      UpkeepTarget target, @Nullable String version, @Nullable String timestamp, boolean dryRun) {
     if ((version == null) == (timestamp == null)) {
       throw SinterException.badInput(
           "Cannot restore " + target.name() + ": give either a version or a timestamp");
@@ -137,7 +137,7 @@ public final class Restore {
 
   private static Instant time(String text) {
     try {
-      return Times.parse(text.strip());
+      return TimeParser.parse(text.strip());
     } catch (DateTimeException e) {
       throw SinterException.badInput(
           "Cannot read timestamp '%s': expected a time such as 2030-01-31 06:00"
@@ -162,8 +162,8 @@ public final class Restore {
                     "Cannot restore %s to %s: it has no snapshot that old".formatted(table, time)));
   }
 
-  private static void checkFiles(Target target, TableView table, long snapshotId) {
-    Reach reach = new Reach(target.overlap());
+  private static void checkFiles(UpkeepTarget target, TableView table, long snapshotId) {
+    ReachableFiles reach = new ReachableFiles(target.overlap());
     reach.add(table, List.of(table.metadata().snapshot(snapshotId)));
     List<Supplier<Optional<String>>> checks = new ArrayList<>();
     reach

@@ -48,8 +48,8 @@ final class NewestStatistics {
   }
 
   /** Statistics from before the cutoff hold history only if mere compactions followed them. */
-  List<Hold> holds(Instant cutoff) {
-    List<Hold> holds = new ArrayList<>();
+  List<HistoryHold> holds(Instant cutoff) {
+    List<HistoryHold> holds = new ArrayList<>();
     cutOff(table.statisticsFiles(), StatisticsFile::snapshotId)
         .filter(index -> !isSketches(tableStatistics(index)))
         .flatMap(index -> hold("table statistics", index, cutoff))
@@ -102,7 +102,7 @@ final class NewestStatistics {
     return history.subList(unbroken - 1, index);
   }
 
-  private Optional<Hold> hold(String kind, int index, Instant cutoff) {
+  private Optional<HistoryHold> hold(String kind, int index, Instant cutoff) {
     Snapshot analysed = history.get(index);
     boolean hasDeletedRows =
         !Snapshots.summary(analysed)
@@ -117,7 +117,7 @@ final class NewestStatistics {
       return Optional.empty();
     }
     return Optional.of(
-        new Hold(
+        new HistoryHold(
             "the newest " + kind,
             "which has the newest " + kind + ". Compute them again to free it",
             history.subList(0, index + 1)));

@@ -53,10 +53,10 @@ public final class StreamingWriters {
    * @param history newest first
    * @param cutoff a writer that last committed before this is taken to be retired
    */
-  static List<Hold> holds(List<Snapshot> history, Instant cutoff) {
-    Redeployments redeployments = new Redeployments(history, cutoff);
+  static List<HistoryHold> holds(List<Snapshot> history, Instant cutoff) {
+    FlinkRedeployments redeployments = new FlinkRedeployments(history, cutoff);
     Set<Writer> seen = new HashSet<>();
-    List<Hold> holds = new ArrayList<>();
+    List<HistoryHold> holds = new ArrayList<>();
     for (int i = 0; i < history.size(); i++) {
       for (Writer writer : of(history.get(i))) {
         if (seen.add(writer)
@@ -64,7 +64,7 @@ public final class StreamingWriters {
             && !redeployments.isContinued(writer)) {
           int depth = Math.max(i + 1, redeployments.depthOfOverlap(writer));
           holds.add(
-              new Hold(
+              new HistoryHold(
                   writer.name(),
                   "which " + writer.name() + " needs to restore",
                   history.subList(0, depth)));

@@ -4,9 +4,9 @@ import io.sinter.Internal;
 import io.sinter.catalog.TableView;
 import io.sinter.error.SinterException;
 import io.sinter.text.Figures;
-import io.sinter.upkeep.Described;
-import io.sinter.upkeep.Target;
-import io.sinter.upkeep.files.Sweeper;
+import io.sinter.upkeep.UpkeepResult;
+import io.sinter.upkeep.UpkeepTarget;
+import io.sinter.upkeep.files.FileDeleter;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -74,7 +74,7 @@ public final class Vacuum {
       int otherFiles,
       List<String> files,
       List<String> warnings)
-      implements Described {
+      implements UpkeepResult {
     @Override
     public String describe() {
       if (expiredSnapshots + deletedFiles + orphanFiles + removedRefs.size() == 0) {
@@ -111,25 +111,27 @@ public final class Vacuum {
         Math.max(retention.toMillis(), Math.min(own, hours(MAX_HOURS).toMillis())));
   }
 
-  public static Result run(Target target, Options options) {
+  public static Result run(UpkeepTarget target, Options options) {
     TableView table = target.table().refresh();
     Duration retention =
         Objects.requireNonNullElseGet(options.retention(), () -> atLeast(RETENTION, table));
     Duration orphanAge =
-        options.force() || retention.compareTo(Orphans.SAFE_AGE) > 0 ? retention : Orphans.SAFE_AGE;
+        options.force() || retention.compareTo(OrphanFiles.SAFE_AGE) > 0
+            ? retention
+            : OrphanFiles.SAFE_AGE;
     Instant now = target.clock().instant();
-    Expiry expiry =
-        new Expiry(target)
+    SnapshotExpiry expiry =
+        new SnapshotExpiry(target)
             .olderThan(now.minus(retention))
             .keepHeadAtCutoff()
             .retainWriters(options.writerRetention());
-    Orphans orphans =
-        new Orphans(target)
+    OrphanFiles orphans =
+        new OrphanFiles(target)
             .olderThan(now.minus(orphanAge))
             .retainWriters(options.writerRetention());
 
     // Whatever can refuse the run does so before anything changes.
-    Expiry.Result expired = expiry.plan();
+    SnapshotExpiry.Result expired = expiry.plan();
     List<String> strays =
         options.orphans() ? orphans.plan(Set.copyOf(expired.snapshots())) : List.of();
     List<String> files = new ArrayList<>();
@@ -137,7 +139,7 @@ public final class Vacuum {
       files.addAll(expired.locations());
       files.addAll(strays);
     } else {
-      Sweeper.checkCap(
+      FileDeleter.checkCap(
           table, (long) expired.locations().size() + strays.size(), options.maxDeletes());
       expired = expiry.run();
       strays = options.orphans() ? orphans.run() : List.of();

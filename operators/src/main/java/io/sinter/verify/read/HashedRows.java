@@ -3,10 +3,10 @@ package io.sinter.verify.read;
 import com.dynatrace.hash4j.hashing.Hashing;
 import io.sinter.Internal;
 import io.sinter.catalog.TableView;
-import io.sinter.format.fetch.Fetched;
+import io.sinter.format.fetch.FetchedFile;
 import io.sinter.format.fetch.ReadAhead;
 import io.sinter.format.parquet.read.ParquetOpener;
-import io.sinter.io.Overlap;
+import io.sinter.io.IoParallelism;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -49,8 +49,8 @@ public final class HashedRows {
 
   private final TableView table;
   private final Schema projection;
-  private final Route.Omissions mayOmit;
-  private final Fingerprints fingerprints;
+  private final ColumnRoute.Omissions mayOmit;
+  private final ValueFingerprints fingerprints;
   private final List<List<Integer>> ways;
   private final long[] hashes = new long[BATCH_ROWS];
   private final Set<String> seen = new HashSet<>();
@@ -60,16 +60,19 @@ public final class HashedRows {
 
   /** For some of the files' columns. Another seed gives other collisions. */
   public HashedRows(TableView table, Schema projection, long seed) {
-    this(table, projection, new Fingerprints(Hashing.komihash5_0(seed)), id -> true);
+    this(table, projection, new ValueFingerprints(Hashing.komihash5_0(seed)), id -> true);
   }
 
   HashedRows(
-      TableView table, Schema projection, Fingerprints fingerprints, Route.Omissions mayOmit) {
+      TableView table,
+      Schema projection,
+      ValueFingerprints fingerprints,
+      ColumnRoute.Omissions mayOmit) {
     this.table = table;
     this.projection = projection;
     this.mayOmit = mayOmit;
     this.fingerprints = fingerprints;
-    this.ways = Route.toLeaves(projection);
+    this.ways = ColumnRoute.toLeaves(projection);
   }
 
   /** For all that a row carries. It rejects a file with a column that the table never had. */
@@ -79,7 +82,7 @@ public final class HashedRows {
     return new HashedRows(
         table,
         schema,
-        Fingerprints.UNSEEDED,
+        ValueFingerprints.UNSEEDED,
         id -> dropsUnmapped || (id != null && id <= lastId && schema.findField(id) == null));
   }
 
@@ -96,7 +99,7 @@ public final class HashedRows {
   private void read(
       List<? extends ContentFile<?>> files, boolean outputs, IntFunction<HashConsumer> consumers) {
     long start = fingerprints.ofNull(-1);
-    try (ReadAhead reads = new ReadAhead(table.io(), files, Overlap.of(table.io()));
+    try (ReadAhead reads = new ReadAhead(table.io(), files, IoParallelism.of(table.io()));
         ParquetOpener opener = new ParquetOpener(reads)) {
       for (int i = 0; i < files.size(); i++) {
         HashConsumer consumer = consumers.apply(i);
@@ -110,7 +113,7 @@ public final class HashedRows {
                 leaf.addTo(hashes, count);
               }
               for (int row = 0; row < count; row++) {
-                hashes[row] = Fingerprints.mix(hashes[row]);
+                hashes[row] = ValueFingerprints.mix(hashes[row]);
               }
               consumer.accept(position, hashes, count);
             });
@@ -128,11 +131,15 @@ public final class HashedRows {
     try (StoredRows stored = StoredRows.open(file.format(), opener.reads().next(), opener, role)) {
       plan(file, stored.schema());
       List<Integer> columns =
-          plans.stream().map(LeafPlan::route).filter(Objects::nonNull).map(Route::column).toList();
+          plans.stream()
+              .map(LeafPlan::route)
+              .filter(Objects::nonNull)
+              .map(ColumnRoute::column)
+              .toList();
       int position = 0;
       for (var part = stored.next(columns); part != null; part = stored.next(columns)) {
         if (part.rows() > file.recordCount() - position) {
-          throw Fetched.miscounted(file, "more");
+          throw FetchedFile.miscounted(file, "more");
         }
         List<LeafHashes> leaves = leaves(file, part.readers().iterator(), position);
         for (int end = position + (int) part.rows(); position < end; ) {
@@ -145,16 +152,16 @@ public final class HashedRows {
         }
       }
       if (position != file.recordCount()) {
-        throw Fetched.miscounted(file, String.valueOf(position));
+        throw FetchedFile.miscounted(file, String.valueOf(position));
       }
       for (LeafPlan leaf : isOutput ? plans : List.<LeafPlan>of()) {
         if (leaf.route() != null && leaf.meaning() != null) {
-          Tally found = stored.tally(leaf.route().column());
+          ColumnTally found = stored.tally(leaf.route().column());
           ManifestMetrics.check(file, projection, leaf.field().fieldId(), found);
         }
       }
     } catch (IOException | RuntimeException e) {
-      throw Fetched.unreadable(file.location(), e);
+      throw FetchedFile.unreadable(file.location(), e);
     }
   }
 
@@ -163,10 +170,10 @@ public final class HashedRows {
     if (schema == plannedFor) {
       return;
     }
-    List<Route> routes = Route.all(schema, projection, this::mapping, mayOmit);
-    for (Route route : routes) {
+    List<ColumnRoute> routes = ColumnRoute.all(schema, projection, this::mapping, mayOmit);
+    for (ColumnRoute route : routes) {
       if (route.stray()) {
-        throw Rejection.of(
+        throw GateRejection.of(
             "column %s of %s would be lost"
                 .formatted(String.join(".", route.descriptor().getPath()), file.location()));
       }

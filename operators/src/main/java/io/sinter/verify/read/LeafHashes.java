@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * list. From 0, a chain of one entry outside lists and maps is just that entry's word.
  */
 final class LeafHashes {
-  private static final int[] IN_ORDER = IntStream.range(0, Entries.MAX_CAPACITY).toArray();
+  private static final int[] IN_ORDER = IntStream.range(0, ColumnEntries.MAX_CAPACITY).toArray();
 
   private final LeafPlan plan;
   private final @Nullable EntryReader reader;
@@ -55,7 +55,7 @@ final class LeafHashes {
     if (reader == null) {
       for (int row = 0; row < rows; row++) {
         long word = inherited == null ? absent[0] : inherited.applyAsLong(position++);
-        hashes[row] = Fingerprints.mix(hashes[row]) + placed(word, 0);
+        hashes[row] = ValueFingerprints.mix(hashes[row]) + placed(word, 0);
       }
     } else if (plan.repeated() || plan.storedRepeats()) {
       addRepeated(hashes, rows);
@@ -91,7 +91,7 @@ final class LeafHashes {
       }
       row += rep == 0 ? 1 : 0;
       if (rep <= plan.maxRep()) {
-        hashes[row] = Fingerprints.mix(hashes[row]) + placed(words[ids[at]], rep);
+        hashes[row] = ValueFingerprints.mix(hashes[row]) + placed(words[ids[at]], rep);
       }
     }
     if (row < rows - 1) {
@@ -100,7 +100,7 @@ final class LeafHashes {
   }
 
   private long placed(long word, int rep) {
-    return plan.repeated() ? Fingerprints.mix(word) + (rep + 1) * 0x9E3779B97F4A7C15L : word;
+    return plan.repeated() ? ValueFingerprints.mix(word) + (rep + 1) * 0x9E3779B97F4A7C15L : word;
   }
 
   private static ParquetDecodingException endsEarly() {
@@ -115,14 +115,14 @@ final class LeafHashes {
   }
 
   private boolean refill() throws IOException {
-    Entries run = reader == null ? null : reader.read();
+    ColumnEntries run = reader == null ? null : reader.read();
     if (run == null) {
       return false;
     }
     reps = run.reps;
     at = 0;
     count = run.count;
-    Fingerprints.Meaning meaning = plan.meaning();
+    ValueFingerprints.Meaning meaning = plan.meaning();
     long[] values = meaning == null ? null : valueWords(run, meaning);
     ids = run.dictionary == null ? IN_ORDER : run.ids;
     if (values == null || run.present < count) {
@@ -136,7 +136,7 @@ final class LeafHashes {
   }
 
   @SuppressWarnings("ReferenceEquality") // A dictionary never changes, so identity tells.
-  private long[] valueWords(Entries run, Fingerprints.Meaning meaning) {
+  private long[] valueWords(ColumnEntries run, ValueFingerprints.Meaning meaning) {
     DecodedValues coded = run.dictionary;
     if (coded == null) {
       ofValues = ofValues.length < run.capacity() ? new long[run.capacity()] : ofValues;
@@ -148,7 +148,7 @@ final class LeafHashes {
     return ofDictionary;
   }
 
-  private long[] spread(Entries run, long @Nullable [] values) {
+  private long[] spread(ColumnEntries run, long @Nullable [] values) {
     ofEntries = ofEntries.length < count ? new long[run.capacity()] : ofEntries;
     int max = absent.length - 1;
     for (int i = 0, value = 0; i < count; i++) {

@@ -21,19 +21,20 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("ArrayRecordComponent") // Never compared or changed.
 record LeafPlan(
     NestedField field,
-    @Nullable Route route,
+    @Nullable ColumnRoute route,
     int[] depths,
     int maxRep,
     int length,
     boolean repeated,
-    Fingerprints.@Nullable Meaning meaning) {
+    ValueFingerprints.@Nullable Meaning meaning) {
 
-  static LeafPlan of(Schema schema, List<Integer> way, List<Route> routes, Fingerprints words) {
+  static LeafPlan of(
+      Schema schema, List<Integer> way, List<ColumnRoute> routes, ValueFingerprints words) {
     NestedField field = schema.findField(way.get(way.size() - 1));
     boolean repeated = way.stream().anyMatch(id -> id < 0);
-    Route best = null;
+    ColumnRoute best = null;
     int shared = 0;
-    for (Route route : routes) {
+    for (ColumnRoute route : routes) {
       int steps = route.shared(way);
       if (steps > shared || (steps == shared && best != null && reps(route) < reps(best))) {
         best = route;
@@ -43,23 +44,23 @@ record LeafPlan(
     if (best == null) {
       return new LeafPlan(field, null, new int[] {0}, 0, way.size(), repeated, null);
     }
-    List<Route.Step> steps = best.steps().subList(0, shared);
+    List<ColumnRoute.Step> steps = best.steps().subList(0, shared);
     int[] depths = new int[best.descriptor().getMaxDefinitionLevel() + 1];
     Arrays.setAll(depths, def -> (int) steps.stream().filter(step -> step.def() <= def).count());
     PrimitiveType stored = best.descriptor().getPrimitiveType();
-    Fingerprints.Meaning meaning = null;
+    ValueFingerprints.Meaning meaning = null;
     if (shared == way.size()
         && !(stored.getLogicalTypeAnnotation() instanceof UnknownLogicalTypeAnnotation)) {
       meaning = words.meaning(stored, field.type());
       if (meaning == null) {
-        throw Rejection.of("column '" + stored + "' is no " + field.type());
+        throw GateRejection.of("column '" + stored + "' is no " + field.type());
       }
     }
     return new LeafPlan(
         field, best, depths, steps.get(shared - 1).rep(), way.size(), repeated, meaning);
   }
 
-  private static int reps(Route route) {
+  private static int reps(ColumnRoute route) {
     return route.descriptor().getMaxRepetitionLevel();
   }
 

@@ -2,10 +2,10 @@ package io.sinter.verify.read;
 
 import io.sinter.Internal;
 import io.sinter.catalog.TableView;
-import io.sinter.format.fetch.Fetched;
+import io.sinter.format.fetch.FetchedFile;
 import io.sinter.format.fetch.ReadAhead;
 import io.sinter.format.parquet.read.ParquetOpener;
-import io.sinter.io.Overlap;
+import io.sinter.io.IoParallelism;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
@@ -27,7 +27,7 @@ public final class ListedPositions {
   private ListedPositions() {}
 
   public static long fingerprint(String path) {
-    return Fingerprints.UNSEEDED.of(path, Types.StringType.get());
+    return ValueFingerprints.UNSEEDED.of(path, Types.StringType.get());
   }
 
   /** Gives the consumer each file in order, with the positions that it lists for each path. */
@@ -36,8 +36,9 @@ public final class ListedPositions {
       List<DeleteFile> files,
       BiConsumer<DeleteFile, Map<Long, RoaringBitmap>> consumer) {
     HashedRows rows =
-        new HashedRows(table, DeleteSchemaUtil.pathPosSchema(), Fingerprints.UNSEEDED, id -> true);
-    try (ReadAhead reads = new ReadAhead(table.io(), files, Overlap.of(table.io()));
+        new HashedRows(
+            table, DeleteSchemaUtil.pathPosSchema(), ValueFingerprints.UNSEEDED, id -> true);
+    try (ReadAhead reads = new ReadAhead(table.io(), files, IoParallelism.of(table.io()));
         ParquetOpener opener = new ParquetOpener(reads)) {
       for (DeleteFile file : files) {
         Map<Long, RoaringBitmap> listed = new HashMap<>();
@@ -56,7 +57,7 @@ public final class ListedPositions {
     try {
       PositionDeleteIndex.deserialize(bytes, file).forEach(position -> add(positions, position));
     } catch (RuntimeException e) {
-      throw Fetched.unreadable(file.location(), e);
+      throw FetchedFile.unreadable(file.location(), e);
     }
     return positions;
   }

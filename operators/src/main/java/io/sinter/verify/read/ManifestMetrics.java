@@ -19,7 +19,7 @@ final class ManifestMetrics {
   private ManifestMetrics() {}
 
   /** A metric may be missing, and a bound loose, as after truncation. */
-  static void check(ContentFile<?> file, Schema schema, int id, Tally found) {
+  static void check(ContentFile<?> file, Schema schema, int id, ColumnTally found) {
     Type type = schema.findType(id);
     Statistics<?> extremes = found.extremes();
     String wrong = null;
@@ -37,7 +37,7 @@ final class ManifestMetrics {
       wrong = "upper bound";
     }
     if (wrong != null) {
-      throw Rejection.of(
+      throw GateRejection.of(
           "%s is listed with a wrong %s for column %s"
               .formatted(file.location(), wrong, schema.findColumnName(id)));
     }

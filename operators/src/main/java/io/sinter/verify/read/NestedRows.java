@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * through them, as Parquet would store them.
  */
 abstract class NestedRows implements StoredRows {
-  private final Map<Integer, Tally> tallies = new HashMap<>();
+  private final Map<Integer, ColumnTally> tallies = new HashMap<>();
   private final boolean isOutput;
   private List<ColumnDescriptor> descriptors = List.of();
 
@@ -55,9 +55,9 @@ abstract class NestedRows implements StoredRows {
   }
 
   @Override
-  public final Tally tally(int column) {
+  public final ColumnTally tally(int column) {
     return tallies.computeIfAbsent(
-        column, each -> new Tally(schema().getColumns().get(each).getPrimitiveType()));
+        column, each -> new ColumnTally(schema().getColumns().get(each).getPrimitiveType()));
   }
 
   @Override
@@ -73,7 +73,7 @@ abstract class NestedRows implements StoredRows {
     private final int column;
     private final ColumnDescriptor descriptor;
     private final List<?> rows;
-    private final Deque<Entries> runs = new ArrayDeque<>();
+    private final Deque<ColumnEntries> runs = new ArrayDeque<>();
     private final List<Type> path = new ArrayList<>();
     private final int[] indexes;
     private boolean walked;
@@ -92,12 +92,12 @@ abstract class NestedRows implements StoredRows {
     }
 
     @Override
-    public @Nullable Entries read() {
+    public @Nullable ColumnEntries read() {
       if (!walked) {
         walked = true;
         rows.forEach(row -> follow(row, 0, 0, 0, 0));
       }
-      Entries run = runs.poll();
+      ColumnEntries run = runs.poll();
       if (run != null && isOutput) {
         tally(column).add(run);
       }
@@ -107,7 +107,7 @@ abstract class NestedRows implements StoredRows {
     /** From the node above {@code path[step]}, which lies in {@code lists} lists and maps. */
     private void follow(Object node, int step, int rep, int def, int lists) {
       if (step == path.size()) {
-        Entries run = addEntry(rep, def);
+        ColumnEntries run = addEntry(rep, def);
         addValue(node, run.plain);
         run.present++;
       } else if (path.get(step).isRepetition(Repetition.REPEATED)) {
@@ -129,11 +129,11 @@ abstract class NestedRows implements StoredRows {
       }
     }
 
-    private Entries addEntry(int rep, int def) {
+    private ColumnEntries addEntry(int rep, int def) {
       if (runs.isEmpty() || runs.getLast().count == runs.getLast().capacity()) {
-        runs.add(new Entries(descriptor, Math.max(64, rows.size())));
+        runs.add(new ColumnEntries(descriptor, Math.max(64, rows.size())));
       }
-      Entries run = runs.getLast();
+      ColumnEntries run = runs.getLast();
       if (run.reps.length > 0) {
         run.reps[run.count] = rep;
       }

@@ -150,7 +150,7 @@ final class OrcRows extends NestedRows {
       // Iceberg's ORC files have no finer timestamps.
       Instant time = times.asScratchTimestamp(row).toInstant();
       if (time.getNano() % 1000 != 0) {
-        throw Rejection.of("a timestamp has digits finer than a microsecond");
+        throw GateRejection.of("a timestamp has digits finer than a microsecond");
       }
       out.add(
           BigDecimal.valueOf(time.getEpochSecond(), -6)

@@ -2,7 +2,7 @@ package io.sinter.verify.read;
 
 import com.dynatrace.hash4j.hashing.HashStream64;
 import com.dynatrace.hash4j.hashing.Hashing;
-import io.sinter.format.parquet.read.Pages;
+import io.sinter.format.parquet.read.ChunkPages;
 import io.sinter.format.parquet.read.ParquetFile;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -32,7 +32,7 @@ final class ParquetRows implements StoredRows {
   private final Role role;
   private final Iterator<RowGroup> rowGroups;
   private final Map<Long, ColumnIndex> indexes;
-  private final Map<Integer, Tally> totals = new HashMap<>();
+  private final Map<Integer, ColumnTally> totals = new HashMap<>();
 
   ParquetRows(ParquetFile file, Role role) throws IOException {
     this.file = file;
@@ -47,8 +47,9 @@ final class ParquetRows implements StoredRows {
   }
 
   @Override
-  public Tally tally(int column) {
-    return totals.computeIfAbsent(column, each -> new Tally(file.column(each).getPrimitiveType()));
+  public ColumnTally tally(int column) {
+    return totals.computeIfAbsent(
+        column, each -> new ColumnTally(file.column(each).getPrimitiveType()));
   }
 
   @Override
@@ -57,7 +58,7 @@ final class ParquetRows implements StoredRows {
       return null;
     }
     RowGroup group = rowGroups.next();
-    List<Pages> chunks = file.pages(group, columns);
+    List<ChunkPages> chunks = file.pages(group, columns);
     List<EntryReader> readers = new ArrayList<>(columns.size());
     for (int i = 0; i < columns.size(); i++) {
       readers.add(reader(group, columns.get(i), chunks.get(i)));
@@ -65,25 +66,25 @@ final class ParquetRows implements StoredRows {
     return new Part(group.num_rows, readers);
   }
 
-  private EntryReader reader(RowGroup group, int index, Pages pages) throws IOException {
+  private EntryReader reader(RowGroup group, int index, ChunkPages pages) throws IOException {
     ColumnDescriptor column = file.column(index);
     ColumnMetaData meta = pages.metadata();
-    boolean bulk = BulkEntries.canRead(column, meta.encodings);
+    boolean bulk = BulkEntryReader.canRead(column, meta.encodings);
     if (role == Role.OUTPUT) {
       ColumnIndex pageBounds = indexes.get(group.columns.get(index).column_index_offset);
       return bulk
-          ? new OutputChunk(index, meta, pageBounds, new BulkEntries(column, pages))
+          ? new OutputChunk(index, meta, pageBounds, new BulkEntryReader(column, pages))
           : new OutputChunk(index, meta, null, library(index, pages));
     }
-    if (!bulk || !Tally.canOrder(column.getPrimitiveType()) || !canVouch(meta)) {
+    if (!bulk || !ColumnTally.canOrder(column.getPrimitiveType()) || !canVouch(meta)) {
       return library(index, pages);
     }
-    EntryReader entries = new BulkEntries(column, pages);
+    EntryReader entries = new BulkEntryReader(column, pages);
     return role == Role.INPUT_AGAIN ? entries : new InputChunk(group, index, entries);
   }
 
-  private EntryReader library(int column, Pages pages) throws IOException {
-    return new LibraryEntries(file.column(column), pages, file.createdBy());
+  private EntryReader library(int column, ChunkPages pages) throws IOException {
+    return new LibraryEntryReader(file.column(column), pages, file.createdBy());
   }
 
   private static boolean canVouch(ColumnMetaData meta) {
@@ -102,18 +103,18 @@ final class ParquetRows implements StoredRows {
     private final RowGroup group;
     private final int column;
     private final EntryReader entries;
-    private @Nullable Tally found;
+    private @Nullable ColumnTally found;
 
     InputChunk(RowGroup group, int column, EntryReader entries) {
       this.group = group;
       this.column = column;
       this.entries = entries;
-      this.found = new Tally(file.column(column).getPrimitiveType());
+      this.found = new ColumnTally(file.column(column).getPrimitiveType());
     }
 
     @Override
-    public @Nullable Entries read() throws IOException {
-      Entries run = entries.read();
+    public @Nullable ColumnEntries read() throws IOException {
+      ColumnEntries run = entries.read();
       if (found != null && run != null) {
         found.add(run);
       } else if (found != null) {
@@ -125,7 +126,7 @@ final class ParquetRows implements StoredRows {
       return run;
     }
 
-    private boolean agrees(Tally tally, Statistics claimed) {
+    private boolean agrees(ColumnTally tally, Statistics claimed) {
       try {
         return tally.nulls() == claimed.null_count
             && (tally.nulls() == tally.entries()
@@ -137,10 +138,10 @@ final class ParquetRows implements StoredRows {
 
     /** Writers have got statistics wrong, so a disagreement alone proves nothing. */
     private void askLibrary() throws IOException {
-      List<Pages> twice = file.pages(group, List.of(column, column));
-      if (checksum(new BulkEntries(file.column(column), twice.get(0)))
+      List<ChunkPages> twice = file.pages(group, List.of(column, column));
+      if (checksum(new BulkEntryReader(file.column(column), twice.get(0)))
           != checksum(library(column, twice.get(1)))) {
-        throw Rejection.of(
+        throw GateRejection.of(
             "Parquet's own reader decodes an input's " + name(column) + " otherwise");
       }
     }
@@ -148,7 +149,7 @@ final class ParquetRows implements StoredRows {
     private long checksum(EntryReader reader) throws IOException {
       int max = file.column(column).getMaxDefinitionLevel();
       HashStream64 sum = Hashing.komihash5_0().hashStream();
-      for (Entries run = reader.read(); run != null; run = reader.read()) {
+      for (ColumnEntries run = reader.read(); run != null; run = reader.read()) {
         DecodedValues values = run.dictionary == null ? run.plain : run.dictionary;
         for (int i = 0, value = 0; i < run.count; i++) {
           int def = run.present == run.count ? max : run.defs[i];
@@ -174,8 +175,8 @@ final class ParquetRows implements StoredRows {
     private final @Nullable ColumnIndex pageBounds;
     private final EntryReader entries;
     private final PrimitiveType type;
-    private final Tally chunk;
-    private Tally page;
+    private final ColumnTally chunk;
+    private ColumnTally page;
     private int pages;
     private boolean ended;
 
@@ -186,13 +187,13 @@ final class ParquetRows implements StoredRows {
       this.pageBounds = pageBounds;
       this.entries = entries;
       this.type = file.column(column).getPrimitiveType();
-      this.chunk = new Tally(type);
-      this.page = new Tally(type);
+      this.chunk = new ColumnTally(type);
+      this.page = new ColumnTally(type);
     }
 
     @Override
-    public @Nullable Entries read() throws IOException {
-      Entries run = entries.read();
+    public @Nullable ColumnEntries read() throws IOException {
+      ColumnEntries run = entries.read();
       if (run != null) {
         page.add(run);
         if (run.endsPage) {
@@ -223,7 +224,7 @@ final class ParquetRows implements StoredRows {
       }
       pages++;
       chunk.add(page);
-      page = new Tally(type);
+      page = new ColumnTally(type);
     }
 
     private void endChunk() {
@@ -240,7 +241,7 @@ final class ParquetRows implements StoredRows {
 
     private void require(boolean holds, String where) {
       if (!holds) {
-        throw Rejection.of(
+        throw GateRejection.of(
             "an output's %s has wrong statistics for column %s".formatted(where, name(column)));
       }
     }

@@ -1,6 +1,6 @@
 package io.sinter.verify.read;
 
-import io.sinter.format.fetch.Fetched;
+import io.sinter.format.fetch.FetchedFile;
 import io.sinter.format.orc.OrcBatches;
 import io.sinter.format.parquet.read.ParquetOpener;
 import java.io.Closeable;
@@ -27,17 +27,17 @@ interface StoredRows extends Closeable {
     OUTPUT
   }
 
-  static StoredRows open(FileFormat format, Fetched file, ParquetOpener parquet, Role role)
+  static StoredRows open(FileFormat format, FetchedFile file, ParquetOpener parquet, Role role)
       throws IOException {
     return switch (format) {
       case PARQUET -> new ParquetRows(parquet.open(file), role);
       case AVRO -> {
         InputStream in = file.input().newStream();
-        yield Fetched.orClose(in, () -> new AvroRows(in, role == Role.OUTPUT));
+        yield FetchedFile.orClose(in, () -> new AvroRows(in, role == Role.OUTPUT));
       }
       case ORC -> {
         OrcBatches batches = new OrcBatches(file.input());
-        yield Fetched.orClose(batches, () -> new OrcRows(batches, role == Role.OUTPUT));
+        yield FetchedFile.orClose(batches, () -> new OrcRows(batches, role == Role.OUTPUT));
       }
       default -> throw new IllegalArgumentException("Format " + format + " has no rows");
     };
@@ -53,5 +53,5 @@ interface StoredRows extends Closeable {
   @Nullable Part next(List<Integer> columns) throws IOException;
 
   /** What a column of an output held, once the file has been read. */
-  Tally tally(int column);
+  ColumnTally tally(int column);
 }

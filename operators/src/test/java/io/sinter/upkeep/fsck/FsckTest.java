@@ -1,16 +1,16 @@
 package io.sinter.upkeep.fsck;
 
 import static io.sinter.testing.TestTable.idIn;
-import static io.sinter.upkeep.Fixtures.path;
+import static io.sinter.upkeep.UpkeepFixtures.path;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
-import io.sinter.format.check.Finding;
-import io.sinter.format.check.Finding.Fault;
+import io.sinter.format.check.FileFinding;
+import io.sinter.format.check.FileFinding.Fault;
 import io.sinter.testing.Position;
 import io.sinter.testing.TestTable;
-import io.sinter.upkeep.Fixtures;
+import io.sinter.upkeep.UpkeepFixtures;
 import io.sinter.upkeep.vacuum.Vacuum;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -36,12 +36,13 @@ class FsckTest {
   @TempDir Path directory;
 
   private static Fsck.Result check(TestTable table, String... files) {
-    return Fsck.run(Fixtures.now(table), new Fsck.Options(false, List.of(files), false, false));
+    return Fsck.run(
+        UpkeepFixtures.now(table), new Fsck.Options(false, List.of(files), false, false));
   }
 
   private static Fsck.Result repair(TestTable table, boolean dropDeletes, String... files) {
     return Fsck.run(
-        Fixtures.now(table), new Fsck.Options(true, List.of(files), dropDeletes, false));
+        UpkeepFixtures.now(table), new Fsck.Options(true, List.of(files), dropDeletes, false));
   }
 
   private static DataFile append(TestTable table, long id) {
@@ -67,10 +68,10 @@ class FsckTest {
 
     assertThat(check(table, named).findings())
         .extracting(
-            Finding::fault,
+            FileFinding::fault,
             finding -> path(finding.file()),
-            Finding::partition,
-            Finding::rowsAtRisk)
+            FileFinding::partition,
+            FileFinding::rowsAtRisk)
         .containsExactlyInAnyOrder(
             tuple(Fault.MISSING, files.get(0), "region=us", 1L),
             tuple(Fault.TRUNCATED, files.get(1), "region=eu", 1L),
@@ -84,7 +85,7 @@ class FsckTest {
     assertThat(table.snapshot().operation()).isNotEqualTo("replace");
     assertThat(repair(table, false, named).snapshotId()).isNull();
     Vacuum.run(
-        Fixtures.after(Duration.ofDays(9), table),
+        UpkeepFixtures.after(Duration.ofDays(9), table),
         new Vacuum.Options(null, Duration.ofDays(1), true, 100, false, false));
     assertThat(table.filesOnDisk()).filteredOn(file -> file.startsWith(result.backup())).hasSize(4);
     assertThatThrownBy(() -> check(table, "/no/such.parquet"))
@@ -109,7 +110,9 @@ class FsckTest {
     Fsck.Result result = repair(table, false);
 
     assertThat(table.dataFiles()).extracting(DataFile::location).containsExactly(file.location());
-    assertThat(result.remaining()).extracting(Finding::fault).containsExactly(Fault.INCONSISTENT);
+    assertThat(result.remaining())
+        .extracting(FileFinding::fault)
+        .containsExactly(Fault.INCONSISTENT);
     assertThat(result.warnings()).singleElement().asString().contains("--file");
   }
 
@@ -142,7 +145,7 @@ class FsckTest {
     Fsck.Result result = repair(table, false);
 
     assertThat(result.findings())
-        .extracting(Finding::fault)
+        .extracting(FileFinding::fault)
         .containsExactly(Fault.LISTED_TWICE, Fault.LISTED_TWICE);
     assertThat(result.remaining()).isEmpty();
     assertThat(table.head().ids()).containsExactly(0L, 3L, 4L, 5L, 6L, 7L);
@@ -166,7 +169,7 @@ class FsckTest {
     Fsck.Result result = repair(table, false);
 
     assertThat(result.findings())
-        .extracting(Finding::fault, Finding::rowsAtRisk)
+        .extracting(FileFinding::fault, FileFinding::rowsAtRisk)
         .containsExactly(tuple(Fault.TWO_VECTORS, 5L));
     assertThat(table.head().ids()).containsExactly(0L, 2L, 4L);
   }
@@ -181,7 +184,7 @@ class FsckTest {
     Fsck.Result result = repair(table, true);
 
     assertThat(result.remaining())
-        .extracting(Finding::holds, Finding::rowsAtRisk)
+        .extracting(FileFinding::holds, FileFinding::rowsAtRisk)
         .containsExactly(tuple("metadata", 3L), tuple("data", 1L));
     assertThat(result.snapshotId()).isNull();
   }

@@ -1,20 +1,20 @@
 package io.sinter.upkeep.retention;
 
 import static io.sinter.testing.TestTable.idIn;
-import static io.sinter.upkeep.Fixtures.after;
-import static io.sinter.upkeep.Fixtures.path;
-import static io.sinter.upkeep.Fixtures.snapshots;
+import static io.sinter.upkeep.UpkeepFixtures.after;
+import static io.sinter.upkeep.UpkeepFixtures.path;
+import static io.sinter.upkeep.UpkeepFixtures.snapshots;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
-import io.sinter.options.Settings;
-import io.sinter.schedule.Services;
-import io.sinter.schedule.request.Goal;
+import io.sinter.options.JobSettings;
+import io.sinter.schedule.StageServices;
+import io.sinter.schedule.request.CompactionRequest;
 import io.sinter.testing.InThread;
 import io.sinter.testing.TestTable;
-import io.sinter.upkeep.Fixtures;
-import io.sinter.upkeep.manifests.Checkpoint;
-import io.sinter.upkeep.vacuum.Expiry;
+import io.sinter.upkeep.UpkeepFixtures;
+import io.sinter.upkeep.manifests.ManifestRewrite;
+import io.sinter.upkeep.vacuum.SnapshotExpiry;
 import io.sinter.upkeep.vacuum.Vacuum;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -95,13 +95,16 @@ class NewestStatisticsTest {
 
   private void compact() {
     InThread.pursue(
-        Fixtures.TABLES.handle(table.name()), Settings.NONE, Goal.COMPACT, Services.SHARED);
+        UpkeepFixtures.TABLES.handle(table.name()),
+        JobSettings.NONE,
+        CompactionRequest.COMPACT,
+        StageServices.SHARED);
   }
 
   private Vacuum.Result vacuum(int days, boolean dryRun) {
     return Vacuum.run(
         after(Duration.ofDays(days), table),
-        new Vacuum.Options(null, Expiry.WRITER_RETENTION, true, 1000, false, dryRun));
+        new Vacuum.Options(null, SnapshotExpiry.WRITER_RETENTION, true, 1000, false, dryRun));
   }
 
   @Test
@@ -182,7 +185,7 @@ class NewestStatisticsTest {
   void theBoundsOfRemovedFilesAreNotHeldForEver() throws IOException {
     table.table().newDelete().deleteFile(small).commit();
     analysePartitions();
-    Checkpoint.dropRemovedEntries(Fixtures.now(table), Settings.NONE);
+    ManifestRewrite.dropRemovedEntries(UpkeepFixtures.now(table), JobSettings.NONE);
 
     assertThat(vacuum(10, false).warnings()).hasSize(1);
     vacuum(31, false);
@@ -201,7 +204,7 @@ class NewestStatisticsTest {
     vacuum(10, false);
     assertThat(snapshots(table)).containsExactly(analysed, head());
 
-    new Expiry(Fixtures.now(table)).expire(analysed).run();
+    new SnapshotExpiry(UpkeepFixtures.now(table)).expire(analysed).run();
     assertThat(snapshots(table)).containsExactly(head());
   }
 

@@ -1,14 +1,14 @@
 package io.sinter.upkeep.retention;
 
-import static io.sinter.upkeep.Fixtures.after;
+import static io.sinter.upkeep.UpkeepFixtures.after;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.sinter.testing.TestTable;
-import io.sinter.upkeep.Fixtures;
+import io.sinter.upkeep.UpkeepFixtures;
 import io.sinter.upkeep.restore.Restore;
-import io.sinter.upkeep.vacuum.Expiry;
-import io.sinter.upkeep.vacuum.Holders;
+import io.sinter.upkeep.vacuum.SnapshotExpiry;
+import io.sinter.upkeep.vacuum.SnapshotHolders;
 import io.sinter.upkeep.vacuum.Vacuum;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -84,7 +84,7 @@ class StreamingWritersTest {
   private Vacuum.Result vacuum(int days) {
     return Vacuum.run(
         after(Duration.ofDays(days), table),
-        new Vacuum.Options(null, Expiry.WRITER_RETENTION, true, 1000, false, false));
+        new Vacuum.Options(null, SnapshotExpiry.WRITER_RETENTION, true, 1000, false, false));
   }
 
   @ParameterizedTest(name = "{0}")
@@ -159,7 +159,7 @@ class StreamingWritersTest {
 
     assertThat(history("main")).isEqualTo("s2 -");
     assertThat(history("side")).isEqualTo("k2 -");
-    assertThat(Holders.of(table.view().metadata(), Instant.now()))
+    assertThat(SnapshotHolders.of(table.view().metadata(), Instant.now()))
         .containsOnlyKeys("Kafka Connect sink control.connect-k", "Spark query s")
         .containsEntry("Spark query s", Set.of(spark, head));
   }
@@ -171,9 +171,9 @@ class StreamingWritersTest {
     long middle = commit("main", word + " -");
     commit("main", "-");
 
-    assertThatThrownBy(() -> new Expiry(Fixtures.now(table)).expire(middle).run())
+    assertThatThrownBy(() -> new SnapshotExpiry(UpkeepFixtures.now(table)).expire(middle).run())
         .hasMessage("Cannot expire snapshot %d: %s needs it to restore", middle, writer);
-    assertThat(Restore.run(Fixtures.now(table), String.valueOf(start), null, true).warnings())
+    assertThat(Restore.run(UpkeepFixtures.now(table), String.valueOf(start), null, true).warnings())
         .singleElement()
         .asString()
         .endsWith("Stop " + writer + ", and rewind its source");

@@ -1,14 +1,14 @@
 package io.sinter.upkeep.vacuum;
 
-import static io.sinter.upkeep.Fixtures.after;
-import static io.sinter.upkeep.Fixtures.path;
+import static io.sinter.upkeep.UpkeepFixtures.after;
+import static io.sinter.upkeep.UpkeepFixtures.path;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sinter.format.Outputs;
+import io.sinter.format.OutputFiles;
 import io.sinter.testing.TableBuilder;
 import io.sinter.testing.TestTable;
-import io.sinter.upkeep.Fixtures;
-import io.sinter.upkeep.register.Drop;
+import io.sinter.upkeep.UpkeepFixtures;
+import io.sinter.upkeep.register.DropTable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -63,7 +63,7 @@ class OtherFilesTest {
   private List<Path> write(List<String> names) throws IOException {
     List<Path> files = new ArrayList<>();
     for (String name : names) {
-      files.add(Fixtures.write(home.resolve(name)));
+      files.add(UpkeepFixtures.write(home.resolve(name)));
     }
     return files;
   }
@@ -72,7 +72,7 @@ class OtherFilesTest {
   private List<Path> abandon(TestTable table) throws IOException {
     List<String> names = new ArrayList<>();
     DataFile data = table.files().data(table.rows(8, 9, "lost")).get(0);
-    Outputs outputs = new Outputs(table.view(), "plan");
+    OutputFiles outputs = new OutputFiles(table.view(), "plan");
     names.add(outputs.scratch().location());
     for (FileFormat format : List.of(FileFormat.ORC, FileFormat.AVRO, FileFormat.PUFFIN)) {
       names.add(outputs.beside(data, format).location());
@@ -95,7 +95,7 @@ class OtherFilesTest {
   private Vacuum.Result vacuum(TestTable table, Duration wait, Duration retention) {
     return Vacuum.run(
         after(wait, table),
-        new Vacuum.Options(retention, Expiry.WRITER_RETENTION, true, 1000, true, false));
+        new Vacuum.Options(retention, SnapshotExpiry.WRITER_RETENTION, true, 1000, true, false));
   }
 
   @ParameterizedTest
@@ -142,7 +142,8 @@ class OtherFilesTest {
   void aForcedRunSparesACompactionsOutputWhoseNameStartsWithAHash() throws IOException {
     TestTable table =
         create("write.object-storage.enabled=true write.object-storage.partitioned-paths=false");
-    Path scratch = Fixtures.write(path(new Outputs(table.view(), "plan").scratch().location()));
+    Path scratch =
+        UpkeepFixtures.write(path(new OutputFiles(table.view(), "plan").scratch().location()));
 
     vacuum(table, Duration.ofHours(2), Duration.ZERO);
 
@@ -153,7 +154,8 @@ class OtherFilesTest {
   void aSearchOfOneDirectoryLeavesThemToo() throws IOException {
     TestTable table = create("comment=plain");
     write(OTHERS);
-    Orphans orphans = new Orphans(after(Duration.ofDays(10), table)).location(home + "/exports");
+    OrphanFiles orphans =
+        new OrphanFiles(after(Duration.ofDays(10), table)).location(home + "/exports");
 
     assertThat(orphans.run()).isEmpty();
     assertThat(orphans.otherFiles()).isEqualTo(2);
@@ -166,10 +168,10 @@ class OtherFilesTest {
     abandon(table);
     List<Path> own = write(List.of("_fsck/1/a.parquet", "data/.gone.parquet.crc"));
     List<Path> others = write(OTHERS);
-    Path checksum = Fixtures.write(home.resolve("checkpoint/.metadata.crc"));
+    Path checksum = UpkeepFixtures.write(home.resolve("checkpoint/.metadata.crc"));
     Path empty = Files.createDirectories(home.resolve("flink/shared"));
 
-    Drop.Result result = Drop.run(Fixtures.TABLES, table.name(), true, false);
+    DropTable.Result result = DropTable.run(UpkeepFixtures.TABLES, table.name(), true, false);
 
     assertThat(result.warnings()).singleElement().asString().startsWith("Left 16 files");
     assertThat(table.filesOnDisk()).map(Path::of).containsExactlyInAnyOrderElementsOf(others);

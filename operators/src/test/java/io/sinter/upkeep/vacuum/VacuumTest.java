@@ -1,25 +1,25 @@
 package io.sinter.upkeep.vacuum;
 
 import static io.sinter.testing.TestTable.idIn;
-import static io.sinter.upkeep.Fixtures.after;
-import static io.sinter.upkeep.Fixtures.path;
-import static io.sinter.upkeep.Fixtures.snapshots;
-import static io.sinter.upkeep.Fixtures.write;
+import static io.sinter.upkeep.UpkeepFixtures.after;
+import static io.sinter.upkeep.UpkeepFixtures.path;
+import static io.sinter.upkeep.UpkeepFixtures.snapshots;
+import static io.sinter.upkeep.UpkeepFixtures.write;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.sinter.catalog.Backoff;
 import io.sinter.catalog.TableName;
 import io.sinter.error.SinterException;
-import io.sinter.format.Outputs;
-import io.sinter.io.Overlap;
-import io.sinter.snapshot.Manifests;
+import io.sinter.format.OutputFiles;
+import io.sinter.io.IoParallelism;
+import io.sinter.snapshot.ManifestCache;
 import io.sinter.testing.HookedOperations;
 import io.sinter.testing.TestTable;
-import io.sinter.upkeep.Fixtures;
-import io.sinter.upkeep.Target;
+import io.sinter.upkeep.UpkeepFixtures;
+import io.sinter.upkeep.UpkeepTarget;
+import io.sinter.upkeep.files.FileDeleter;
 import io.sinter.upkeep.files.FileKind;
-import io.sinter.upkeep.files.Sweeper;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -66,7 +66,7 @@ class VacuumTest {
 
   private static Vacuum.Options options(Duration retention, boolean dryRun) {
     return new Vacuum.Options(
-        retention, Expiry.WRITER_RETENTION, true, 1000, retention != null, dryRun);
+        retention, SnapshotExpiry.WRITER_RETENTION, true, 1000, retention != null, dryRun);
   }
 
   private Vacuum.Result vacuum() {
@@ -130,10 +130,10 @@ class VacuumTest {
     Thread.sleep(5);
     Instant cutoff = Instant.now();
     compact();
-    Target aWeekOn =
-        new Target(
-            Fixtures.TABLES.handle(table.name()),
-            new Manifests(Overlap.NONE),
+    UpkeepTarget aWeekOn =
+        new UpkeepTarget(
+            UpkeepFixtures.TABLES.handle(table.name()),
+            new ManifestCache(IoParallelism.NONE),
             () -> cutoff.plus(Vacuum.RETENTION),
             Backoff.NONE);
 
@@ -206,10 +206,10 @@ class VacuumTest {
     append(5);
     List<String> deleted = new ArrayList<>();
 
-    Expiry.Result result =
-        new Expiry(Fixtures.now(table))
+    SnapshotExpiry.Result result =
+        new SnapshotExpiry(UpkeepFixtures.now(table))
             .expire(middle)
-            .deleteWith(new Sweeper(deleted::add, null))
+            .deleteWith(new FileDeleter(deleted::add, null))
             .run();
 
     assertThat(result.snapshots()).containsExactly(middle);
@@ -218,7 +218,10 @@ class VacuumTest {
         .allMatch(each -> Files.exists(path(each)));
     assertThat(table.at(first).ids()).hasSize(5);
     assertThatThrownBy(
-            () -> new Expiry(Fixtures.now(table)).expire(table.snapshot().snapshotId()).run())
+            () ->
+                new SnapshotExpiry(UpkeepFixtures.now(table))
+                    .expire(table.snapshot().snapshotId())
+                    .run())
         .hasMessageContaining("it is what 'main' points at");
   }
 
@@ -269,7 +272,7 @@ class VacuumTest {
     Path output =
         write(
             path(
-                new Outputs(Fixtures.now(table).table().refresh(), "plan")
+                new OutputFiles(UpkeepFixtures.now(table).table().refresh(), "plan")
                     .beside(append(5), FileFormat.PARQUET)
                     .location()));
     Path list = write(directory.resolve("t/metadata/snap-1-1-a.avro"));
@@ -376,8 +379,9 @@ class VacuumTest {
   void refusesACopy() throws IOException {
     append(0);
     FileUtils.copyDirectory(directory.resolve("t").toFile(), directory.resolve("copy").toFile());
-    Target copy =
-        Fixtures.target(LATER, Fixtures.TABLES.handle(new TableName(directory + "/copy")));
+    UpkeepTarget copy =
+        UpkeepFixtures.target(
+            LATER, UpkeepFixtures.TABLES.handle(new TableName(directory + "/copy")));
     assertRefused("A copied table", () -> Vacuum.run(copy, DEFAULTS));
   }
 
@@ -416,7 +420,7 @@ class VacuumTest {
     compact();
 
     Vacuum.run(
-        Fixtures.racing(
+        UpkeepFixtures.racing(
             LATER, table, () -> table.table().manageSnapshots().createTag("late", first).commit()),
         DEFAULTS);
 
@@ -433,7 +437,8 @@ class VacuumTest {
           throw new CommitStateUnknownException(new IOException("No reply"));
         };
     assertRefused(
-        "Cannot tell whether", () -> Vacuum.run(Fixtures.hooked(LATER, table, silent), DEFAULTS));
+        "Cannot tell whether",
+        () -> Vacuum.run(UpkeepFixtures.hooked(LATER, table, silent), DEFAULTS));
 
     Set<String> before = table.filesOnDisk();
     HookedOperations.Hook switchedOff =
@@ -441,7 +446,7 @@ class VacuumTest {
           swap.run();
           table.table().updateProperties().set("gc.enabled", "false").commit();
         };
-    assertThatThrownBy(() -> Vacuum.run(Fixtures.hooked(LATER, table, switchedOff), DEFAULTS))
+    assertThatThrownBy(() -> Vacuum.run(UpkeepFixtures.hooked(LATER, table, switchedOff), DEFAULTS))
         .hasMessageContaining("gc.enabled");
     assertThat(table.filesOnDisk()).containsAll(before);
   }
@@ -454,7 +459,7 @@ class VacuumTest {
     table.table().updateSpec().addField("id").commit();
     table.upsert(table.rows(0, 1, "new"));
 
-    new Expiry(after(LATER, table)).cleanMetadata(true).run();
+    new SnapshotExpiry(after(LATER, table)).cleanMetadata(true).run();
 
     assertThat(table.table().specs()).containsOnlyKeys(0, 2);
     assertThat(table.table().schemas()).hasSize(2);

@@ -1,8 +1,8 @@
 package io.sinter.cli.commands.upkeep;
 
 import io.sinter.Internal;
-import io.sinter.cli.config.Context;
-import io.sinter.upkeep.manifests.Checkpoint;
+import io.sinter.cli.config.CommandContext;
+import io.sinter.upkeep.manifests.ManifestRewrite;
 import picocli.CommandLine.Command;
 
 @Command(
@@ -11,8 +11,8 @@ import picocli.CommandLine.Command;
 @Internal
 public final class CheckpointCommand extends UpkeepCommand {
   @Override
-  public int run(Context context) {
-    Checkpoint checkpoint = new Checkpoint(target(context)).settings(context.settings());
+  public int run(CommandContext context) {
+    ManifestRewrite checkpoint = new ManifestRewrite(target(context)).settings(context.settings());
     return print(dryRun ? checkpoint.plan() : checkpoint.run(), context.console());
   }
 }

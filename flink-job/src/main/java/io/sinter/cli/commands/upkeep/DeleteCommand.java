@@ -1,8 +1,8 @@
 package io.sinter.cli.commands.upkeep;
 
 import io.sinter.Internal;
-import io.sinter.cli.config.Context;
-import io.sinter.upkeep.delete.Delete;
+import io.sinter.cli.config.CommandContext;
+import io.sinter.upkeep.delete.DeleteRows;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -18,7 +18,7 @@ public final class DeleteCommand extends UpkeepCommand {
   @Nullable String where;
 
   @Override
-  public int run(Context context) {
-    return print(Delete.run(target(context), where, dryRun), context.console());
+  public int run(CommandContext context) {
+    return print(DeleteRows.run(target(context), where, dryRun), context.console());
   }
 }

@@ -2,9 +2,9 @@ package io.sinter.cli.commands.upkeep;
 
 import io.sinter.Internal;
 import io.sinter.catalog.TableName;
-import io.sinter.cli.config.Context;
+import io.sinter.cli.config.CommandContext;
 import io.sinter.error.SinterException;
-import io.sinter.upkeep.register.Drop;
+import io.sinter.upkeep.register.DropTable;
 import org.apache.commons.lang3.StringUtils;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -21,16 +21,16 @@ public final class DropCommand extends UpkeepCommand {
   boolean yes;
 
   @Override
-  public int run(Context context) {
+  public int run(CommandContext context) {
     TableName name = context.table(table);
     if (!yes && !dryRun) {
-      confirm(Drop.run(context.tables(), name, purge, true));
+      confirm(DropTable.run(context.tables(), name, purge, true));
     }
-    return print(Drop.run(context.tables(), name, purge, dryRun), context.console());
+    return print(DropTable.run(context.tables(), name, purge, dryRun), context.console());
   }
 
   @SuppressWarnings("SystemConsoleNull") // Without a terminal, later JDKs read no "yes" either.
-  private void confirm(Drop.Result plan) {
+  private void confirm(DropTable.Result plan) {
     var terminal = System.console();
     if (terminal == null || json) {
       throw SinterException.badInput("Cannot drop " + plan.table() + " without asking: add --yes");

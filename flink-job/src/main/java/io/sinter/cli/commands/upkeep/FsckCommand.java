@@ -1,8 +1,8 @@
 package io.sinter.cli.commands.upkeep;
 
 import io.sinter.Internal;
-import io.sinter.cli.config.Context;
-import io.sinter.upkeep.Target;
+import io.sinter.cli.config.CommandContext;
+import io.sinter.upkeep.UpkeepTarget;
 import io.sinter.upkeep.fsck.Fsck;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,9 +31,9 @@ public final class FsckCommand extends UpkeepCommand {
   boolean dropDeletes;
 
   @Override
-  public int run(Context context) {
-    Target target =
-        Target.open(
+  public int run(CommandContext context) {
+    UpkeepTarget target =
+        UpkeepTarget.open(
             context.tables(), context.table(table), repair && !dryRun, context.console()::warn);
     Fsck.Result result = Fsck.run(target, new Fsck.Options(repair, files, dropDeletes, dryRun));
     print(result, context.console());

@@ -2,9 +2,9 @@ package io.sinter.cli.commands.upkeep;
 
 import io.sinter.Internal;
 import io.sinter.catalog.TableName;
-import io.sinter.cli.config.Context;
+import io.sinter.cli.config.CommandContext;
 import io.sinter.cli.config.EmbeddedCatalog;
-import io.sinter.upkeep.register.Registration;
+import io.sinter.upkeep.register.RegisterTable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
@@ -18,11 +18,11 @@ public final class RegisterCommand extends UpkeepCommand {
   String location;
 
   @Override
-  public int run(Context context) {
+  public int run(CommandContext context) {
     TableName name = TableName.parse(table);
     if (!name.isPath()) {
       EmbeddedCatalog.prepare(context.catalog());
     }
-    return print(Registration.run(context.tables(), name, location, dryRun), context.console());
+    return print(RegisterTable.run(context.tables(), name, location, dryRun), context.console());
   }
 }

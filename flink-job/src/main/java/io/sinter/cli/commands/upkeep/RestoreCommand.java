@@ -1,7 +1,7 @@
 package io.sinter.cli.commands.upkeep;
 
 import io.sinter.Internal;
-import io.sinter.cli.config.Context;
+import io.sinter.cli.config.CommandContext;
 import io.sinter.upkeep.restore.Restore;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -23,7 +23,7 @@ public final class RestoreCommand extends UpkeepCommand {
   @Nullable String timestamp;
 
   @Override
-  public int run(Context context) {
+  public int run(CommandContext context) {
     return print(Restore.run(target(context), version, timestamp, dryRun), context.console());
   }
 }

@@ -2,11 +2,11 @@ package io.sinter.cli.commands.upkeep;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sinter.cli.commands.CatalogCommand;
-import io.sinter.cli.config.Context;
-import io.sinter.cli.output.Console;
-import io.sinter.cli.output.Trees;
-import io.sinter.upkeep.Described;
-import io.sinter.upkeep.Target;
+import io.sinter.cli.config.CommandContext;
+import io.sinter.cli.output.CommandOutput;
+import io.sinter.cli.output.JsonTrees;
+import io.sinter.upkeep.UpkeepResult;
+import io.sinter.upkeep.UpkeepTarget;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -22,12 +22,13 @@ abstract class UpkeepCommand extends CatalogCommand {
   boolean dryRun;
 
   /** The table, for a command that commits to it unless this is a dry run. */
-  Target target(Context context) {
-    return Target.open(context.tables(), context.table(table), !dryRun, context.console()::warn);
+  UpkeepTarget target(CommandContext context) {
+    return UpkeepTarget.open(
+        context.tables(), context.table(table), !dryRun, context.console()::warn);
   }
 
-  static int print(Described result, Console console) {
+  static int print(UpkeepResult result, CommandOutput console) {
     result.warnings().forEach(console::warn);
-    return console.result((ObjectNode) Trees.of(result), result.describe().lines().toList());
+    return console.result((ObjectNode) JsonTrees.of(result), result.describe().lines().toList());
   }
 }

@@ -1,8 +1,8 @@
 package io.sinter.cli.commands.upkeep;
 
 import io.sinter.Internal;
-import io.sinter.cli.config.Context;
-import io.sinter.upkeep.vacuum.Expiry;
+import io.sinter.cli.config.CommandContext;
+import io.sinter.upkeep.vacuum.SnapshotExpiry;
 import io.sinter.upkeep.vacuum.Vacuum;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -44,11 +44,11 @@ public final class VacuumCommand extends UpkeepCommand {
   boolean force;
 
   @Override
-  public int run(Context context) {
+  public int run(CommandContext context) {
     Vacuum.Options limits =
         new Vacuum.Options(
             retainHours == null ? null : Vacuum.hours(retainHours),
-            writerHours == null ? Expiry.WRITER_RETENTION : Vacuum.hours(writerHours),
+            writerHours == null ? SnapshotExpiry.WRITER_RETENTION : Vacuum.hours(writerHours),
             !noOrphans,
             maxDeletes,
             force,

@@ -1,6 +1,6 @@
 package io.sinter.format.parquet.read;
 
-import io.sinter.format.fetch.Fetched;
+import io.sinter.format.fetch.FetchedFile;
 import io.sinter.format.fetch.ReadAhead;
 import java.io.EOFException;
 import java.io.IOException;
@@ -66,7 +66,7 @@ final class ChunkStream extends InputStream {
   }
 
   /** Starts to fetch the chunks of a row group. Small neighbours share a request. */
-  static List<ChunkStream> open(Fetched file, ReadAhead reads, List<Extent> extents) {
+  static List<ChunkStream> open(FetchedFile file, ReadAhead reads, List<Extent> extents) {
     int share = ROW_GROUP_BYTES / Math.max(1, extents.size());
     int blockSize = Math.max(MIN_BLOCK, Math.min(MAX_BLOCK, share));
     Ranges ranges = (start, size) -> reads.start(() -> file.read(start, size));

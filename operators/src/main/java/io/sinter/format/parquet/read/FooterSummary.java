@@ -2,7 +2,7 @@ package io.sinter.format.parquet.read;
 
 import io.sinter.Internal;
 import io.sinter.format.column.Leaf;
-import io.sinter.format.fetch.Fetched;
+import io.sinter.format.fetch.FetchedFile;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
@@ -27,7 +27,7 @@ import org.apache.iceberg.shaded.org.apache.parquet.schema.PrimitiveType.Primiti
 @Internal
 public record FooterSummary(long rows, Map<Integer, LongSummaryStatistics> ranges) {
   public static FooterSummary of(InputFile file) throws IOException {
-    FileMetaData footer = ParquetFile.footer(Fetched.endOf(file));
+    FileMetaData footer = ParquetFile.footer(FetchedFile.endOf(file));
     List<Leaf> leaves = ParquetSchema.of(footer.schema).leaves();
     ParquetMetadataConverter converter = new ParquetMetadataConverter();
     Map<Integer, LongSummaryStatistics> ranges = new HashMap<>();

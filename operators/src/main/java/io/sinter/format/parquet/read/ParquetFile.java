@@ -4,7 +4,7 @@ import io.sinter.Internal;
 import io.sinter.error.UnsupportedFileException;
 import io.sinter.format.column.Leaf;
 import io.sinter.format.column.LittleEndian;
-import io.sinter.format.fetch.Fetched;
+import io.sinter.format.fetch.FetchedFile;
 import io.sinter.format.fetch.SizeLimit;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -31,12 +31,12 @@ public final class ParquetFile {
   /** The length of the footer, and the magic. */
   private static final int TRAILER = 2 * Integer.BYTES;
 
-  private final Fetched file;
+  private final FetchedFile file;
   private final ParquetOpener opener;
   private final FileMetaData footer;
   private final ParquetSchema schema;
 
-  ParquetFile(Fetched file, ParquetOpener opener) throws IOException {
+  ParquetFile(FetchedFile file, ParquetOpener opener) throws IOException {
     this.file = file;
     this.opener = opener;
     this.footer = footer(file);
@@ -53,7 +53,7 @@ public final class ParquetFile {
   }
 
   @SuppressWarnings("ByteBufferBackingArray") // Fetched's buffers wrap whole arrays.
-  static FileMetaData footer(Fetched file) throws IOException {
+  static FileMetaData footer(FetchedFile file) throws IOException {
     long end = file.length() - TRAILER;
     ByteBuffer trailer = end < 0 ? null : file.read(end, TRAILER);
     int magic = trailer == null ? 0 : LittleEndian.getInt(trailer.array(), trailer.limit() - 4);
@@ -65,7 +65,7 @@ public final class ParquetFile {
     int size =
         SizeLimit.affordable(LittleEndian.getInt(trailer.array(), trailer.position()), "footer");
     FileMetaData footer =
-        Thrift.read(new FileMetaData(), ChunkStream.of(file.read(end - size, size)), size);
+        ThriftReader.read(new FileMetaData(), ChunkStream.of(file.read(end - size, size)), size);
     if (footer.isSetEncryption_algorithm()) {
       throw encrypted();
     }
@@ -100,7 +100,7 @@ public final class ParquetFile {
   }
 
   /** Starts to fetch some chunks of a row group. A column may be named more than once. */
-  public List<Pages> pages(RowGroup group, List<Integer> columns) {
+  public List<ChunkPages> pages(RowGroup group, List<Integer> columns) {
     List<ChunkStream.Extent> extents = new ArrayList<>(columns.size());
     for (int column : columns) {
       ColumnMetaData meta = metadata(group, column);
@@ -111,10 +111,10 @@ public final class ParquetFile {
       extents.add(new ChunkStream.Extent(start, start + meta.total_compressed_size));
     }
     List<ChunkStream> chunks = ChunkStream.open(file, opener.reads(), extents);
-    List<Pages> pages = new ArrayList<>(columns.size());
+    List<ChunkPages> pages = new ArrayList<>(columns.size());
     for (int i = 0; i < columns.size(); i++) {
       ColumnMetaData meta = group.columns.get(columns.get(i)).meta_data;
-      pages.add(new Pages(meta, chunks.get(i), opener.decompressor()));
+      pages.add(new ChunkPages(meta, chunks.get(i), opener.decompressor()));
     }
     return pages;
   }
@@ -156,7 +156,7 @@ public final class ParquetFile {
         own.position(all.position() + (int) (chunk.column_index_offset - start));
         indexes.put(
             chunk.column_index_offset,
-            Thrift.read(new ColumnIndex(), ChunkStream.of(own), chunk.column_index_length));
+            ThriftReader.read(new ColumnIndex(), ChunkStream.of(own), chunk.column_index_length));
       }
     }
     return indexes;

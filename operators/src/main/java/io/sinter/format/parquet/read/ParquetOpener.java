@@ -1,7 +1,7 @@
 package io.sinter.format.parquet.read;
 
 import io.sinter.Internal;
-import io.sinter.format.fetch.Fetched;
+import io.sinter.format.fetch.FetchedFile;
 import io.sinter.format.fetch.ReadAhead;
 import java.io.IOException;
 import java.util.List;
@@ -19,7 +19,7 @@ public final class ParquetOpener implements AutoCloseable {
     this.reads = reads;
   }
 
-  public ParquetFile open(Fetched file) throws IOException {
+  public ParquetFile open(FetchedFile file) throws IOException {
     return new ParquetFile(file, this);
   }
 

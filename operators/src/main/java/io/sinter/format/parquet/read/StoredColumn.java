@@ -1,9 +1,9 @@
 package io.sinter.format.parquet.read;
 
-import io.sinter.format.column.Buffer;
-import io.sinter.format.column.Column;
+import io.sinter.format.column.ColumnSlice;
+import io.sinter.format.column.GrowingBuffer;
 import io.sinter.format.column.Leaf;
-import io.sinter.format.column.Slice;
+import io.sinter.format.column.LeafReader;
 import io.sinter.format.parquet.RleDecoder;
 import io.sinter.format.parquet.RleEncoder;
 import java.io.IOException;
@@ -18,13 +18,13 @@ import org.apache.iceberg.shaded.org.apache.parquet.io.ParquetDecodingException;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the pages of a column chunk. */
-final class StoredColumn implements Column {
+final class StoredColumn implements LeafReader {
   private static final int REPS_AHEAD = 1024;
   private static final RleDecoder NO_LEVELS =
       new RleDecoder(new byte[RleDecoder.SLACK], 0, 0, 0, 0);
 
   private final Leaf stored;
-  private final Pages pages;
+  private final ChunkPages pages;
   private final ValueDecoder values;
 
   private RleDecoder reps = NO_LEVELS;
@@ -39,7 +39,7 @@ final class StoredColumn implements Column {
   private int repsAt;
   private int repsEnd;
 
-  StoredColumn(Leaf stored, Pages pages, @Nullable String writer) {
+  StoredColumn(Leaf stored, ChunkPages pages, @Nullable String writer) {
     this.stored = stored;
     this.pages = pages;
     this.values = new ValueDecoder(stored, writer);
@@ -59,7 +59,7 @@ final class StoredColumn implements Column {
   }
 
   @Override
-  public boolean fill(Slice slice) throws IOException {
+  public boolean fill(ColumnSlice slice) throws IOException {
     boolean flat = stored.maxRep() == 0;
     if (rowsBegun == rowsWanted && (flat || leftInChunk == 0)) {
       return false;
@@ -87,7 +87,7 @@ final class StoredColumn implements Column {
     return true;
   }
 
-  private void readReps(Slice slice) {
+  private void readReps(ColumnSlice slice) {
     if (repsAt == repsEnd) {
       repsAt = 0;
       repsEnd = Math.min(leftInPage, repsAhead.length);
@@ -109,7 +109,7 @@ final class StoredColumn implements Column {
     slice.entries = count;
   }
 
-  private void readDefs(Slice slice) {
+  private void readDefs(ColumnSlice slice) {
     int max = stored.maxDef();
     slice.present = slice.entries;
     if (max == 0 || defs.skipRepeats(max, slice.entries)) {
@@ -130,7 +130,7 @@ final class StoredColumn implements Column {
     PageHeader header = pages.next();
     byte[] page = pages.bytes();
     int size = header.uncompressed_page_size;
-    leftInPage = Pages.entries(header);
+    leftInPage = ChunkPages.entries(header);
     if (header.type == PageType.DICTIONARY_PAGE) {
       values.setDictionary(page, size, header.dictionary_page_header);
       return;
@@ -187,7 +187,7 @@ final class StoredColumn implements Column {
       int index = (int) (bit / width);
       levels[index] = (levels[index] << 1) | ((current >> 7) & 1);
     }
-    Buffer runs = new Buffer();
+    GrowingBuffer runs = new GrowingBuffer();
     RleEncoder.write(levels, levels.length, width, runs);
     runs.reserve(RleDecoder.SLACK);
     return new RleDecoder(runs.bytes, 0, runs.size, width, max);

@@ -1,7 +1,7 @@
 package io.sinter.format.parquet.read;
 
 import io.sinter.Internal;
-import io.sinter.format.column.Column;
+import io.sinter.format.column.LeafReader;
 import io.sinter.format.column.StoredFile;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -32,8 +32,8 @@ public final class StoredParquet extends StoredFile {
       return null;
     }
     RowGroup group = rowGroups.next();
-    List<Pages> chunks = file.pages(group, wanted);
-    List<Column> columns = new ArrayList<>(wanted.size());
+    List<ChunkPages> chunks = file.pages(group, wanted);
+    List<LeafReader> columns = new ArrayList<>(wanted.size());
     long bytes = 0;
     for (int i = 0; i < wanted.size(); i++) {
       columns.add(new StoredColumn(file.leaf(wanted.get(i)), chunks.get(i), file.createdBy()));

@@ -1,9 +1,9 @@
 package io.sinter.format.parquet.read;
 
+import io.sinter.format.column.ColumnSlice;
+import io.sinter.format.column.ColumnValues;
 import io.sinter.format.column.Leaf;
 import io.sinter.format.column.LittleEndian;
-import io.sinter.format.column.Slice;
-import io.sinter.format.column.Values;
 import io.sinter.format.parquet.RleDecoder;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -20,10 +20,10 @@ import org.jspecify.annotations.Nullable;
 /** Decodes the values of one column chunk's pages. */
 final class ValueDecoder {
   /** With this as its dictionary, a boolean's bit is its id. */
-  private static final Values BOOLEANS = Values.of(0, 1);
+  private static final ColumnValues BOOLEANS = ColumnValues.of(0, 1);
 
   private final Leaf leaf;
-  private @Nullable Values dictionary;
+  private @Nullable ColumnValues dictionary;
 
   private byte[] page = {};
   private int at;
@@ -35,7 +35,7 @@ final class ValueDecoder {
   private @Nullable ValuesReader library;
 
   private final @Nullable String writer;
-  private @Nullable DeltaBytes deltaBytes;
+  private @Nullable DeltaBytesDecoder deltaBytes;
   private boolean isDeltaBytes;
 
   ValueDecoder(Leaf leaf, @Nullable String writer) {
@@ -55,7 +55,7 @@ final class ValueDecoder {
     page = bytes;
     at = 0;
     end = length;
-    dictionary = new Values();
+    dictionary = new ColumnValues();
     readPlain(dictionary, count);
   }
 
@@ -78,11 +78,11 @@ final class ValueDecoder {
         ids = new RleDecoder(bytes, start + 1, limit, bytes[start], size - 1);
       }
       case DELTA_BYTE_ARRAY, DELTA_LENGTH_BYTE_ARRAY -> {
-        deltaBytes = deltaBytes == null ? new DeltaBytes(leaf, writer) : deltaBytes;
+        deltaBytes = deltaBytes == null ? new DeltaBytesDecoder(leaf, writer) : deltaBytes;
         deltaBytes.setPage(rest(), entries, encoding == Encoding.DELTA_BYTE_ARRAY);
         isDeltaBytes = true;
       }
-      case DELTA_BINARY_PACKED -> library = DeltaBytes.numbers(rest(), entries);
+      case DELTA_BINARY_PACKED -> library = DeltaBytesDecoder.numbers(rest(), entries);
       case RLE, PLAIN -> bits = booleans(encoding);
       default -> {
         library =
@@ -113,7 +113,7 @@ final class ValueDecoder {
   }
 
   /** Decodes as many values as the slice says are present. */
-  void read(Slice slice) throws IOException {
+  void read(ColumnSlice slice) throws IOException {
     if (ids != null && slice.present > 0) {
       if (dictionary == null) {
         throw new ParquetDecodingException("a page refers to a dictionary that is missing");
@@ -139,7 +139,7 @@ final class ValueDecoder {
     slice.useScratch();
   }
 
-  private void readPlain(Values out, int count) {
+  private void readPlain(ColumnValues out, int count) {
     if ((long) count * leaf.width() > end - at) {
       throw RleDecoder.endsEarly();
     }
@@ -173,7 +173,7 @@ final class ValueDecoder {
     at += count * Long.BYTES;
   }
 
-  private void readPrefixed(Values out, int count) {
+  private void readPrefixed(ColumnValues out, int count) {
     int next = at;
     int longest = 0;
     for (int i = 0; i < count; i++) {
@@ -191,7 +191,7 @@ final class ValueDecoder {
     at = next;
   }
 
-  private void readFixed(Values out, int count) {
+  private void readFixed(ColumnValues out, int count) {
     for (int i = 0; i < count; i++) {
       out.starts[i] = at + i * leaf.width();
       out.lengths[i] = leaf.width();
@@ -200,7 +200,7 @@ final class ValueDecoder {
     at += count * leaf.width();
   }
 
-  private void readWith(ValuesReader reader, Values out, int count) {
+  private void readWith(ValuesReader reader, ColumnValues out, int count) {
     for (int i = 0; i < count; i++) {
       switch (leaf.kind()) {
         case BOOLEAN -> out.add(leaf, reader.readBoolean() ? 1 : 0);

@@ -1,10 +1,10 @@
 package io.sinter.format.parquet.write;
 
-import io.sinter.format.column.Buffer;
+import io.sinter.format.column.ColumnSlice;
+import io.sinter.format.column.ColumnValues;
+import io.sinter.format.column.GrowingBuffer;
 import io.sinter.format.column.Leaf;
-import io.sinter.format.column.Slice;
-import io.sinter.format.column.Values;
-import io.sinter.format.metrics.Summary;
+import io.sinter.format.metrics.ColumnSummary;
 import io.sinter.format.parquet.RleDecoder;
 import io.sinter.format.parquet.RleEncoder;
 import java.io.IOException;
@@ -26,10 +26,10 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("deprecation") // Version 1 pages use the old names of their encodings.
 final class ChunkWriter {
   private final Leaf leaf;
-  private final Summary summary;
+  private final ColumnSummary summary;
   private final ColumnChunkPageWriteStore store;
   private final PageWriter pages;
-  private final Buffer out;
+  private final GrowingBuffer out;
   private final int maxPageBytes;
   private final int maxPageRows;
   private final int maxDictionaryBytes;
@@ -40,11 +40,11 @@ final class ChunkWriter {
   private @Nullable ValueDictionary dictionary;
 
   /** The entries that written pages refer to. */
-  private @Nullable Values dictionaryInUse;
+  private @Nullable ColumnValues dictionaryInUse;
 
   // The page being filled. Its values are dictionary ids, or else in `plain`.
-  private final Slice page = new Slice(64);
-  private final Values plain = page.scratch;
+  private final ColumnSlice page = new ColumnSlice(64);
+  private final ColumnValues plain = page.scratch;
   private int pageRows;
   private long pageBytes;
 
@@ -53,9 +53,9 @@ final class ChunkWriter {
       Leaf leaf,
       String name,
       WriteSettings settings,
-      Summary summary,
+      ColumnSummary summary,
       ColumnChunkPageWriteStore store,
-      Buffer out) {
+      GrowingBuffer out) {
     this.leaf = leaf;
     this.summary = summary;
     this.store = store;
@@ -75,7 +75,7 @@ final class ChunkWriter {
 
   /** About what the chunk would take in the file, with the open page not yet compressed. */
   long size() {
-    Values entries = dictionary != null ? dictionary.entries : dictionaryInUse;
+    ColumnValues entries = dictionary != null ? dictionary.entries : dictionaryInUse;
     return pages.getMemSize() + pageBytes + (entries == null ? 0 : entries.plainSize(leaf));
   }
 
@@ -85,7 +85,7 @@ final class ChunkWriter {
         + (dictionary == null ? 0 : dictionary.overhead());
   }
 
-  void write(Slice slice) throws IOException {
+  void write(ColumnSlice slice) throws IOException {
     boolean flat = leaf.maxRep() == 0;
     long widest = (long) leaf.width() + (leaf.isBytes() ? slice.values.longest : 0);
     int value = 0;
@@ -136,7 +136,7 @@ final class ChunkWriter {
   }
 
   /** Returns how many of the entries are values. */
-  private int addLevels(Slice slice, int from, int to) {
+  private int addLevels(ColumnSlice slice, int from, int to) {
     int count = to - from;
     while (page.capacity() - page.entries < count) {
       page.grow();
@@ -164,7 +164,7 @@ final class ChunkWriter {
     return present;
   }
 
-  private void addValues(Slice slice, int from, int to) {
+  private void addValues(ColumnSlice slice, int from, int to) {
     if (dictionary != null) {
       dictionary.encode(slice, from, to, page.ids, page.present);
     } else {
@@ -222,7 +222,7 @@ final class ChunkWriter {
   }
 
   /** Writes the page as ids, unless it is the first and shows that a dictionary does not pay. */
-  private boolean writeIds(Values entries) {
+  private boolean writeIds(ColumnValues entries) {
     int start = out.size;
     int width = RleDecoder.widthOf(Math.max(0, entries.count - 1));
     out.putByte(width);

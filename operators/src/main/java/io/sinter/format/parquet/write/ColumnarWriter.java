@@ -3,13 +3,13 @@ package io.sinter.format.parquet.write;
 import io.sinter.Internal;
 import io.sinter.format.column.BatchWriter;
 import io.sinter.format.column.Batches;
-import io.sinter.format.column.Buffer;
-import io.sinter.format.column.Columns;
+import io.sinter.format.column.ColumnSlice;
+import io.sinter.format.column.GrowingBuffer;
 import io.sinter.format.column.Leaf;
 import io.sinter.format.column.LiveEntries;
-import io.sinter.format.column.Slice;
+import io.sinter.format.column.SchemaLeaves;
+import io.sinter.format.metrics.ColumnSummary;
 import io.sinter.format.metrics.FileMetrics;
-import io.sinter.format.metrics.Summary;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayList;
@@ -41,14 +41,14 @@ public final class ColumnarWriter implements BatchWriter {
    */
   private static final long MAX_OVERHEAD = 96 << 20;
 
-  private final Columns columns;
+  private final SchemaLeaves columns;
   private final WriteSettings settings;
   private final int rowGroupBytes;
-  private final List<Summary> summaries = new ArrayList<>();
-  private final Buffer workspace = new Buffer();
+  private final List<ColumnSummary> summaries = new ArrayList<>();
+  private final GrowingBuffer workspace = new GrowingBuffer();
   private final BytesInputCompressor compressor;
   private final OutputStream stream;
-  private final StreamFile file;
+  private final StreamOutputFile file;
   private final ParquetFileWriter writer;
 
   private final List<ChunkWriter> chunks = new ArrayList<>();
@@ -57,13 +57,13 @@ public final class ColumnarWriter implements BatchWriter {
   private int room = PROBE_ROWS;
   private boolean finished;
 
-  public ColumnarWriter(OutputFile output, Columns columns, WriteSettings settings)
+  public ColumnarWriter(OutputFile output, SchemaLeaves columns, WriteSettings settings)
       throws IOException {
     this.columns = columns;
     this.settings = settings;
     this.rowGroupBytes = settings.rowGroupBytes();
     for (int i = 0; i < columns.size(); i++) {
-      summaries.add(new Summary(columns.leaf(i)));
+      summaries.add(new ColumnSummary(columns.leaf(i)));
     }
     this.compressor = Compressor.of(settings);
     try {
@@ -73,7 +73,7 @@ public final class ColumnarWriter implements BatchWriter {
       compressor.release();
       throw e;
     }
-    this.file = new StreamFile(stream);
+    this.file = new StreamOutputFile(stream);
     this.writer =
         new ParquetFileWriter(
             file,
@@ -103,7 +103,7 @@ public final class ColumnarWriter implements BatchWriter {
       startRowGroup();
     }
     for (int leaf = 0; leaf < columns.size(); leaf++) {
-      for (Slice slice = batch.read(leaf); slice != null; slice = batch.read(leaf)) {
+      for (ColumnSlice slice = batch.read(leaf); slice != null; slice = batch.read(leaf)) {
         if (kept < rows) {
           LiveEntries.keep(columns.leaf(leaf), slice, live);
         }

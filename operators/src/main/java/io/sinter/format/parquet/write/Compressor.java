@@ -2,7 +2,7 @@ package io.sinter.format.parquet.write;
 
 import com.github.luben.zstd.Zstd;
 import com.github.luben.zstd.ZstdCompressCtx;
-import io.sinter.format.column.Buffer;
+import io.sinter.format.column.GrowingBuffer;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import org.apache.hadoop.conf.Configuration;
@@ -17,7 +17,7 @@ final class Compressor implements BytesInputCompressor {
   private static final int DEFAULT_ZSTD_LEVEL = 3;
 
   private final ZstdCompressCtx context = new ZstdCompressCtx();
-  private final Buffer out = new Buffer();
+  private final GrowingBuffer out = new GrowingBuffer();
 
   private Compressor(int level) {
     context.setLevel(level);

@@ -3,9 +3,9 @@ package io.sinter.format.parquet.write;
 import com.dynatrace.hash4j.hashing.Hasher64;
 import com.dynatrace.hash4j.hashing.Hashing;
 import io.sinter.format.column.Batches;
+import io.sinter.format.column.ColumnSlice;
+import io.sinter.format.column.ColumnValues;
 import io.sinter.format.column.Leaf;
-import io.sinter.format.column.Slice;
-import io.sinter.format.column.Values;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 final class ValueDictionary {
   private static final Hasher64 HASHER = Hashing.farmHashNa();
 
-  final Values entries = new Values();
+  final ColumnValues entries = new ColumnValues();
 
   private final Leaf leaf;
   private final boolean isBytes;
@@ -32,7 +32,7 @@ final class ValueDictionary {
   /** For the last input dictionary seen: this one's id + 1 for each entry looked up so far. */
   private int[] translated = {};
 
-  private @Nullable Values translatedFrom;
+  private @Nullable ColumnValues translatedFrom;
 
   @SuppressWarnings("UnusedVariable") // Keeps the compiler from dropping the loads.
   private long warmed;
@@ -49,9 +49,9 @@ final class ValueDictionary {
 
   /** Puts the ids of the slice's values {@code [from..to)} into {@code out}, from {@code at}. */
   @SuppressWarnings("ReferenceEquality") // A dictionary never changes, so identity tells.
-  void encode(Slice slice, int from, int to, int[] out, int at) {
+  void encode(ColumnSlice slice, int from, int to, int[] out, int at) {
     int[] ids = slice.ids;
-    Values values = slice.values;
+    ColumnValues values = slice.values;
     int shift = at - from;
     if (!slice.dictionary) {
       if (!isBytes) {
@@ -82,7 +82,7 @@ final class ValueDictionary {
   }
 
   /** Loads the slots of many numbers at once, so that their cache misses overlap. */
-  private void warm(Values values) {
+  private void warm(ColumnValues values) {
     long[] table = slots;
     long[] numbers = values.numbers;
     long sum = 0;
@@ -92,7 +92,7 @@ final class ValueDictionary {
     warmed = sum;
   }
 
-  private int idOf(Values values, int index) {
+  private int idOf(ColumnValues values, int index) {
     long key =
         isBytes
             ? HASHER.hashBytesToLong(values.bytes, values.starts[index], values.lengths[index])
@@ -114,7 +114,7 @@ final class ValueDictionary {
     return (int) ((key * 0x9E3779B97F4A7C15L) >>> unusedBits) & ~1;
   }
 
-  private boolean sameBytes(Values values, int index, int id) {
+  private boolean sameBytes(ColumnValues values, int index, int id) {
     int start = values.starts[index];
     int own = entries.starts[id];
     return Arrays.equals(
@@ -126,7 +126,7 @@ final class ValueDictionary {
         own + entries.lengths[id]);
   }
 
-  private int insert(Values values, int index, int at, long key) {
+  private int insert(ColumnValues values, int index, int at, long key) {
     if (isBytes) {
       entries.add(leaf, values.bytes, values.starts[index], values.lengths[index]);
     } else {

@@ -49,7 +49,7 @@ record Faults(Stack stack, Writer writer) {
           for (Node node : stack.application().taskManagers()) {
             String threads =
                 stack.application().get("/taskmanagers/" + node.id() + "/thread-dump").toString();
-            if (threads.contains("io.sinter.io.Meter.")) {
+            if (threads.contains("io.sinter.io.ByteMeter.")) {
               busy.set(node);
             }
           }

@@ -1,0 +1,206 @@
+package io.sinter.catalog;
+
+import io.sinter.Internal;
+import io.sinter.error.SinterException;
+import io.sinter.error.SinterException.Code;
+import java.io.Closeable;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.exceptions.NoSuchNamespaceException;
+import org.apache.iceberg.exceptions.NoSuchTableException;
+import org.apache.iceberg.exceptions.RESTException;
+import org.apache.iceberg.exceptions.ServiceUnavailableException;
+import org.apache.iceberg.hadoop.HadoopTables;
+import org.apache.iceberg.rest.RESTCatalog;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Finds and loads tables. It connects to the catalog on first use. Thread-safe. */
+@Internal
+public final class CatalogTables implements Closeable {
+  private static final Logger LOG = LoggerFactory.getLogger(CatalogTables.class);
+  private static final Set<String> ATOMIC_RENAME = Set.of("hdfs", "viewfs");
+
+  private final CatalogConfig config;
+  private final Configuration hadoop;
+  private final InstantSource clock;
+  private final boolean onlyPolls;
+  private final CatalogConnection connection = new CatalogConnection(this::open);
+
+  public CatalogTables(CatalogConfig config) {
+    this(config, InstantSource.system());
+  }
+
+  CatalogTables(CatalogConfig config, InstantSource clock) {
+    this(config, clock, false);
+  }
+
+  private CatalogTables(CatalogConfig config, InstantSource clock, boolean onlyPolls) {
+    this.onlyPolls = onlyPolls;
+    this.config = config;
+    this.hadoop = config.hadoop();
+    this.clock = clock;
+  }
+
+  /**
+   * For telling whether tables have changed, and nothing else. A REST catalog is asked for only the
+   * snapshots that branches and tags point to. It may then leave out the other snapshots'
+   * statistics too, which to any other stage would look like orphans.
+   */
+  public static CatalogTables forPolling(CatalogConfig config) {
+    return new CatalogTables(config, InstantSource.system(), true);
+  }
+
+  public CatalogConfig config() {
+    return config;
+  }
+
+  public Catalog catalog() {
+    return connection.catalog();
+  }
+
+  private Catalog open() {
+    try {
+      return config.open(hadoop, onlyPolls ? "refs" : "all");
+    } catch (SinterException e) {
+      throw e;
+    } catch (RuntimeException | LinkageError e) {
+      throw unreachable(e);
+    }
+  }
+
+  /** The table, freshly loaded, with operations that nobody else holds. */
+  public BaseTable load(TableName name) {
+    Table table;
+    try {
+      table =
+          name.isPath()
+              ? new HadoopTables(hadoop).load(name.text())
+              : connection.read(catalog -> catalog.loadTable(name.identifier()));
+    } catch (NoSuchTableException | NoSuchNamespaceException e) {
+      refuseDelta(name);
+      String where = name.isPath() ? "no Iceberg metadata is there" : "it is not in " + config;
+      throw new SinterException(Code.TABLE_NOT_FOUND, "Cannot find table " + name + ": " + where);
+    } catch (SinterException e) {
+      throw e;
+    } catch (RuntimeException e) {
+      throw failure(codeOf(e), "Cannot load table " + name, e);
+    }
+    if (table instanceof BaseTable base) {
+      return base;
+    }
+    throw SinterException.badInput("Cannot maintain " + name + ": it is a metadata table");
+  }
+
+  private static Code codeOf(RuntimeException failure) {
+    boolean unreachable =
+        failure instanceof ServiceUnavailableException
+            || (failure instanceof RESTException && failure.getCause() instanceof IOException);
+    return unreachable ? Code.CATALOG_UNREACHABLE : Code.FAILED;
+  }
+
+  /** Refuses the directory of a Delta Lake table by name, rather than as an empty one. */
+  public void refuseDelta(TableName name) {
+    boolean isDelta;
+    try {
+      Path log = name.isPath() ? new Path(name.text(), "_delta_log") : null;
+      isDelta = log != null && log.getFileSystem(hadoop).exists(log);
+    } catch (IOException | RuntimeException cannotTell) {
+      return;
+    }
+    if (isDelta) {
+      throw new SinterException(
+          Code.UNSUPPORTED_TABLE,
+          "Cannot maintain "
+              + name
+              + ": it is a Delta Lake table, and Sinter keeps only Iceberg tables");
+    }
+  }
+
+  /** A handle for one thread at a time. */
+  public TableHandle handle(TableName name) {
+    return new TableHandle(name, () -> load(name).operations(), this);
+  }
+
+  /**
+   * When a table that was loaded just now must be loaded again. A REST catalog may give out storage
+   * credentials with a table, which last 15 minutes or more, and which a refresh does not replace.
+   */
+  Instant staleAt(TableName name) {
+    if (name.isPath() || !(catalog() instanceof RESTCatalog)) {
+      return Instant.MAX;
+    }
+    // Unlike a load, a refresh always asks for every snapshot.
+    return onlyPolls ? Instant.MIN : now().plus(Duration.ofMinutes(5));
+  }
+
+  Instant now() {
+    return clock.instant();
+  }
+
+  /** The tables that a name or pattern stands for, as far as their namespaces can be listed. */
+  public List<TableName> matching(TableName pattern) {
+    TableListing listing = list(pattern);
+    listing.check();
+    listing.warnings().forEach(LOG::warn);
+    return listing.tables();
+  }
+
+  /** The same, with its failures for the caller to report. */
+  public TableListing list(TableName pattern) {
+    return TableListing.of(connection, config, pattern);
+  }
+
+  /**
+   * Refuses a table whose commits cannot be atomic.
+   *
+   * @return a warning if they are atomic only among the writers of one process
+   */
+  public Optional<String> checkAtomicCommits(TableName name, String location) {
+    if (!name.isPath() && !config.isHadoop()) {
+      return Optional.empty();
+    }
+    String scheme = new Path(location).toUri().getScheme();
+    if (scheme == null) {
+      scheme = new Path(hadoop.get("fs.defaultFS", "file:///")).toUri().getScheme();
+    }
+    if (scheme == null || scheme.equals("file")) {
+      return Optional.of(
+          name
+              + " is a path-based table on a local disk, where a commit is not atomic between"
+              + " processes. Use a catalog if others write to it.");
+    }
+    if (ATOMIC_RENAME.contains(scheme)) {
+      return Optional.empty();
+    }
+    throw new SinterException(
+        Code.UNSUPPORTED_TABLE,
+        ("Cannot write to %s: a path-based table commits by renaming a file, which is not atomic"
+                + " on %s. Register the table in a catalog.")
+            .formatted(name, scheme));
+  }
+
+  private SinterException unreachable(Throwable cause) {
+    return failure(Code.CATALOG_UNREACHABLE, "Cannot reach " + config, cause);
+  }
+
+  /** The cause is not attached, because its messages may quote a URI with a password. */
+  private SinterException failure(Code code, String what, Throwable cause) {
+    return new SinterException(code, what + ": " + config.describe(cause).message());
+  }
+
+  @Override
+  public void close() {
+    connection.close();
+  }
+}

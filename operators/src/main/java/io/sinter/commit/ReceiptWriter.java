@@ -1,0 +1,67 @@
+package io.sinter.commit;
+
+import io.sinter.snapshot.Receipt;
+import io.sinter.task.FileGroup;
+import io.sinter.task.Outcome;
+import io.sinter.task.PlanHeader;
+import io.sinter.task.ResourceUsage;
+import io.sinter.task.TaskKind;
+import io.sinter.task.TaskResult;
+import io.sinter.task.VerifiedCandidate;
+import java.time.InstantSource;
+import java.util.Comparator;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/**
+ * Writes the receipts of one batch.
+ *
+ * @param before all that the plan has done so far, failed tasks included
+ */
+record ReceiptWriter(PlanHeader plan, Outcome before, InstantSource clock) {
+  /**
+   * The receipt of a change.
+   *
+   * @param earlier how many snapshots precede it in the batch
+   * @param batchBytes what the batch itself has written
+   */
+  Receipt of(StepChange change, int earlier, List<String> trace, long batchBytes) {
+    Set<TaskKind> kinds = EnumSet.noneOf(TaskKind.class);
+    ResourceUsage usage = ResourceUsage.NONE;
+    long digest = 0;
+    long rows = 0;
+    long deadRows = 0;
+    for (TaskResult result : change.included) {
+      VerifiedCandidate verified = Objects.requireNonNull(result.verified());
+      kinds.add(result.task().kind());
+      usage = usage.plus(result.usage());
+      digest += verified.digest();
+      rows += verified.liveRows();
+      deadRows += verified.deadRows();
+    }
+    Optional<FileGroup> first =
+        change.included.stream()
+            .map(result -> result.task().group())
+            .max(Comparator.comparingDouble(FileGroup::score));
+    return new Receipt(
+        plan.id() + "." + (before.commits() + earlier + 1),
+        (kinds.isEmpty() ? Set.of(TaskKind.RETIRE) : kinds)
+            .stream().map(TaskKind::label).collect(Collectors.joining(",")),
+        plan.snapshotId(),
+        plan.sequenceNumber(),
+        "%016x".formatted(digest),
+        rows,
+        deadRows,
+        trace,
+        change.rebasedRows,
+        usage.bytesRead(),
+        usage.bytesWritten(),
+        first.map(FileGroup::partition).orElse(""),
+        first.map(FileGroup::score).orElse(0.0),
+        plan.spent().at(clock.instant()).plus(before.usage().bytesWritten() + batchBytes));
+  }
+}

@@ -1,0 +1,164 @@
+package io.sinter.commit.loop;
+
+import io.sinter.Internal;
+import io.sinter.catalog.Backoff;
+import io.sinter.catalog.CatalogOutage;
+import io.sinter.catalog.TableHandle;
+import io.sinter.catalog.TableView;
+import io.sinter.error.Problem;
+import io.sinter.error.SinterException;
+import io.sinter.error.SinterException.Code;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.exceptions.CommitFailedException;
+import org.apache.iceberg.exceptions.ValidationException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Publishes snapshots, one attempt at a time, each against the very version that it was checked
+ * against.
+ *
+ * <p>Iceberg's own retry is never used. When a commit lands but is reported as failed, that retry
+ * deletes the live manifest list, or moves the branch back over a neighbour's commit.
+ *
+ * @param <T> what the caller wants to know about the attempt that landed
+ */
+@Internal
+public final class CommitLoop<T> {
+  private static final int MAX_ATTEMPTS = 60;
+  private static final int MAX_ERRORS = 3;
+
+  /** New metadata built from a base, with the snapshots that it adds, oldest first. */
+  public record Proposal<T>(TableMetadata updated, List<Snapshot> snapshots, T value) {}
+
+  /** Validates against a base and builds on it. */
+  public interface Proposer<T> {
+    /** Null if there is nothing to commit on this base. The trace has a line per failed attempt. */
+    @Nullable Proposal<T> propose(TableView base, List<String> trace);
+  }
+
+  /**
+   * How it ended: applied if {@code landed} is set; unknown if {@link #isUnknown}; or else
+   * rejected, with a problem unless there was nothing to commit.
+   */
+  public record Result<T>(@Nullable Proposal<T> landed, @Nullable Problem problem, int lostRaces) {
+    /** An attempt may have landed, or may yet, so none of its files may be deleted. */
+    public boolean isUnknown() {
+      return problem != null && problem.code() == Code.COMMIT_UNKNOWN;
+    }
+  }
+
+  private final TableHandle table;
+  private final Backoff backoff;
+  private final CatalogOutage outage;
+  private final Proposer<T> proposer;
+  private final List<UnconfirmedCommit<T>> doubts = new ArrayList<>();
+  private final List<String> trace = new ArrayList<>();
+  private @Nullable Proposal<T> landed;
+  private @Nullable Throwable failure;
+  private int lostRaces;
+  private int errors;
+
+  private CommitLoop(TableHandle table, Backoff backoff, Proposer<T> proposer) {
+    this.table = table;
+    this.backoff = backoff;
+    this.outage = new CatalogOutage(table, backoff);
+    this.proposer = proposer;
+  }
+
+  public static <T> Result<T> publish(TableHandle table, Backoff backoff, Proposer<T> proposer) {
+    return new CommitLoop<>(table, backoff, proposer).run();
+  }
+
+  private Result<T> run() {
+    boolean done = false;
+    while (!done) {
+      try {
+        done = attempt();
+      } catch (Throwable e) {
+        failure = e;
+        trace.add("error");
+        done = ++errors > MAX_ERRORS || isVerdict(e);
+      }
+      done = done || !backoff.tryPause(trace.size());
+    }
+    return new Result<>(landed, landed == null ? problem() : null, lostRaces);
+  }
+
+  /** Returns whether to stop. */
+  private boolean attempt() {
+    TableView base = outage.refresh();
+    findLanded(base.metadata()); // guard: landed
+    doubts.removeIf(doubt -> landed != null || doubt.isLost(base));
+    boolean stop = landed != null || trace.size() >= MAX_ATTEMPTS || errors >= MAX_ERRORS;
+    stop |= mayHaveExpired(base.metadata()); // guard: expired-doubt
+    if (stop) {
+      return true;
+    }
+    Proposal<T> proposal = proposer.propose(base, List.copyOf(trace));
+    if (proposal == null) {
+      failure = null;
+      return true;
+    }
+    try {
+      table.operations().commit(base.metadata(), proposal.updated().withUUID());
+      landed = proposal;
+    } catch (Throwable e) {
+      doubt(base.metadata(), proposal, e);
+    }
+    return landed != null;
+  }
+
+  /** Even a clear refusal is checked: a proxy that retries reports one for a commit that landed. */
+  private void doubt(TableMetadata base, Proposal<T> proposal, Throwable reply) {
+    boolean refused = UnconfirmedCommit.isRefusal(reply);
+    doubts.add(new UnconfirmedCommit<>(base, proposal, refused));
+    failure = reply;
+    // A REST catalog reports a sequence number taken by another branch as a validation error.
+    if (reply instanceof CommitFailedException || reply instanceof ValidationException) {
+      lostRaces++;
+      trace.add("conflict");
+    } else {
+      // The attempt stays in doubt through the wait, and the next begins by looking for it.
+      errors += refused || !outage.tryWaitAfterCommit(reply) ? 1 : 0;
+      trace.add(refused ? "refused" : "unknown");
+    }
+  }
+
+  /** The snapshot that would tell has expired. If it was ours, its files may be gone too. */
+  private boolean mayHaveExpired(TableMetadata now) {
+    return doubts.stream().anyMatch(doubt -> doubt.mayHaveExpired(now));
+  }
+
+  private void findLanded(TableMetadata now) {
+    doubts.stream()
+        .filter(doubt -> doubt.landedIn(now))
+        .forEach(doubt -> landed = doubt.proposal());
+  }
+
+  /** Whether trying again would only give the same answer. */
+  private static boolean isVerdict(Throwable e) {
+    return e instanceof SinterException known
+        && !List.of(Code.UNREADABLE_FILE, Code.CATALOG_UNREACHABLE, Code.FAILED)
+            .contains(known.code());
+  }
+
+  private @Nullable Problem problem() {
+    Problem cause = failure == null ? null : Problem.of(failure);
+    if (!doubts.isEmpty()) {
+      return new Problem(
+          Code.COMMIT_UNKNOWN,
+          "Cannot tell whether a commit to %s landed, so its files are kept%s"
+              .formatted(table.name(), cause == null ? "" : ": " + cause.message()));
+    }
+    if (cause == null || cause.code() != Code.FAILED) {
+      return cause;
+    }
+    return new Problem(
+        Code.COMMIT_REJECTED,
+        "Cannot commit to %s in %d attempts: %s"
+            .formatted(table.name(), trace.size(), cause.message()));
+  }
+}

@@ -1,0 +1,25 @@
+package io.sinter.flink;
+
+import io.sinter.catalog.TableName;
+import io.sinter.task.Outcome;
+import io.sinter.task.Task;
+import io.sinter.task.TaskResult;
+import java.io.Serializable;
+
+/** What the stages send each other. An epoch names one life of the planner. */
+final class StageMessages {
+  /** From the planner to the worker that the key hashes to. */
+  record Order(long epoch, int slot, int key, Task task) implements Serializable {}
+
+  /** From a worker to the committer. */
+  record Delivery(long epoch, TaskResult result) implements Serializable {}
+
+  /** Back to the planner. */
+  sealed interface Signal extends Serializable {}
+
+  record SlotFreed(int slot) implements Signal {}
+
+  record PlanEnded(TableName table, Outcome outcome) implements Signal {}
+
+  private StageMessages() {}
+}

@@ -1,0 +1,70 @@
+package io.sinter.plan;
+
+import io.sinter.plan.Plan.Cause;
+import io.sinter.plan.Plan.Deferral;
+import io.sinter.snapshot.LiveFiles;
+import io.sinter.snapshot.Partition;
+import io.sinter.task.FileGroup;
+import io.sinter.task.RowOrdering;
+import io.sinter.task.TaskKind;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.iceberg.DataFile;
+import org.jspecify.annotations.Nullable;
+
+/** Makes a plan of groups that cannot be cut to fit the budget: each goes in whole, or waits. */
+final class BudgetAdmission {
+  private final PlannerInput situation;
+  private final long tableRows;
+  private final List<FileGroup> groups = new ArrayList<>();
+  private final List<Deferral> deferred = new ArrayList<>();
+  private long budgetBytes;
+
+  BudgetAdmission(PlannerInput situation) {
+    this.situation = situation;
+    this.tableRows = situation.files().data().stream().mapToLong(DataFile::recordCount).sum();
+    this.budgetBytes = situation.budgetBytes();
+  }
+
+  /** Offers data files of one partition. */
+  void offer(
+      TaskKind kind, List<DataFile> files, String reason, int pick, @Nullable RowOrdering order) {
+    LiveFiles live = situation.files();
+    DataFile first = files.get(0);
+    String path = situation.partitionPath(first);
+    long bytes =
+        FileDeleteStats.of(live, files, tableRows).stream()
+            .mapToLong(
+                file -> kind == TaskKind.REWRITE ? FileGrouper.cost(file) : file.bitmapBytes())
+            .sum();
+    if (bytes > budgetBytes) {
+      String detail =
+          "a task of %d files needs about %d bytes, and daily-budget leaves %d"
+              .formatted(files.size(), bytes, budgetBytes);
+      deferred.add(new Deferral(Partition.of(first), path, Cause.BUDGET, detail));
+      return;
+    }
+    budgetBytes -= bytes;
+    List<String> locations = files.stream().map(DataFile::location).toList();
+    long size = files.stream().mapToLong(DataFile::fileSizeInBytes).sum();
+    groups.add(
+        new FileGroup(kind, first.specId(), path, locations, size, bytes, 0, reason, pick, order));
+  }
+
+  /** Offers a task that only has the committer drop the deletes that apply to nothing. */
+  void retire(int specId, String reason, int pick) {
+    groups.add(new FileGroup(TaskKind.RETIRE, specId, "", List.of(), 0, 0, 0, reason, pick, null));
+  }
+
+  /** The groups in the order in which they were offered. */
+  Plan plan() {
+    if (deferred.isEmpty()) {
+      return new Plan(groups, List.of(), List.of(), null);
+    }
+    return new Plan(
+        situation.policy().partialProgress() ? groups : List.of(),
+        List.of(),
+        deferred,
+        situation.budgetRenewal());
+  }
+}

@@ -1,0 +1,179 @@
+package io.sinter.plan;
+
+import io.sinter.options.TablePolicy;
+import io.sinter.plan.Plan.Cause;
+import io.sinter.plan.Plan.Choice;
+import io.sinter.plan.Plan.Deferral;
+import io.sinter.task.FileGroup;
+import io.sinter.task.TaskKind;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
+import org.apache.iceberg.util.BinPacking;
+
+/** Cuts partitions' work into groups, until the plan is full or the budget is spent. */
+final class FileGrouper {
+  /** A full plan keeps its workers busy for a few rounds, and then looks at the table again. */
+  private static final int ROUNDS_PER_PLAN = 4;
+
+  private static final int MAX_GROUPS = 256;
+
+  /** A delete task reads a few columns at most, so it takes more data than a rewrite. */
+  private static final int DELETE_GROUP_FACTOR = 4;
+
+  /** A rewrite may compress worse than its inputs. */
+  private static final double HEADROOM = 1.1;
+
+  private final TablePolicy policy;
+  private final List<FileGroup> groups = new ArrayList<>();
+  private final List<Deferral> deferred = new ArrayList<>();
+  private long budgetBytes;
+  private double rewrittenBytes;
+
+  FileGrouper(TablePolicy policy, long budgetBytes) {
+    this.policy = policy;
+    this.budgetBytes = budgetBytes;
+  }
+
+  List<FileGroup> groups() {
+    return groups;
+  }
+
+  List<Deferral> deferred() {
+    return deferred;
+  }
+
+  void add(PartitionPlanner work, Choice choice) {
+    // A global equality delete is retired only if every partition converts it in the same plan.
+    if (isFull() && !work.convertsGlobals()) {
+      defer(work, Cause.PLAN_FULL, "partitions with higher scores fill this plan");
+      return;
+    }
+    Set<FileDeleteStats> rewritten = Collections.newSetFromMap(new IdentityHashMap<>());
+    List<FileDeleteStats> wanted = work.files().stream().filter(work::rewrites).toList();
+    for (List<FileDeleteStats> bin : pack(wanted, policy.maxGroupBytes())) {
+      if (work.isWorthRewriting(bin)) {
+        rewritten.addAll(addRewrite(work, choice, bin));
+      }
+    }
+    List<FileDeleteStats> rest =
+        work.files().stream().filter(f -> !rewritten.contains(f) && work.resolves(f)).toList();
+    long needed = sum(rest, FileDeleteStats::bitmapBytes);
+    if (needed > budgetBytes) {
+      defer(work, Cause.BUDGET, overBudget("resolving its deletes", needed));
+      return;
+    }
+    long deleteGroupBytes = (long) ((double) DELETE_GROUP_FACTOR * policy.maxGroupBytes());
+    // A file that is set aside can be merged, but must not end up in a task that converts.
+    Map<Boolean, List<FileDeleteStats>> readable =
+        rest.stream().collect(Collectors.partitioningBy(work::canRead));
+    List<List<FileDeleteStats>> bins = new ArrayList<>();
+    readable.values().forEach(part -> bins.addAll(pack(part, deleteGroupBytes)));
+    for (List<FileDeleteStats> bin : bins) {
+      boolean converts = bin.stream().anyMatch(work::converts);
+      TaskKind kind = converts ? TaskKind.CONVERT : TaskKind.MERGE;
+      admit(kind, choice, bin, sum(bin, FileDeleteStats::bitmapBytes), work.whyResolve(converts));
+    }
+  }
+
+  /** Returns the files that were taken. */
+  private List<FileDeleteStats> addRewrite(
+      PartitionPlanner work, Choice choice, List<FileDeleteStats> bin) {
+    if (isFull()) {
+      defer(work, Cause.PLAN_FULL, bin.size() + " files wait for the next plan");
+      return List.of();
+    }
+    List<FileDeleteStats> taken = affordable(bin);
+    if (taken.isEmpty() || !work.isWorthRewriting(taken)) {
+      taken = List.of();
+    } else {
+      admit(TaskKind.REWRITE, choice, taken, expectedBytes(taken), reasons(work, taken));
+      rewrittenBytes += sum(taken, FileDeleteStats::size);
+    }
+    if (taken.size() < bin.size()) {
+      String what = "rewriting " + (bin.size() - taken.size()) + " files";
+      defer(work, Cause.BUDGET, overBudget(what, expectedBytes(bin) - expectedBytes(taken)));
+    }
+    return taken;
+  }
+
+  /** As many files as the budget allows, preferring small ones, in their original order. */
+  private List<FileDeleteStats> affordable(List<FileDeleteStats> bin) {
+    Set<FileDeleteStats> fitting = Collections.newSetFromMap(new IdentityHashMap<>());
+    long bytes = 0;
+    for (FileDeleteStats file :
+        bin.stream().sorted(Comparator.comparingLong(FileGrouper::cost)).toList()) {
+      bytes += cost(file);
+      if (bytes <= budgetBytes) {
+        fitting.add(file);
+      }
+    }
+    return bin.stream().filter(fitting::contains).toList();
+  }
+
+  private static long expectedBytes(List<FileDeleteStats> files) {
+    return sum(files, FileGrouper::cost);
+  }
+
+  /** Dead rows take their values with them, but not their share of the footer. */
+  static long cost(FileDeleteStats file) {
+    return Math.round(HEADROOM * Math.min(file.size(), file.liveBytes() + 8192));
+  }
+
+  private static String reasons(PartitionPlanner work, List<FileDeleteStats> files) {
+    return files.stream()
+        .collect(Collectors.groupingBy(work::whyRewrite, TreeMap::new, Collectors.counting()))
+        .entrySet()
+        .stream()
+        .map(entry -> entry.getValue() + " " + entry.getKey())
+        .collect(Collectors.joining("; "));
+  }
+
+  private void admit(
+      TaskKind kind, Choice choice, List<FileDeleteStats> files, long bytes, String reason) {
+    budgetBytes -= bytes;
+    groups.add(
+        new FileGroup(
+            kind,
+            choice.specId(),
+            choice.partition(),
+            files.stream().map(file -> file.file().location()).toList(),
+            sum(files, FileDeleteStats::size),
+            bytes,
+            choice.score(),
+            reason));
+  }
+
+  private boolean isFull() {
+    double maxBytes =
+        (double) ROUNDS_PER_PLAN * policy.maxConcurrentTasks() * policy.maxGroupBytes();
+    // A plan that commits whole or not at all must hold all the work.
+    return policy.partialProgress() && (groups.size() >= MAX_GROUPS || rewrittenBytes >= maxBytes);
+  }
+
+  private String overBudget(String what, long bytes) {
+    return "%s needs about %d bytes, and daily-budget leaves %d"
+        .formatted(what, bytes, budgetBytes);
+  }
+
+  void defer(PartitionPlanner work, Cause cause, String detail) {
+    deferred.add(new Deferral(work.key(), work.path(), cause, detail));
+  }
+
+  /** Keeps the files' order, so that rows of similar age stay together. */
+  private static List<List<FileDeleteStats>> pack(List<FileDeleteStats> files, long bytes) {
+    return new BinPacking.ListPacker<FileDeleteStats>(bytes, 1, false)
+        .pack(files, FileDeleteStats::size);
+  }
+
+  private static long sum(List<FileDeleteStats> files, ToLongFunction<FileDeleteStats> measure) {
+    return files.stream().mapToLong(measure).sum();
+  }
+}

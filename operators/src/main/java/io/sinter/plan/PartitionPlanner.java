@@ -1,0 +1,287 @@
+package io.sinter.plan;
+
+import io.sinter.options.TablePolicy;
+import io.sinter.options.TablePolicy.Strategy;
+import io.sinter.plan.Plan.Choice;
+import io.sinter.plan.Plan.Estimate;
+import io.sinter.snapshot.LiveFiles;
+import io.sinter.snapshot.Partition;
+import io.sinter.task.FileSizeLimits;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
+import org.jspecify.annotations.Nullable;
+
+/** Decides, for each file of one partition, whether it needs work and which kind is cheaper. */
+final class PartitionPlanner {
+  /** Up to here a file costs about as much to copy as its delete file costs to write. */
+  private static final long TINY_BYTES = 16 * 1024;
+
+  private final PlannerInput situation;
+  private final TablePolicy policy;
+  private final FileSizeLimits sizes;
+  private final Partition key;
+  private final List<FileDeleteStats> files;
+  private final List<DeleteFile> deletes;
+
+  /** The equality deletes that a conversion could retire. */
+  private final List<DeleteFile> equalities;
+
+  /** Those that must stay for a file that is set aside. Only a rewrite frees others of them. */
+  private final List<DeleteFile> pinned;
+
+  private final boolean pinnedDue;
+  private final int surplusPositionFiles;
+  private final boolean converts;
+  private final boolean merges;
+
+  /** Why each file is rewritten, other than to pack it. */
+  private final IdentityHashMap<FileDeleteStats, String> required = new IdentityHashMap<>();
+
+  private final Set<FileDeleteStats> packed = Collections.newSetFromMap(new IdentityHashMap<>());
+
+  PartitionPlanner(
+      PlannerInput situation, List<DataFile> partition, long tableRows, boolean globalsDue) {
+    this.situation = situation;
+    this.policy = situation.policy();
+    this.sizes = new FileSizeLimits(policy.targetFileBytes());
+    this.key = Partition.of(partition.get(0));
+    this.files = FileDeleteStats.of(situation.files(), partition, tableRows);
+    this.deletes = situation.files().deletesFor(partition);
+    List<DataFile> readable = partition.stream().filter(situation.exclusions()::canRead).toList();
+    List<DeleteFile> applying =
+        (readable.size() == partition.size() ? deletes : situation.files().deletesFor(readable))
+            .stream().filter(LiveFiles::isEquality).toList();
+    this.equalities = applying.stream().filter(situation::isWorthResolving).toList();
+    this.pinned = applying.stream().filter(each -> !situation.isWorthResolving(each)).toList();
+    this.pinnedDue = areDue(pinned, situation);
+    this.surplusPositionFiles = countSurplusPositionFiles();
+    boolean wanted =
+        areDue(equalities, situation)
+            || (globalsDue && equalities.stream().anyMatch(situation.files()::isGlobal));
+    this.converts = wanted && !situation.now().isBefore(situation.convertFrom());
+    this.merges =
+        converts || surplusPositionFiles >= (isPurge() ? 1 : policy.positionDeleteFileThreshold());
+    chooseRewrites();
+  }
+
+  private int countSurplusPositionFiles() {
+    List<FileDeleteStats> mergeable = files.stream().filter(this::canMerge).toList();
+    List<DeleteFile> shared =
+        mergeable.stream()
+            .map(file -> file.deletes().sharedPositions())
+            .max(Comparator.comparingInt(List::size))
+            .orElse(List.of());
+    return mergeable.stream().mapToInt(f -> f.surplusOwnFiles(situation.formatVersion())).sum()
+        + (int) shared.stream().filter(situation::isWorthResolving).count();
+  }
+
+  /** Whether equality deletes, oldest first, are many enough or old enough to be resolved. */
+  static boolean areDue(List<DeleteFile> equalities, PlannerInput situation) {
+    TablePolicy policy = situation.policy();
+    return !equalities.isEmpty()
+        && (situation.aim().purge()
+            || equalities.size() >= policy.equalityDeleteFileThreshold()
+            || !situation.now().isBefore(dueByAge(equalities.get(0), situation)));
+  }
+
+  static Instant dueByAge(DeleteFile delete, PlannerInput situation) {
+    return situation
+        .timeline()
+        .effectiveSince(delete)
+        .plus(situation.policy().equalityDeleteMaxAge());
+  }
+
+  private void chooseRewrites() {
+    List<FileDeleteStats> movable =
+        files.stream()
+            .filter(file -> canRead(file) && situation.aim().movable().test(file.file()))
+            .toList();
+    for (FileDeleteStats file : movable) {
+      String reason = reasonToRewrite(file);
+      if (reason != null) {
+        required.put(file, reason);
+      }
+    }
+    boolean packsAll = situation.aim().packsAll();
+    if (packsAll || (!isPurge() && policy.strategy() != Strategy.REWRITE_DELETES)) {
+      List<FileDeleteStats> small =
+          movable.stream().filter(f -> sizes.isSmall(f.liveBytes())).toList();
+      packed.addAll(
+          packsAll && small.size() >= policy.minInputFiles()
+              ? small
+              : SizeTiers.pick(small, sizes, policy.minInputFiles()));
+    }
+  }
+
+  private @Nullable String reasonToRewrite(FileDeleteStats file) {
+    if (situation.aim().forced().test(file.file())) {
+      return isPurge() && !policy.rewriteAll() ? "has dropped columns" : "asked to rewrite";
+    } else if (policy.strategy() == Strategy.REWRITE_DATA && hasDueDeletes(file)) {
+      return "strategy is rewrite-data";
+    } else if (isPurge()) {
+      // Files under shared deletes are resolved first, which shows whether they have dead rows.
+      return file.deletes().own().isEmpty() ? null : "has deleted rows";
+    }
+    return policy.strategy() == Strategy.REWRITE_DELETES ? null : reasonByCost(file);
+  }
+
+  private @Nullable String reasonByCost(FileDeleteStats file) {
+    if (file.deletes().count() >= policy.deleteFileThreshold()) {
+      return "at delete-file-threshold";
+    } else if (file.deadShare() + (converts || pinnedDue ? file.equalityShare() : 0)
+        >= policy.deleteRatioThreshold()) {
+      return "at delete-ratio-threshold";
+    } else if (sizes.isOversized(file.size()) && file.file().recordCount() > 1) {
+      return "too large";
+    } else if (hasDueDeletes(file)
+        && file.size() <= Math.min(TINY_BYTES, SizeTiers.floorBytes(sizes))) {
+      return "no dearer to copy than to give a delete file";
+    }
+    return null;
+  }
+
+  private boolean hasDueDeletes(FileDeleteStats file) {
+    return needsResolving(file) || (pinnedDue && file.hasEqualities());
+  }
+
+  private boolean needsResolving(FileDeleteStats file) {
+    return converts(file) || (merges && needsMerge(file));
+  }
+
+  private boolean needsMerge(FileDeleteStats file) {
+    return canMerge(file)
+        && (file.surplusOwnFiles(situation.formatVersion()) > 0
+            || anyWorthResolving(file.deletes().sharedPositions()));
+  }
+
+  /** Whatever pins a shared delete pins all the newer ones, so the oldest tells. */
+  private boolean anyWorthResolving(List<DeleteFile> shared) {
+    return !shared.isEmpty() && situation.isWorthResolving(shared.get(0));
+  }
+
+  boolean canRead(FileDeleteStats file) {
+    return situation.exclusions().canRead(file.file());
+  }
+
+  private boolean canMerge(FileDeleteStats file) {
+    return situation.exclusions().canMerge(file.file());
+  }
+
+  private boolean isPurge() {
+    return situation.aim().purge();
+  }
+
+  Partition key() {
+    return key;
+  }
+
+  String path() {
+    return situation.partitionPath(files.get(0).file());
+  }
+
+  /** Oldest first. */
+  List<FileDeleteStats> files() {
+    return files;
+  }
+
+  boolean rewrites(FileDeleteStats file) {
+    return required.containsKey(file) || packed.contains(file);
+  }
+
+  /** Whether a file that is not rewritten gets a delete task. */
+  boolean resolves(FileDeleteStats file) {
+    return policy.strategy() != Strategy.REWRITE_DATA && needsResolving(file);
+  }
+
+  boolean converts(FileDeleteStats file) {
+    return converts
+        && canRead(file)
+        && (anyWorthResolving(file.deletes().partitionEqualities())
+            || anyWorthResolving(file.deletes().globalEqualities()));
+  }
+
+  boolean convertsGlobals() {
+    return converts && equalities.stream().anyMatch(situation.files()::isGlobal);
+  }
+
+  boolean hasWork() {
+    return files.stream().anyMatch(file -> rewrites(file) || resolves(file));
+  }
+
+  /** Whether a group does some good: it has a file that needs rewriting, or leaves fewer files. */
+  boolean isWorthRewriting(List<FileDeleteStats> group) {
+    return group.stream().anyMatch(required::containsKey)
+        || sizes.filesFor(group.stream().mapToLong(FileDeleteStats::liveBytes).sum())
+            < group.size();
+  }
+
+  String whyRewrite(FileDeleteStats file) {
+    return required.getOrDefault(file, "small, and of similar size");
+  }
+
+  String whyResolve(boolean converting) {
+    return (converting
+            ? equalities.size() + " equality delete files"
+            : surplusPositionFiles + " surplus position delete files")
+        + " on data that is cheaper to keep";
+  }
+
+  /** Whether equality deletes are due, but it is too soon after the last conversion. */
+  boolean waitsForPace() {
+    return !converts && areDue(equalities, situation);
+  }
+
+  /** When the equality deletes will be dealt with if nothing else happens; null if now or never. */
+  @Nullable Instant nextChange() {
+    if (converts || equalities.isEmpty()) {
+      return null;
+    }
+    return waitsForPace() ? situation.convertFrom() : dueByAge(equalities.get(0), situation);
+  }
+
+  /** The same, for the equality deletes that must stay. */
+  @Nullable Instant pinnedDueAt() {
+    return pinnedDue || pinned.isEmpty() ? null : dueByAge(pinned.get(0), situation);
+  }
+
+  /** When the partition will have been quiet for long enough. */
+  Instant quietAt() {
+    if (policy.partitionQuietTime().isZero()) {
+      return Instant.EPOCH;
+    }
+    return Stream.<ContentFile<?>>concat(
+            files.stream().map(FileDeleteStats::file), deletes.stream())
+        .map(situation.timeline()::foreignWrite)
+        .max(Instant::compareTo)
+        .orElseThrow()
+        .plus(policy.partitionQuietTime());
+  }
+
+  Choice choice() {
+    long now = ReadCost.now(files);
+    Estimate chosen = ReadCost.after(files, this::rewrites, this::resolves, sizes);
+    double reads = situation.reads().applyAsDouble(files.get(0).file());
+    Instant since = situation.waitingSince().getOrDefault(key, situation.now());
+    // Doubling for each hour of waiting lets the coldest partition through in the end.
+    double hours = Duration.between(since, situation.now()).toSeconds() / 3600.0;
+    double saved = Math.max(1, now - chosen.readCostAfter());
+    return new Choice(
+        key.specId(),
+        path(),
+        reads,
+        reads * saved / Math.max(1, chosen.workBytes()) * Math.pow(2, Math.min(64, hours)),
+        now,
+        chosen,
+        ReadCost.after(files, f -> rewrites(f) || f.deletes().count() > 0, f -> false, sizes),
+        ReadCost.after(files, f -> false, f -> f.deletes().count() > 0, sizes));
+  }
+}

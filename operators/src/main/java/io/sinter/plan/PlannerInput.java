@@ -1,0 +1,51 @@
+package io.sinter.plan;
+
+import io.sinter.Internal;
+import io.sinter.options.TablePolicy;
+import io.sinter.snapshot.LiveFiles;
+import io.sinter.snapshot.Partition;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.ToDoubleFunction;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
+
+/**
+ * All that the planner knows.
+ *
+ * @param reads how often the partition of a file is read, relative to the others
+ * @param budgetBytes what may still be written today
+ * @param convertFrom equality deletes wait until then, so that converting them stays a side line
+ * @param waitingSince when each partition was first put off for want of room
+ */
+@Internal
+public record PlannerInput(
+    LiveFiles files,
+    int formatVersion,
+    TablePolicy policy,
+    PlanScope aim,
+    SetAsideExclusions exclusions,
+    CommitTimeline timeline,
+    ToDoubleFunction<DataFile> reads,
+    long budgetBytes,
+    Instant convertFrom,
+    Map<Partition, Instant> waitingSince,
+    Instant now) {
+
+  /** A purge resolves even a delete that must stay, to learn which files have deleted rows. */
+  boolean isWorthResolving(DeleteFile delete) {
+    return aim.purge() || !exclusions.pins(delete);
+  }
+
+  /** The next midnight in UTC. */
+  Instant budgetRenewal() {
+    return now.truncatedTo(ChronoUnit.DAYS).plus(1, ChronoUnit.DAYS);
+  }
+
+  String partitionPath(DataFile file) {
+    return Objects.requireNonNull(files.specs().get(file.specId()))
+        .partitionToPath(file.partition());
+  }
+}

@@ -1,0 +1,209 @@
+package io.sinter.rewrite;
+
+import io.sinter.Internal;
+import io.sinter.catalog.Backoff;
+import io.sinter.catalog.CatalogOutage;
+import io.sinter.catalog.TableHandle;
+import io.sinter.catalog.TableView;
+import io.sinter.error.Problem;
+import io.sinter.io.ByteMeter;
+import io.sinter.io.MeteredIO;
+import io.sinter.rewrite.sort.Sorter;
+import io.sinter.snapshot.LiveFiles;
+import io.sinter.snapshot.ManifestCache;
+import io.sinter.snapshot.TableSupportCheck;
+import io.sinter.task.Candidate;
+import io.sinter.task.HiddenHistoryCheck;
+import io.sinter.task.PlanHeader;
+import io.sinter.task.ResourceUsage;
+import io.sinter.task.SetAsideFile;
+import io.sinter.task.Task;
+import io.sinter.task.TaskResult;
+import io.sinter.task.VerifiedCandidate;
+import io.sinter.verify.Gate;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import org.apache.commons.lang3.ObjectUtils;
+import org.apache.iceberg.Snapshot;
+import org.jspecify.annotations.Nullable;
+
+/** Runs one task and its gate. It always yields a result, and leaves files only if that passed. */
+@Internal
+public final class RewriteWorker {
+  /** The table, and the files of the plan's snapshot. */
+  private record Source(TableView table, ManifestCache.Entries entries, LiveFiles files) {}
+
+  private final TableHandle table;
+  private final ManifestCache manifests;
+  private final Task task;
+  private final long keyMemoryBytes;
+  private final Sorter.Factory sorters;
+  private final CatalogOutage outage;
+  private final HeapBudget heap;
+  private final ByteMeter meter;
+  private volatile HeapBudget.@Nullable Claim claim;
+  private volatile boolean waiting;
+  private volatile boolean cancelled;
+
+  /** When the work began. Waiting for the catalog or for memory is no work. */
+  private volatile long startNanos = System.nanoTime();
+
+  private @Nullable MeteredIO io;
+  private long gateNanos;
+  private Function<Problem, List<SetAsideFile>> blame = problem -> List.of();
+
+  /** For one of {@code slots} workers that share this process's heap. */
+  public RewriteWorker(
+      TableHandle table,
+      ManifestCache manifests,
+      Task task,
+      int slots,
+      Sorter.Factory sorters,
+      Backoff backoff) {
+    this(table, manifests, task, slots, sorters, backoff, HeapBudget.PROCESS);
+  }
+
+  RewriteWorker(
+      TableHandle table,
+      ManifestCache manifests,
+      Task task,
+      int slots,
+      Sorter.Factory sorters,
+      Backoff backoff,
+      HeapBudget heap) {
+    this.sorters = sorters;
+    this.table = table;
+    this.manifests = manifests;
+    this.task = task;
+    this.keyMemoryBytes = task.plan().policy().keyMemoryBytes(slots);
+    this.outage = new CatalogOutage(table, backoff);
+    this.heap = heap;
+    this.meter = new ByteMeter(task.allowanceBytes(), task.bytesPerSecond());
+  }
+
+  /** How long no byte has moved, but for waits that Sinter imposed. Any thread may ask. */
+  public Duration idleTime() {
+    return waiting
+        ? Duration.ZERO
+        : ObjectUtils.min(meter.idleTime(), Duration.ofNanos(System.nanoTime() - startNanos));
+  }
+
+  /** Fails the task from another thread. Its memory is given up at once, in case it hangs. */
+  public void cancel() {
+    cancelled = true;
+    meter.cancel();
+    releaseMemory();
+  }
+
+  /** Whether the task ran out of patience with the catalog. */
+  public boolean gaveUpOnCatalog() {
+    return outage.isExhausted();
+  }
+
+  public TaskResult run() {
+    try {
+      Source source = admit();
+      return source == null
+          ? TaskResult.outdated(task, usage())
+          : TaskResult.passed(task, rewriteAndVerify(source), usage());
+    } catch (Throwable e) {
+      // Errors too: a table that exhausts the heap, or whose store throws one, fails alone.
+      table.discard(io == null ? Set.of() : io.created());
+      Problem problem = Problem.of(e);
+      List<SetAsideFile> files =
+          blame.apply(problem).stream()
+              .map(file -> file.with(table.redact(file.problem())))
+              .toList();
+      return TaskResult.stopped(task, table.redact(problem), files, usage());
+    } finally {
+      releaseMemory();
+    }
+  }
+
+  /** Returns once the task's memory is free; with null if its snapshot or table is gone. */
+  private @Nullable Source admit() {
+    Source source = load();
+    if (source == null) {
+      return null;
+    }
+    HeapBudget.Claim mine =
+        heap.claim(TaskMemory.estimate(source.table(), source.files(), task, keyMemoryBytes));
+    claim = mine;
+    if (!cancelled && !mine.isWaiting()) {
+      return source;
+    }
+    // The index of files would take memory meanwhile, and the store's keys might run out.
+    source = null;
+    await(mine);
+    return load();
+  }
+
+  private void await(HeapBudget.Claim mine) {
+    waiting = true;
+    try {
+      if (!cancelled) {
+        mine.await();
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      cancelled = true;
+    }
+    startNanos = System.nanoTime();
+    waiting = false;
+    if (cancelled) {
+      throw new CancellationException("Cancelled");
+    }
+  }
+
+  private void releaseMemory() {
+    HeapBudget.Claim current = claim;
+    if (current != null) {
+      current.release();
+    }
+  }
+
+  private @Nullable Source load() {
+    PlanHeader plan = task.plan();
+    // Loaded afresh, so that the schema has every column that the snapshot's files may hold.
+    TableView current = outage.refresh();
+    startNanos = System.nanoTime();
+    HiddenHistoryCheck.check(current, plan);
+    Snapshot snapshot = current.metadata().snapshot(plan.snapshotId());
+    if (snapshot == null
+        || !current.uuid().equals(plan.tableUuid())
+        || current.metadata().formatVersion() != plan.formatVersion()) {
+      return null;
+    }
+    ManifestCache.Entries entries = manifests.read(current, snapshot);
+    LiveFiles files =
+        new LiveFiles(current.metadata().specsById(), entries.data(), entries.deletes());
+    TableSupportCheck.check(current, files);
+    return new Source(current, entries, files);
+  }
+
+  private VerifiedCandidate rewriteAndVerify(Source source) {
+    io = new MeteredIO(source.table().io(), meter, manifests.overlap());
+    TableView metered = source.table().with(io);
+    blame = problem -> InputCheck.afterFailure(metered, source.files(), task, problem);
+    Candidate candidate = Rewriter.run(metered, source.files(), task, keyMemoryBytes, sorters);
+    long gateStart = System.nanoTime();
+    try {
+      return Gate.check(metered, source.entries(), task, candidate, keyMemoryBytes);
+    } finally {
+      gateNanos = System.nanoTime() - gateStart;
+    }
+  }
+
+  /** What the task has cost so far. */
+  public ResourceUsage usage() {
+    return new ResourceUsage(
+        meter.bytesRead(),
+        meter.bytesWritten(),
+        TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - startNanos),
+        TimeUnit.NANOSECONDS.toMillis(gateNanos));
+  }
+}

@@ -1,0 +1,232 @@
+package io.sinter.schedule;
+
+import io.sinter.Internal;
+import io.sinter.catalog.TableHandle;
+import io.sinter.catalog.TableView;
+import io.sinter.error.Problem;
+import io.sinter.error.SinterException.Code;
+import io.sinter.options.JobSettings;
+import io.sinter.options.TablePolicy;
+import io.sinter.task.Outcome;
+import io.sinter.task.Task;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.commons.lang3.ObjectUtils;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Keeps one table for the continuous job: its requests first, then whatever its thresholds ask. */
+@Internal
+public final class ContinuousDriver implements TableDriver {
+  private static final Logger LOG = LoggerFactory.getLogger(ContinuousDriver.class);
+
+  private final TableHandle table;
+  private final JobSettings settings;
+  private final StageServices services;
+  private final int slots;
+  private final TableStats vitals;
+  private PlanSession planning;
+  private RequestQueue requests;
+  private ScheduledUpkeep chores;
+  private FailureBackoff setbacks = new FailureBackoff();
+  private SetAsideTracker setAside = new SetAsideTracker();
+  private String uuid = "";
+  private Map<String, String> steering = Map.of();
+  private Duration pollInterval;
+
+  public ContinuousDriver(
+      TableHandle table,
+      JobSettings settings,
+      StageServices services,
+      int slots,
+      TableStats vitals) {
+    this.table = table;
+    this.settings = settings;
+    this.services = services;
+    this.slots = slots;
+    this.vitals = vitals;
+    this.planning = new PlanSession(services.traffic());
+    this.requests = new RequestQueue(table, settings, services);
+    this.chores = new ScheduledUpkeep(table, settings, services);
+    this.pollInterval = settings.resolve(Map.of()).pollInterval();
+  }
+
+  @Override
+  public Decision decide() {
+    Instant now = services.clock().instant();
+    TableView view = null;
+    try {
+      view = table.refresh();
+      follow(view);
+      return decide(view, now);
+    } catch (Throwable e) {
+      if (Cancellation.explains(e)) {
+        return Decision.waitUntil(now.plus(pollInterval));
+      }
+      Problem problem = table.redact(Problem.of(e));
+      fail(problem, now);
+      if (view != null) {
+        tryToReport(view, problem);
+      }
+      return Decision.waitUntil(setbacks.retryAt());
+    }
+  }
+
+  /** Starts afresh on a table that was created anew, and retries at once when a user steers. */
+  private void follow(TableView view) {
+    if (!view.uuid().equals(uuid)) {
+      uuid = view.uuid();
+      planning = new PlanSession(services.traffic());
+      requests = new RequestQueue(table, settings, services);
+      chores = new ScheduledUpkeep(table, settings, services);
+      setbacks = new FailureBackoff();
+      setAside = new SetAsideTracker();
+    }
+    Map<String, String> now = new HashMap<>(view.properties());
+    now.keySet().removeAll(List.of(JobSettings.LAST_ERROR, JobSettings.LAST_REQUEST));
+    if (!now.equals(steering)) {
+      steering = now;
+      setbacks.retryNow();
+      setAside.retryNow();
+    }
+  }
+
+  private Decision decide(TableView view, Instant now) {
+    if (now.isBefore(setbacks.retryAt())) {
+      Optional.ofNullable(setbacks.problem()).ifPresent(problem -> tryToReport(view, problem));
+      return Decision.waitUntil(setbacks.retryAt());
+    }
+    TablePolicy policy = settings.resolve(view.properties());
+    pollInterval = policy.pollInterval();
+    if (policy.heldByMistake()
+        || !policy.enabled().orElse(true)
+        || now.isBefore(policy.pauseUntil())) {
+      vitals.clear();
+      vitals.setFailing(policy.heldByMistake());
+      report(view, mistakes(policy.mistakes()));
+      return Decision.waitUntil(now.isBefore(policy.pauseUntil()) ? policy.pauseUntil() : null);
+    }
+    table.checkAtomicCommits(view);
+    // A chore that takes longer than its interval must still leave compaction its turn.
+    TableView current = chores.run(view, policy, now) ? table.refresh() : view;
+    Decision decision = compact(current, policy, now);
+    return decision.tasks().isEmpty()
+        ? Decision.waitUntil(
+            ObjectUtils.min(decision.wakeAt(), chores.wakeAt(), setAside.recheckAt()))
+        : decision;
+  }
+
+  private Decision compact(TableView view, TablePolicy policy, Instant now) {
+    TableState survey = TableState.of(view, policy, services.manifests(), now);
+    setAside.follow(survey);
+    setAside.recheck(survey);
+    boolean requested = !ControlProperties.requests(view.properties()).isEmpty();
+    PlanSession.Draft draft = requests.next(survey, planning);
+    if (draft == null && requested) {
+      return Decision.waitUntil(now);
+    }
+    draft = draft == null ? planning.upkeep(survey, setAside) : draft;
+    vitals.observe(survey.debt(), draft.budgetBytes(), setAside.files().size());
+    reportAfter(draft);
+    if (draft.plan().isEmpty()) {
+      return Decision.waitUntil(draft.plan().nextChange());
+    }
+    Instant allowed = survey.nextPlanAt();
+    return !requested && now.isBefore(allowed)
+        ? Decision.waitUntil(allowed)
+        : new Decision(PlanSession.tasks(draft, slots, false), null);
+  }
+
+  /** An error stands until work succeeds or none is due, even one from before a restart. */
+  private void reportAfter(PlanSession.Draft draft) {
+    TableView view = draft.survey().table();
+    if (draft.plan().isEmpty()) {
+      setbacks.succeed();
+    }
+    boolean wasMistake =
+        ControlProperties.lastError(view.properties())
+            .map(last -> last.code().equals(Code.BAD_INPUT.label()))
+            .orElse(true);
+    if (setbacks.hasSucceeded() || wasMistake) {
+      report(view, standingProblem(draft));
+    }
+    vitals.setFailing(setbacks.problem() != null || setAside.anyDamaged());
+  }
+
+  /** The worst of what is wrong without holding the table back. */
+  private @Nullable Problem standingProblem(PlanSession.Draft draft) {
+    Problem files = SetAsideTracker.summary(setAside.files());
+    return setAside.anyDamaged()
+        ? files
+        : ObjectUtils.firstNonNull(mistakes(draft.warnings()), chores.problem(), files);
+  }
+
+  private static @Nullable Problem mistakes(List<String> messages) {
+    return messages.isEmpty() ? null : new Problem(Code.BAD_INPUT, String.join("; ", messages));
+  }
+
+  /** Writes the last error only if it changes. */
+  private void report(TableView view, @Nullable Problem problem) {
+    Instant now = services.clock().instant();
+    Map<String, String> wanted = new HashMap<>(view.properties());
+    ControlProperties.setError(wanted, problem, now);
+    if (!wanted.equals(view.properties())) {
+      if (problem != null && problem.code() == Code.BAD_INPUT) {
+        LOG.warn("{}: {}", view, problem.message());
+      }
+      ControlProperties.write(
+          table, services.backoff(), each -> ControlProperties.setError(each, problem, now));
+    }
+  }
+
+  private void tryToReport(TableView view, Problem problem) {
+    try {
+      if (problem.code() == Code.UNSUPPORTED_TABLE) {
+        requests.refuse(ControlProperties.requests(view.properties()), problem);
+      }
+      report(view, problem);
+    } catch (Throwable e) {
+      LOG.warn("{}: cannot record the error: {}", view, table.redact(Problem.of(e)).message());
+    }
+  }
+
+  @Override
+  public void settle(List<Task> tasks, Outcome outcome) {
+    Instant now = services.clock().instant();
+    planning.settle(tasks, outcome, slots, now);
+    vitals.count(outcome);
+    boolean learnt = requests.settle(tasks.get(0).plan(), outcome);
+    Problem files = SetAsideTracker.summary(setAside.learn(outcome.setAside(), now));
+    if (files != null) {
+      LOG.warn("{}: {}", table.name(), files.message());
+      learnt = true;
+    }
+    Problem problem =
+        setbacks.judge(
+            learnt ? outcome.withoutProblemOfFiles() : outcome, learnt, now, pollInterval);
+    if (problem != null) {
+      fail(table.redact(problem), now);
+    }
+    if (outcome.commits() > 0) {
+      LOG.info("{}: {}", table.name(), outcome.files().describe());
+    }
+  }
+
+  @Override
+  public void retire() {
+    vitals.clear();
+  }
+
+  private void fail(Problem problem, Instant now) {
+    if (!problem.equals(setbacks.problem())) {
+      LOG.warn("{}: {}", table.name(), problem.message());
+    }
+    setbacks.fail(problem, now, pollInterval);
+    vitals.setFailing(true);
+  }
+}

@@ -1,0 +1,150 @@
+package io.sinter.schedule;
+
+import io.sinter.Internal;
+import io.sinter.catalog.TableHandle;
+import io.sinter.catalog.TableView;
+import io.sinter.error.Problem;
+import io.sinter.error.SinterException;
+import io.sinter.error.SinterException.Code;
+import io.sinter.options.JobSettings;
+import io.sinter.options.TablePolicy;
+import io.sinter.plan.Plan;
+import io.sinter.schedule.request.ActionOverrides;
+import io.sinter.schedule.request.CompactionRequest;
+import io.sinter.snapshot.StagedWapBatch;
+import io.sinter.task.Outcome;
+import io.sinter.task.SetAsideFile;
+import io.sinter.task.Task;
+import java.io.Serializable;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Drives one goal on one table to its end. It leaves the table's properties alone. */
+@Internal
+public final class OnePassDriver implements TableDriver {
+  /**
+   * How the goal ended.
+   *
+   * @param elapsed from the first look at the table to the last commit
+   * @param setAside files that were due and were left; the first thousands, if there are more
+   */
+  public record Report(
+      Outcome outcome,
+      @Nullable Problem problem,
+      Duration elapsed,
+      List<SetAsideFile> setAside,
+      List<String> warnings)
+      implements Serializable {}
+
+  private final TableHandle table;
+  private final JobSettings settings;
+  private final CompactionRequest goal;
+  private final StageServices services;
+  private final int slots;
+  private final PlanSession planning;
+  private final Set<String> warnings = new LinkedHashSet<>();
+  private @Nullable RequestProgress run;
+  private @Nullable Instant started;
+  private @Nullable Instant lastWork;
+  private volatile @Nullable Report report;
+
+  public OnePassDriver(
+      TableHandle table,
+      JobSettings settings,
+      CompactionRequest goal,
+      StageServices services,
+      int slots) {
+    this.table = table;
+    this.settings = settings;
+    this.goal = goal;
+    this.services = services;
+    this.slots = slots;
+    this.planning = new PlanSession(services.traffic());
+  }
+
+  /** Present once the goal has ended. Any thread may ask. */
+  public Optional<Report> report() {
+    return Optional.ofNullable(report);
+  }
+
+  @Override
+  public Decision decide() {
+    if (report != null) {
+      return Decision.IDLE;
+    }
+    Instant now = services.clock().instant();
+    started = started == null ? now : started;
+    try {
+      List<Task> tasks = plan(now);
+      if (tasks.isEmpty()) {
+        finish(null);
+      }
+      return new Decision(tasks, null);
+    } catch (Throwable e) {
+      finish(Problem.of(e));
+      return Decision.IDLE;
+    }
+  }
+
+  private List<Task> plan(Instant now) {
+    TableView view = table.refresh();
+    TablePolicy policy = settings.resolve(view.properties());
+    if (policy.heldByMistake()) {
+      throw SinterException.badInput(String.join(". ", policy.mistakes()));
+    }
+    table.checkAtomicCommits(view).ifPresent(warnings::add);
+    TableState survey = TableState.of(view, policy, services.manifests(), now);
+    run = run == null ? new RequestProgress(goal, view, survey.files(), now) : run;
+    PlanSession.Draft draft = planning.next(survey, run);
+    warnings.addAll(draft.warnings());
+    if (draft.plan().isOverBudget()) {
+      throw new SinterException(
+          Code.OVER_BUDGET, "Cannot finish " + view + " today: " + firstOverBudget(draft.plan()));
+    }
+    Optional<String> staged = draft.plan().deferredBy(Plan.Cause.STAGED_BATCH);
+    if (staged.isPresent()) {
+      throw StagedWapBatch.refusal(view, staged.get());
+    }
+    draft.plan().deferred().stream()
+        .filter(each -> each.cause() == Plan.Cause.BUSY_PARTITION)
+        .forEach(
+            each -> warnings.add("Left partition '" + each.partition() + "': " + each.detail()));
+    // With partial progress, Iceberg's actions commit the groups that did not fail.
+    ActionOverrides action = goal.commission();
+    return action == null
+        ? PlanSession.tasks(draft, slots, true)
+        : PlanSession.tasks(draft, slots, false, action.snapshotProperties());
+  }
+
+  public static String firstOverBudget(Plan plan) {
+    return plan.deferredBy(Plan.Cause.BUDGET).orElse("");
+  }
+
+  @Override
+  public void settle(List<Task> tasks, Outcome outcome) {
+    lastWork = services.clock().instant();
+    planning.settle(tasks, outcome, slots, lastWork);
+    if (run == null || !run.advance(tasks.get(0).plan(), outcome, run.learn(outcome, lastWork))) {
+      finish(null);
+    }
+  }
+
+  private void finish(@Nullable Problem failure) {
+    Outcome total = run == null ? Outcome.NONE : run.total();
+    Problem problem = failure == null && run != null ? run.problem() : failure;
+    List<SetAsideFile> left = run == null ? List.of() : run.setAside().files();
+    Instant end = lastWork == null ? services.clock().instant() : lastWork;
+    report =
+        new Report(
+            total,
+            problem == null ? null : table.redact(problem),
+            Duration.between(started == null ? end : started, end),
+            left.stream().limit(Outcome.MAX_SET_ASIDE).toList(),
+            List.copyOf(warnings));
+  }
+}

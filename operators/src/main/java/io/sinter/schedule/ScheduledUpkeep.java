@@ -1,0 +1,140 @@
+package io.sinter.schedule;
+
+import io.sinter.catalog.TableHandle;
+import io.sinter.catalog.TableView;
+import io.sinter.error.Problem;
+import io.sinter.error.SinterException.Code;
+import io.sinter.options.JobSettings;
+import io.sinter.options.TablePolicy;
+import io.sinter.snapshot.StagedWapBatch;
+import io.sinter.upkeep.UpkeepResult;
+import io.sinter.upkeep.UpkeepTarget;
+import io.sinter.upkeep.manifests.ManifestRewrite;
+import io.sinter.upkeep.vacuum.Vacuum;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.concurrent.Semaphore;
+import java.util.function.Supplier;
+import org.apache.commons.lang3.ObjectUtils;
+import org.apache.iceberg.SnapshotRef;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The checkpoints and vacuums of one table that the continuous job does on a schedule. They run
+ * between the table's plans, so they never race the job's own work.
+ */
+final class ScheduledUpkeep {
+  private static final Logger LOG = LoggerFactory.getLogger(ScheduledUpkeep.class);
+
+  /** Each holds a table's list of files in memory, and at a job's start all tables are due. */
+  private static final Semaphore TURNS = new Semaphore(2);
+
+  private static final Duration RETRY = Duration.ofMinutes(15);
+
+  private final UpkeepTarget target;
+  private final JobSettings settings;
+  private final Chore checkpoint = new Chore();
+  private final Chore vacuum = new Chore();
+  private @Nullable Instant wakeAt;
+
+  private static final class Chore {
+    private Instant last = Instant.EPOCH;
+    private @Nullable Problem problem;
+  }
+
+  ScheduledUpkeep(TableHandle table, JobSettings settings, StageServices services) {
+    this.settings = settings;
+    this.target = services.target(table);
+  }
+
+  /** Does what is due. Returns whether anything was tried, and so may have changed the table. */
+  boolean run(TableView table, TablePolicy policy, Instant now) {
+    wakeAt = null;
+    // A vacuum leaves no snapshot, so after a restart it is due at once.
+    ManifestRewrite.lastTime(table.metadata())
+        .filter(checkpoint.last::isBefore)
+        .ifPresent(time -> checkpoint.last = time);
+    Optional<StagedWapBatch> staged =
+        policy.checkpointInterval().isZero()
+            ? Optional.empty()
+            : StagedWapBatch.on(table.metadata(), SnapshotRef.MAIN_BRANCH, policy, now);
+    staged.ifPresent(batch -> wakeAt = batch.until());
+    boolean tried =
+        staged.isEmpty()
+            && run(
+                checkpoint,
+                policy.checkpointInterval(),
+                policy,
+                now,
+                () -> new ManifestRewrite(target).settings(settings).run());
+    tried |= run(vacuum, policy.vacuumInterval(), policy, now, () -> vacuum(table, policy));
+    return tried;
+  }
+
+  private UpkeepResult vacuum(TableView table, TablePolicy policy) {
+    return Vacuum.run(
+        target,
+        new Vacuum.Options(
+            Vacuum.atLeast(policy.vacuumRetention(), table),
+            policy.vacuumWriterRetention(),
+            policy.vacuumOrphans(),
+            policy.vacuumMaxDeletes(),
+            false,
+            false));
+  }
+
+  private boolean run(
+      Chore chore,
+      Duration interval,
+      TablePolicy policy,
+      Instant now,
+      Supplier<UpkeepResult> work) {
+    if (interval.isZero()) {
+      chore.problem = null;
+      return false;
+    }
+    Instant due = due(chore, interval);
+    if (now.isBefore(due) || !TURNS.tryAcquire()) {
+      wakeAt = ObjectUtils.min(wakeAt, now.isBefore(due) ? due : now.plus(policy.pollInterval()));
+      return false;
+    }
+    try {
+      UpkeepResult done = work.get();
+      LOG.info("{}", done.describe());
+      done.warnings().forEach(warning -> LOG.info("{}: {}", target.table().name(), warning));
+      chore.problem = null;
+    } catch (Throwable e) {
+      if (Cancellation.explains(e)) {
+        throw e;
+      } else if (Problem.of(e).code() == Code.BATCH_STAGED) {
+        // It stays due, and the next look at the table finds the batch.
+        wakeAt = now;
+        return true;
+      }
+      chore.problem = target.table().redact(Problem.of(e));
+      LOG.warn("{}: {}", target.table().name(), chore.problem.message());
+    } finally {
+      TURNS.release();
+    }
+    chore.last = target.clock().instant();
+    wakeAt = ObjectUtils.min(wakeAt, due(chore, interval));
+    return true;
+  }
+
+  private static Instant due(Chore chore, Duration interval) {
+    return chore.last.plus(chore.problem == null ? interval : ObjectUtils.min(interval, RETRY));
+  }
+
+  /** When the next chore is due, as of the last call. */
+  @Nullable Instant wakeAt() {
+    return wakeAt;
+  }
+
+  /** Why a chore failed when it was last tried. It does not hold compaction back. */
+  @Nullable Problem problem() {
+    return vacuum.problem == null ? checkpoint.problem : vacuum.problem;
+  }
+}

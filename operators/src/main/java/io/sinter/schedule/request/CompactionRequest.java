@@ -1,0 +1,127 @@
+package io.sinter.schedule.request;
+
+import io.sinter.Internal;
+import io.sinter.catalog.TableView;
+import io.sinter.error.SinterException;
+import io.sinter.predicate.PartitionPredicateCheck;
+import io.sinter.predicate.SqlPredicates;
+import io.sinter.text.SpellingSuggestions;
+import java.io.Serializable;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.iceberg.expressions.Expression;
+import org.apache.iceberg.expressions.Expressions;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Work that is asked for once, by a command or by a request in a table property.
+ *
+ * @param where a SQL predicate that selects partitions
+ * @param layout the order into which to put rows; null to keep theirs
+ * @param commission present if one of Iceberg's actions asks
+ */
+@Internal
+public record CompactionRequest(
+    Verb verb,
+    @Nullable String where,
+    @Nullable RequestedOrder layout,
+    @Nullable ActionOverrides commission)
+    implements Serializable {
+  public static final CompactionRequest COMPACT = new CompactionRequest(Verb.COMPACT, null);
+
+  private static final String CHECKPOINT = "checkpoint";
+  private static final Pattern REQUEST =
+      Pattern.compile("(?is)(\\S++)(?:\\s++where\\b\\s*+(\\S.*))?");
+
+  private static final Pattern LAYOUT =
+      Pattern.compile("(?i)\\s(?:sort|zorder\\s++by\\s*+\\(([^()']{0,4096}+)\\))$");
+
+  public CompactionRequest(Verb verb, @Nullable String where) {
+    this(verb, where, null, null);
+  }
+
+  /** Each keeps every live row, since a requester's rights may be narrower than the job's. */
+  public enum Verb {
+    /** Whatever is worth doing now. */
+    COMPACT,
+    /** Rewrite every file that has deleted rows or dropped columns. */
+    PURGE,
+    /** Pack all small files or, with a layout, sort. */
+    OPTIMIZE;
+
+    public String label() {
+      return name().toLowerCase(Locale.ROOT);
+    }
+  }
+
+  /**
+   * The partitions to work on. Only compacting, which rewrites what it must, takes any predicate.
+   */
+  public Expression filter(TableView table, Instant now) {
+    if (where == null) {
+      return commission == null ? Expressions.alwaysTrue() : commission.filter();
+    }
+    Expression filter = SqlPredicates.parse(where, table.metadata().schema(), now);
+    if (verb != Verb.COMPACT) {
+      PartitionPredicateCheck.check(filter, table, verb.label());
+    }
+    return filter;
+  }
+
+  /** Refuses a goal that does not fit the table. */
+  public void check(TableView table, Instant now) {
+    filter(table, now);
+    if (layout != null) {
+      layout.on(table);
+    }
+    if (commission != null && !commission.tableUuid().equals(table.uuid())) {
+      throw SinterException.badInput("Cannot work on " + table + ": it was replaced meanwhile");
+    }
+  }
+
+  /** Whether the request is the one that needs no plan, and so is no goal. */
+  public static boolean isCheckpoint(String request) {
+    return StringUtils.removeEnd(request.strip(), ";").strip().equalsIgnoreCase(CHECKPOINT);
+  }
+
+  /**
+   * Reads a request, such as {@code purge where region_id = 7} or {@code optimize zorder by (a)}.
+   */
+  public static CompactionRequest parse(String request) {
+    List<String> verbs =
+        Stream.concat(Arrays.stream(Verb.values()).map(Verb::label), Stream.of(CHECKPOINT))
+            .toList();
+    String text = StringUtils.removeEnd(request.strip(), ";").strip();
+    Matcher order = LAYOUT.matcher(text);
+    RequestedOrder layout = null;
+    if (StringUtils.startsWithIgnoreCase(text, Verb.OPTIMIZE.label()) && order.find()) {
+      layout =
+          order.group(1) == null ? RequestedOrder.SORTED : RequestedOrder.zOrder(order.group(1));
+      text = text.substring(0, order.start()).strip();
+    }
+    Matcher parts = REQUEST.matcher(text);
+    if (!parts.matches()) {
+      throw SinterException.badInput(
+          "Cannot read request '%s': expected one of %s, then optionally WHERE and a predicate"
+              .formatted(StringUtils.abbreviate(request, 80), String.join(", ", verbs)));
+    }
+    String verb = parts.group(1).toLowerCase(Locale.ROOT);
+    if (verb.equals(CHECKPOINT)) {
+      throw SinterException.badInput(
+          "Request 'checkpoint' covers the whole table, and takes no WHERE");
+    } else if (!verbs.contains(verb)) {
+      throw SinterException.badInput(
+          "Unknown request '%s'. Did you mean '%s'?"
+              .formatted(
+                  StringUtils.abbreviate(verb, 80), SpellingSuggestions.nearest(verb, verbs)));
+    }
+    return new CompactionRequest(
+        Verb.valueOf(verb.toUpperCase(Locale.ROOT)), parts.group(2), layout, null);
+  }
+}

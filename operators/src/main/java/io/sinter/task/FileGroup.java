@@ -1,0 +1,60 @@
+package io.sinter.task;
+
+import io.sinter.Internal;
+import java.io.Serializable;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Data files of one partition, and what to do with them.
+ *
+ * @param partition the partition's path, for people; empty if the spec has no fields
+ * @param files locations, in the order in which their rows are copied
+ * @param inputBytes the size of those files
+ * @param expectedBytes an upper estimate of what the work writes
+ * @param score the partition's read cost saved per byte of work, weighted by its traffic
+ * @param pick the number of the {@link PreselectedGroup} that it comes from. Its delete files are
+ *     then written anew even if they are fine as they are, since the caller asked for that.
+ * @param ordering of a rewrite that sorts; null if the rows keep their order
+ */
+@Internal
+public record FileGroup(
+    TaskKind kind,
+    int specId,
+    String partition,
+    List<String> files,
+    long inputBytes,
+    long expectedBytes,
+    double score,
+    String reason,
+    int pick,
+    @Nullable RowOrdering ordering)
+    implements Serializable {
+  public static final int NOT_PICKED = 0;
+
+  public FileGroup {
+    files = List.copyOf(files);
+  }
+
+  /** A group that the planner chose, and whose rows keep their order. */
+  public FileGroup(
+      TaskKind kind,
+      int specId,
+      String partition,
+      List<String> files,
+      long inputBytes,
+      long expectedBytes,
+      double score,
+      String reason) {
+    this(
+        kind, specId, partition, files, inputBytes, expectedBytes, score, reason, NOT_PICKED, null);
+  }
+
+  public boolean isPicked() {
+    return pick != NOT_PICKED;
+  }
+
+  public boolean sorts() {
+    return ordering != null;
+  }
+}

@@ -1,0 +1,57 @@
+package io.sinter.upkeep;
+
+import io.sinter.Internal;
+import io.sinter.catalog.Backoff;
+import io.sinter.catalog.CatalogTables;
+import io.sinter.catalog.TableHandle;
+import io.sinter.catalog.TableName;
+import io.sinter.catalog.TableView;
+import io.sinter.error.SinterException;
+import io.sinter.error.SinterException.Code;
+import io.sinter.io.IoParallelism;
+import io.sinter.snapshot.ManifestCache;
+import java.time.InstantSource;
+import java.util.function.Consumer;
+
+/** The table that an operation works on, with the cache and the sources of time that it uses. */
+@Internal
+public record UpkeepTarget(
+    TableHandle table, ManifestCache manifests, InstantSource clock, Backoff backoff) {
+  public static UpkeepTarget of(TableHandle table) {
+    return new UpkeepTarget(
+        table, new ManifestCache(IoParallelism.DEFAULT), InstantSource.system(), Backoff.JITTERED);
+  }
+
+  /** Loads the table. If it is to be written, refuses one whose commits cannot be atomic. */
+  public static UpkeepTarget open(
+      CatalogTables tables, TableName name, boolean writes, Consumer<String> warnings) {
+    TableHandle table = tables.handle(name);
+    TableView view = table.refresh();
+    if (writes) {
+      table.checkAtomicCommits(view).ifPresent(warnings);
+    }
+    return of(table);
+  }
+
+  public String name() {
+    return table.name().text();
+  }
+
+  public IoParallelism overlap() {
+    return manifests.overlap();
+  }
+
+  /** The table as it is now, unless it has been dropped and created anew since the earlier look. */
+  public TableView refresh(TableView earlier) {
+    TableView now = table.refresh();
+    checkSame(earlier, now);
+    return now;
+  }
+
+  static void checkSame(TableView earlier, TableView now) {
+    if (!earlier.uuid().isEmpty() && !earlier.uuid().equals(now.uuid())) {
+      throw new SinterException(
+          Code.COMMIT_REJECTED, "Cannot go on: " + now + " has been replaced by another table");
+    }
+  }
+}

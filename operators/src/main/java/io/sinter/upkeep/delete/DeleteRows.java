@@ -1,0 +1,215 @@
+package io.sinter.upkeep.delete;
+
+import io.sinter.Internal;
+import io.sinter.catalog.TableView;
+import io.sinter.error.SinterException;
+import io.sinter.error.SinterException.Code;
+import io.sinter.predicate.SqlPredicates;
+import io.sinter.rewrite.resolve.DeadRows;
+import io.sinter.snapshot.ApplicableDeletes;
+import io.sinter.snapshot.LiveFiles;
+import io.sinter.snapshot.TableSupportCheck;
+import io.sinter.text.Figures;
+import io.sinter.upkeep.CheckedDeleteWriter;
+import io.sinter.upkeep.FileChanges;
+import io.sinter.upkeep.UpkeepCommit;
+import io.sinter.upkeep.UpkeepResult;
+import io.sinter.upkeep.UpkeepTarget;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Function;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Snapshot;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * Deletes the rows of main that match a predicate: whole files by metadata, the rest by position.
+ *
+ * <p>Every attempt works from the files of its own base, so the commit deletes exactly what matches
+ * at that moment, whatever was written or compacted meanwhile. The predicate is not recorded in the
+ * table, since it may quote the very value that is to be erased.
+ */
+@Internal
+public final class DeleteRows {
+  /**
+   * What was deleted.
+   *
+   * @param snapshotId null if nothing was committed
+   * @param deletedRows live rows, counted when their file was last examined
+   * @param removedFiles data files removed whole
+   * @param markedFiles data files that got position deletes
+   */
+  public record Result(
+      String table,
+      boolean dryRun,
+      @Nullable Long snapshotId,
+      long deletedRows,
+      int removedFiles,
+      int markedFiles,
+      List<String> warnings)
+      implements UpkeepResult {
+    @Override
+    public String describe() {
+      return deletedRows == 0
+          ? table + ": no row matches"
+          : "%s: %s %s (%s whole, %d by position)"
+              .formatted(
+                  table,
+                  dryRun ? "would delete" : "deleted",
+                  Figures.count(deletedRows, "row"),
+                  Figures.count(removedFiles, "file"),
+                  markedFiles);
+    }
+  }
+
+  private record Resolved(long sequenceNumber, List<String> positionDeletes, DeadRows rows) {}
+
+  private final UpkeepTarget target;
+  private final int schemaId;
+  private final RowFilter filter;
+  private final CheckedDeleteWriter deletes = new CheckedDeleteWriter();
+  private final Map<String, Resolved> resolved = new HashMap<>();
+  private final List<DataFile> whole = new ArrayList<>();
+  private final Map<DataFile, RoaringBitmap> partial = new LinkedHashMap<>();
+  private List<DeleteFile> equalities = List.of();
+  private long rows;
+
+  private DeleteRows(UpkeepTarget target, TableView table, String where) {
+    Schema schema = table.metadata().schema();
+    this.target = target;
+    this.schemaId = schema.schemaId();
+    this.filter =
+        new RowFilter(SqlPredicates.parse(where, schema, target.clock().instant()), schema);
+  }
+
+  public static Result run(UpkeepTarget target, @Nullable String where, boolean dryRun) {
+    if (where == null || where.isBlank()) {
+      throw SinterException.badInput(
+          "Cannot delete from "
+              + target.name()
+              + " without a predicate. For every row, use WHERE true");
+    }
+    TableView table = target.table().refresh();
+    DeleteRows delete = new DeleteRows(target, table, where);
+    // The long reading comes before the first attempt, which then has only news to catch up on.
+    delete.select(table);
+    Long snapshotId =
+        dryRun || delete.rows == 0
+            ? null
+            : new UpkeepCommit(target, "delete").publish(table, delete::write);
+    return new Result(
+        target.name(),
+        dryRun,
+        snapshotId,
+        delete.rows,
+        delete.whole.size(),
+        delete.partial.size(),
+        List.of());
+  }
+
+  private LiveFiles select(TableView table) {
+    if (table.metadata().currentSchemaId() != schemaId) {
+      throw new SinterException(
+          Code.COMMIT_REJECTED,
+          "Cannot delete from " + table + ": its schema changed meanwhile. Try again");
+    }
+    Snapshot head = table.metadata().currentSnapshot();
+    LiveFiles files = LiveFiles.at(table, head, target.manifests());
+    TableSupportCheck.check(table, files, "delete from");
+    Map<DataFile, RoaringBitmap> hits =
+        head == null ? Map.of() : filter.matches(table, head, files, target.overlap());
+    resolve(table, files, hits.keySet());
+    whole.clear();
+    partial.clear();
+    rows = 0;
+    hits.forEach((file, matching) -> classify(table, file, matching));
+    if (!partial.isEmpty() && table.metadata().formatVersion() == 1) {
+      throw new SinterException(
+          Code.UNSUPPORTED_TABLE,
+          "Cannot delete part of a file from %s: format version 1 has no position deletes. Upgrade it first"
+              .formatted(table));
+    }
+    return files;
+  }
+
+  private void classify(TableView table, DataFile file, RoaringBitmap matching) {
+    DeadRows dead = Objects.requireNonNull(resolved.get(file.location())).rows();
+    int live = RoaringBitmap.andNotCardinality(matching, dead.all());
+    rows += live;
+    if (live > 0 && RoaringBitmap.orCardinality(matching, dead.all()) == file.recordCount()) {
+      whole.add(file);
+    } else if (live > 0) {
+      // A deletion vector hides every earlier position delete of its file.
+      partial.put(
+          file,
+          table.isV3()
+              ? RoaringBitmap.or(matching, dead.byPosition())
+              : RoaringBitmap.andNot(matching, dead.all()));
+    }
+  }
+
+  /**
+   * A new equality delete only kills more rows, so under constant upserts an earlier answer still
+   * deletes the right ones. Any other change to a file's deletes, or to its sequence number, has it
+   * resolved again.
+   */
+  private void resolve(TableView table, LiveFiles files, Set<DataFile> hits) {
+    if (!equalities.stream().allMatch(files::contains)) {
+      resolved.clear();
+    }
+    equalities = files.deletes().stream().filter(LiveFiles::isEquality).toList();
+    Function<DataFile, List<String>> positions =
+        file ->
+            files.deletesFor(file).positions().stream()
+                .map(ApplicableDeletes::id)
+                .sorted()
+                .toList();
+    List<DataFile> stale = new ArrayList<>();
+    for (DataFile file : hits) {
+      Resolved known = resolved.get(file.location());
+      if (known == null
+          || known.sequenceNumber() != LiveFiles.sequence(file)
+          || !known.positionDeletes().equals(positions.apply(file))) {
+        stale.add(file);
+      }
+    }
+    Map<String, DeadRows> dead = DeadRows.of(table, files, stale);
+    for (DataFile file : stale) {
+      resolved.put(
+          file.location(),
+          new Resolved(
+              LiveFiles.sequence(file),
+              positions.apply(file),
+              Objects.requireNonNull(dead.get(file.location()))));
+    }
+  }
+
+  private void write(UpkeepCommit.Draft draft) {
+    LiveFiles files = select(draft.view());
+    if (rows == 0) {
+      return;
+    }
+    FileChanges amendment = new FileChanges();
+    whole.forEach(amendment::removeRows);
+    // Removing their deletes in the same snapshot would make it an overwrite, unless it adds some.
+    if (!partial.isEmpty()) {
+      whole.forEach(file -> files.deletesNaming(file.location()).forEach(amendment::removeDeletes));
+    }
+    partial.forEach(
+        (file, positions) -> {
+          if (draft.view().isV3()) {
+            files.deletesNaming(file.location()).forEach(amendment::removeDeletes);
+          }
+          amendment.addDeletes(deletes.write(draft, file, positions));
+        });
+    draft.stage(amendment, amendment::asDelta);
+  }
+}

@@ -1,0 +1,256 @@
+package io.sinter.upkeep.vacuum;
+
+import io.sinter.Internal;
+import io.sinter.catalog.TableView;
+import io.sinter.io.DirectoryListing;
+import io.sinter.io.NormalizedLocation;
+import io.sinter.upkeep.UpkeepTarget;
+import io.sinter.upkeep.files.FileDeleter;
+import io.sinter.upkeep.files.MetadataFiles;
+import io.sinter.upkeep.files.PendingFlinkCheckpoints;
+import io.sinter.upkeep.files.ReachableFiles;
+import io.sinter.upkeep.files.SharedLocationCheck;
+import io.sinter.upkeep.files.TableFileNames;
+import io.sinter.upkeep.files.TableLocations;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.actions.DeleteOrphanFiles.PrefixMismatchMode;
+import org.apache.iceberg.io.FileInfo;
+import org.jspecify.annotations.Nullable;
+
+/** Finds and deletes old files of a table's writers that nothing refers to. For one run. */
+@Internal
+public final class OrphanFiles {
+  /** Younger files may belong to a write that is still under way. */
+  static final Duration SAFE_AGE = Duration.ofDays(3);
+
+  /** However short the age asked for, a compaction that is running keeps its output this long. */
+  private static final Duration PLAN_TIME = Duration.ofDays(1);
+
+  /** And any commit that is under way keeps its manifests. */
+  private static final Duration COMMIT_TIME = Duration.ofHours(1);
+
+  private static final Pattern OURS = Pattern.compile("(\\d+-)*sinter-.*");
+  private static final Pattern OF_A_COMMIT =
+      Pattern.compile("snap-.*\\.avro|.*-m\\d+\\.avro|.*\\.metadata\\.json(\\.gz)?");
+
+  private final UpkeepTarget target;
+  private final Instant now;
+  private final ReachableFiles reach;
+  private final ReachableFiles leaving;
+  private Instant cutoff;
+  private @Nullable String location;
+  private Duration writerRetention = SnapshotExpiry.WRITER_RETENTION;
+  private PrefixMismatchMode mismatchMode = PrefixMismatchMode.ERROR;
+  private final Map<String, String> schemes = new HashMap<>();
+  private final Map<String, String> authorities = new HashMap<>();
+  private FileDeleter sweeper = FileDeleter.STORE;
+  private @Nullable Scan scan;
+  private List<String> others = List.of();
+  private int leftToStore;
+
+  private record Scan(TableView table, NormalizedLocation root, List<FileInfo> files) {}
+
+  public OrphanFiles(UpkeepTarget target) {
+    this.target = target;
+    this.now = target.clock().instant();
+    this.cutoff = now.minus(SAFE_AGE);
+    this.reach = new ReachableFiles(target.overlap());
+    this.leaving = reach.newRemainder();
+  }
+
+  public OrphanFiles olderThan(Instant time) {
+    this.cutoff = time;
+    return this;
+  }
+
+  /** Looks only in this directory, which must be the table's or below it. */
+  public OrphanFiles location(String directory) {
+    this.location = directory;
+    return this;
+  }
+
+  OrphanFiles retainWriters(Duration retention) {
+    this.writerRetention = retention;
+    return this;
+  }
+
+  /** What to do with a file that the table names by the same path on another store. */
+  public OrphanFiles prefixMismatchMode(PrefixMismatchMode mode) {
+    this.mismatchMode = mode;
+    return this;
+  }
+
+  /** As in Iceberg's action: each key lists, with commas, what is equal to its value. */
+  public OrphanFiles equalSchemes(Map<String, String> equal) {
+    flatten(equal, schemes);
+    return this;
+  }
+
+  public OrphanFiles equalAuthorities(Map<String, String> equal) {
+    flatten(equal, authorities);
+    return this;
+  }
+
+  private static void flatten(Map<String, String> equal, Map<String, String> into) {
+    equal.forEach(
+        (keys, value) ->
+            Arrays.stream(StringUtils.split(keys, ','))
+                .forEach(key -> into.put(key.strip(), value.strip())));
+  }
+
+  public OrphanFiles deleteWith(FileDeleter newSweeper) {
+    this.sweeper = newSweeper;
+    return this;
+  }
+
+  /** The files that {@link #run} would delete. It changes nothing. */
+  public List<String> plan() {
+    return plan(Set.of());
+  }
+
+  /** Snapshots that are about to expire need not be readable, and their files are not orphans. */
+  List<String> plan(Set<Long> expiring) {
+    Scan listed = scan();
+    // Loaded after the listing, so that whatever was committed meanwhile counts.
+    TableView table = target.refresh(listed.table());
+    Map<Boolean, List<Snapshot>> expires =
+        table.metadata().snapshots().stream()
+            .collect(Collectors.partitioningBy(each -> expiring.contains(each.snapshotId())));
+    reach.add(table, expires.getOrDefault(false, List.of()));
+    reach.addStatistics(table.metadata(), id -> true);
+    leaving.add(table, expires.getOrDefault(true, List.of()));
+    Set<String> metadata = new HashSet<>();
+    MetadataFiles.of(table.metadata())
+        .forEach(file -> metadata.add(NormalizedLocation.of(file).name()));
+    TableFileNames layout = new TableFileNames(table.metadata());
+    List<String> orphans = new ArrayList<>();
+    List<String> foreign = new ArrayList<>();
+    for (FileInfo each : listed.files()) {
+      String file = each.location();
+      if (!isFileIn(file, listed.root())
+          || leaving.mayContain(file)
+          || metadata.contains(NormalizedLocation.of(file).name())) {
+        continue;
+      }
+      if (!layout.contains(file)) {
+        if (!reach.mayContain(file)) {
+          foreign.add(file);
+        }
+      } else if (isOld(each) && !isUsed(table, file)) {
+        orphans.add(file);
+      }
+    }
+    others = foreign.stream().sorted().toList();
+    return orphans.stream().sorted().toList();
+  }
+
+  /** Returns the files that it deleted. */
+  public List<String> run() {
+    List<String> orphans = plan();
+    if (sweeper.sweep(target, scan().table(), orphans)) {
+      return orphans;
+    }
+    leftToStore = orphans.size();
+    return List.of();
+  }
+
+  /** How many files the last search found that are not of the table's writers. */
+  int otherFiles() {
+    return others.size();
+  }
+
+  /** What the last search left. */
+  public List<String> warnings() {
+    List<String> warnings = new ArrayList<>(TableFileNames.left(others));
+    if (leftToStore > 0) {
+      warnings.add(FileDeleter.leftToStore(leftToStore, "orphan"));
+    }
+    return warnings;
+  }
+
+  private Scan scan() {
+    if (scan == null) {
+      TableView table = target.table().refresh();
+      String home = table.metadata().location();
+      NormalizedLocation root = NormalizedLocation.of(location == null ? home : location);
+      new TableLocations(table).checkHasDirectory();
+      // A data path outside the table's directory is often shared by several tables.
+      if (!root.isSame(NormalizedLocation.of(home))
+          && !root.isInside(NormalizedLocation.of(home))) {
+        throw TableLocations.refuse(
+            table, "orphans are looked for only in the table's own directory, which is " + home);
+      }
+      List<FileInfo> files = DirectoryListing.of(table.io(), home);
+      PendingFlinkCheckpoints.addTo(reach, table, files, now.minus(writerRetention));
+      checkAlone(target.refresh(table), files);
+      scan = new Scan(table, root, files);
+    }
+    return scan;
+  }
+
+  private void checkAlone(TableView table, List<FileInfo> files) {
+    SharedLocationCheck tenants = new SharedLocationCheck(table, files);
+    Optional<String> stranger = tenants.stranger(target.overlap());
+    if (stranger.isPresent()) {
+      throw TableLocations.refuse(
+          table,
+          ("%s belongs to another table, whose files would pass for orphans. Move that table,"
+                  + " or leave orphans alone")
+              .formatted(stranger.get()));
+    }
+    tenants.checkNotForked(now);
+  }
+
+  /** Hadoop deletes a checksum along with its file, and some stores list directories. */
+  private static boolean isFileIn(String file, NormalizedLocation root) {
+    return NormalizedLocation.of(file).path().startsWith(root.path() + "/")
+        && !file.endsWith("/")
+        && TableFileNames.subject(file).equals(file);
+  }
+
+  private boolean isOld(FileInfo file) {
+    NormalizedLocation address = NormalizedLocation.of(file.location());
+    Instant written = Instant.ofEpochMilli(file.createdAtMillis());
+    Duration least = OURS.matcher(address.name()).matches() ? PLAN_TIME : Duration.ZERO;
+    least = OF_A_COMMIT.matcher(address.name()).matches() ? COMMIT_TIME : least;
+    return file.createdAtMillis() > 0
+        && written.isBefore(cutoff)
+        && written.isBefore(now.minus(least));
+  }
+
+  private boolean isUsed(TableView table, String file) {
+    List<String> spellings = reach.spellings(file);
+    if (spellings.isEmpty()) {
+      return false;
+    } else if (spellings.stream().anyMatch(used -> store(used).mayShareStoreWith(store(file)))) {
+      return true;
+    } else if (mismatchMode == PrefixMismatchMode.ERROR) {
+      throw TableLocations.refuse(
+          table,
+          "the store lists %s, which the table calls %s, and they may be one file"
+              .formatted(file, spellings.get(0)));
+    }
+    return mismatchMode == PrefixMismatchMode.IGNORE;
+  }
+
+  private NormalizedLocation store(String file) {
+    NormalizedLocation address = NormalizedLocation.of(file);
+    return new NormalizedLocation(
+        schemes.getOrDefault(address.scheme(), address.scheme()),
+        authorities.getOrDefault(address.authority(), address.authority()),
+        "/");
+  }
+}

@@ -1,0 +1,210 @@
+package io.sinter.watch;
+
+import io.sinter.Internal;
+import io.sinter.catalog.CatalogCallPool;
+import io.sinter.catalog.CatalogTables;
+import io.sinter.catalog.TableHandle;
+import io.sinter.catalog.TableListing;
+import io.sinter.catalog.TableName;
+import io.sinter.catalog.TableView;
+import io.sinter.error.SinterException;
+import io.sinter.error.SinterException.Code;
+import io.sinter.options.JobSettings;
+import io.sinter.options.TablePolicy;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import org.apache.iceberg.TableMetadata;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Discovers tables and polls them. An idle table costs one catalog call a poll, and nothing else.
+ */
+@Internal
+public final class TableWatcher implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(TableWatcher.class);
+  private static final Duration TIMEOUT = Duration.ofMinutes(1);
+
+  /** The version stands for all of the metadata, so that a change of properties is seen. */
+  private record Sight(String version, boolean kept, Duration pollInterval) {}
+
+  private static final class Watched {
+    private TableHandle handle;
+    private @Nullable CompletableFuture<Sight> poll;
+    private Instant polledAt = Instant.EPOCH;
+    private Sight last = new Sight("", false, Duration.ZERO);
+    private int timeouts;
+
+    Watched(TableHandle handle) {
+      this.handle = handle;
+    }
+  }
+
+  private final CatalogTables tables;
+  private final JobSettings settings;
+  private final InstantSource clock;
+  private final List<TableName> names;
+  private final Duration jobInterval;
+  private final CatalogCallPool lanes = new CatalogCallPool("watch");
+  private final Map<TableName, Watched> watched = new HashMap<>();
+  private @Nullable CompletableFuture<List<TableListing>> listing;
+  private Instant listedAt = Instant.EPOCH;
+  private List<String> listingErrors = List.of();
+
+  /** With no names it keeps the catalog's tables that have {@code sinter.enabled=true}. */
+  public TableWatcher(
+      CatalogTables tables, List<TableName> names, JobSettings settings, InstantSource clock) {
+    this.tables = tables;
+    this.settings = settings;
+    this.clock = clock;
+    this.names = List.copyOf(names);
+    this.jobInterval = settings.resolve(Map.of()).pollInterval();
+    names.stream().filter(name -> !name.isPattern()).forEach(this::watch);
+  }
+
+  /** Starts the calls that are due, and returns what the finished ones found. Never blocks. */
+  public List<TableChange> tick() {
+    Instant now = clock.instant();
+    List<TableChange> seen = new ArrayList<>();
+    discover(now, seen);
+    watched.forEach((name, table) -> collect(name, table, now, seen));
+    List<Watched> due =
+        watched.values().stream()
+            .filter(
+                each ->
+                    each.poll == null
+                        && !now.isBefore(each.polledAt.plus(each.last.pollInterval())))
+            .sorted(Comparator.comparing(each -> each.polledAt))
+            .toList();
+    for (int i = 0; i < due.size() && lanes.hasRoom(); i++) {
+      Watched table = due.get(i);
+      TableHandle handle = table.handle;
+      Sight last = table.last;
+      table.polledAt = now;
+      table.poll = lanes.start(() -> look(handle, last));
+    }
+    return seen;
+  }
+
+  private void discover(Instant now, List<TableChange> seen) {
+    CompletableFuture<List<TableListing>> current = listing;
+    if (current != null && (current.isDone() || now.isAfter(listedAt.plus(TIMEOUT)))) {
+      listing = null;
+      try {
+        current.completeExceptionally(
+            new SinterException(
+                Code.CATALOG_UNREACHABLE, "No answer in " + TIMEOUT.toSeconds() + " s"));
+        List<TableListing> found = current.join();
+        update(found, seen);
+        warn(found.stream().flatMap(each -> each.warnings().stream()).distinct().toList());
+      } catch (RuntimeException e) {
+        warn(List.of("Cannot list tables: " + tables.config().describe(e).message()));
+      }
+    }
+    boolean hasPatterns = names.isEmpty() || names.stream().anyMatch(TableName::isPattern);
+    if (hasPatterns && listing == null && !now.isBefore(listedAt.plus(jobInterval))) {
+      listedAt = now;
+      listing = lanes.start(this::list);
+    }
+  }
+
+  private void warn(List<String> errors) {
+    errors.stream()
+        .filter(error -> !listingErrors.contains(error))
+        .forEach(error -> LOG.warn("{}. Carrying on with the tables that are known", error));
+    listingErrors = errors;
+  }
+
+  private List<TableListing> list() {
+    List<TableName> patterns = names.isEmpty() ? List.of(new TableName("*")) : names;
+    return patterns.stream().map(tables::list).toList();
+  }
+
+  private void update(List<TableListing> found, List<TableChange> seen) {
+    for (TableName name : List.copyOf(watched.keySet())) {
+      if (found.stream().noneMatch(each -> each.mayInclude(name))) {
+        watched.remove(name);
+        seen.add(new TableChange(name, false));
+      }
+    }
+    found.forEach(each -> each.tables().forEach(this::watch));
+  }
+
+  private void watch(TableName name) {
+    watched.computeIfAbsent(name, key -> new Watched(tables.handle(name)));
+  }
+
+  private void collect(TableName name, Watched table, Instant now, List<TableChange> seen) {
+    CompletableFuture<Sight> poll = table.poll;
+    if (poll == null) {
+      return;
+    }
+    if (poll.isDone()) {
+      Sight sight = poll.join();
+      if (!sight.version().equals(table.last.version()) && (sight.kept() || table.last.kept())) {
+        seen.add(new TableChange(name, sight.kept()));
+      }
+      table.last = sight;
+      table.poll = null;
+      table.timeouts = 0;
+    } else if (now.isAfter(
+        table.polledAt.plus(TIMEOUT.multipliedBy(1L << Math.min(table.timeouts, 10))))) {
+      // The stuck call keeps its thread and its handle, so the waits double.
+      LOG.warn("{}: the catalog or the store has not answered since {}", name, table.polledAt);
+      table.handle = tables.handle(name);
+      table.poll = null;
+      table.timeouts++;
+    }
+  }
+
+  private Sight look(TableHandle handle, Sight last) {
+    try {
+      TableView view = handle.refresh();
+      String version = version(view.metadata());
+      return version.equals(last.version())
+          ? last
+          : sight(version, settings.resolve(view.properties()));
+    } catch (Throwable e) {
+      // The table's keeper meets the same failure and reports it, unless the table was just
+      // dropped.
+      Code code = tables.config().describe(e).code();
+      boolean kept =
+          code == Code.TABLE_NOT_FOUND
+              ? names.contains(handle.name())
+              : last.kept() || !names.isEmpty();
+      if (!kept && code != Code.TABLE_NOT_FOUND && !last.version().equals(code.label())) {
+        LOG.warn("{}: {}", handle.name(), tables.config().describe(e).message());
+      }
+      return new Sight(code.label(), kept, jobInterval);
+    }
+  }
+
+  /**
+   * Reads no snapshot, which would fetch them all, nor the time of the last update, which a REST
+   * catalog may set as it leaves the old snapshots out. Nor need one name a metadata file.
+   */
+  private static String version(TableMetadata metadata) {
+    int content = Objects.hash(metadata.refs(), metadata.properties(), metadata.currentSchemaId());
+    return metadata.uuid() + " " + metadata.metadataFileLocation() + " " + content;
+  }
+
+  private Sight sight(String version, TablePolicy policy) {
+    // A keeper also serves a table that is switched off, or whose switch is misspelt, to say so.
+    boolean kept = !names.isEmpty() || policy.enabled().isPresent() || policy.heldByMistake();
+    return new Sight(version, kept, policy.pollInterval());
+  }
+
+  @Override
+  public void close() {
+    lanes.close();
+  }
+}

@@ -1,0 +1,205 @@
+package io.sinter.simulation;
+
+import io.sinter.testing.Position;
+import io.sinter.testing.StockReader.Stored;
+import io.sinter.testing.TestTable;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileContent;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.types.Types;
+
+/** The neighbours that add and delete rows. Each action says what it does to the model. */
+final class WriterActors {
+  /** Few enough that writes keep meeting the same keys. */
+  private static final int IDS = 2 * Row.IDS_PER_PARTITION;
+
+  private static final List<List<Integer>> KEYS =
+      List.of(List.of(Row.ID), List.of(Row.ID), List.of(Row.ID, Row.REGION));
+
+  private final SimulationState world;
+  private final SeededChoices dice;
+  private final TestTable table;
+  private int tags;
+
+  WriterActors(SimulationState world, TestTable table) {
+    this.world = world;
+    this.dice = world.dice();
+    this.table = table;
+  }
+
+  void append() {
+    appendTo(table);
+  }
+
+  void appendTo(TestTable branch) {
+    List<Row> rows = newRows(8, world.metadata().spec());
+    branch.append(records(rows));
+    world.model().afterNeighbour(before -> plus(before, rows));
+  }
+
+  void upsert() {
+    List<Row> rows = newRows(4, world.metadata().spec());
+    List<Integer> key = dice.pick(KEYS);
+    table.upsert(records(rows), names(key));
+    world.model().remember(rows);
+    world
+        .model()
+        .afterNeighbour(
+            before -> {
+              List<Row> after = before;
+              for (Row row : rows) {
+                after = plus(without(after, old -> old.isDeletedBy(row, key)), List.of(row));
+              }
+              return after;
+            });
+  }
+
+  /** A writer keeps the spec that it started with, so any of the table's specs may turn up. */
+  void deleteByEquality() {
+    PartitionSpec spec = dice.pick(world.metadata().specs());
+    List<Row> keys = new ArrayList<>(newRows(2, spec));
+    someLiveRows(1).forEach(live -> keys.add(new Row(world.model().row(live).values(), spec)));
+    List<Integer> key = dice.chance(0.2) ? List.of(Row.TAG) : dice.pick(KEYS);
+    table.commit(List.of(), table.files().equalityDeletes(spec, records(keys), names(key)));
+    world
+        .model()
+        .afterNeighbour(
+            before ->
+                without(before, row -> keys.stream().anyMatch(gone -> row.isDeletedBy(gone, key))));
+  }
+
+  /** Writes a delete on a column, drops that column, and returns the delete's commit. */
+  Runnable prepareDeleteAndDropKey() {
+    List<Types.NestedField> columns = world.metadata().schema().columns();
+    Types.NestedField column = columns.get(columns.size() - 1);
+    List<Row> rows = someLiveRows(1).stream().map(world.model()::row).toList();
+    if (column.fieldId() <= Row.TAG || rows.isEmpty()) {
+      return () -> {};
+    }
+    List<DeleteFile> files =
+        table.files().equalityDeletes(specOf(rows.get(0)), records(rows), column.name());
+    table.table().updateSchema().deleteColumn(column.name()).commit();
+    return () -> {
+      table.commit(List.of(), files);
+      world.model().afterSurgery();
+    };
+  }
+
+  /** Loads a new region and deletes from it, and then drops the load's file. */
+  void loadAndDrop() {
+    List<Row> rows = newRows(1, world.metadata().spec());
+    rows.forEach(row -> row.values().put(Row.REGION, "asia"));
+    DataFile file = table.append(records(rows)).get(0);
+    world.model().afterNeighbour(before -> plus(before, rows));
+    table.deleteByEquality(records(rows), names(List.of(Row.TAG)));
+    world.model().afterNeighbour(before -> without(before, rows::contains));
+    table.table().newDelete().deleteFile(file).toBranch(world.branch()).commit();
+  }
+
+  /** Swaps an equality delete for one with another key, at the same sequence number. */
+  void backdateDelete() {
+    List<DeleteFile> deletes = table.deleteFiles(FileContent.EQUALITY_DELETES);
+    for (Stored live : deletes.isEmpty() ? List.<Stored>of() : someLiveRows(1)) {
+      DeleteFile old = dice.pick(deletes);
+      Row row = world.model().row(live);
+      DeleteFile other =
+          table.files().equalityDeletes(specOf(row), records(List.of(row)), "id").get(0);
+      table
+          .table()
+          .newRewrite()
+          .toBranch(world.branch())
+          .deleteFile(old)
+          .addFile(other, old.dataSequenceNumber())
+          .commit();
+      world.model().afterSurgery();
+    }
+  }
+
+  /** Writes the delete files of a merge-on-read DELETE, and returns its commit. */
+  Runnable prepareDelete(int mostRows, boolean perPartition) {
+    List<Stored> doomed = someLiveRows(mostRows);
+    if (doomed.isEmpty()) {
+      return () -> {};
+    }
+    List<Position> positions = doomed.stream().map(Stored::position).toList();
+    List<Row> rows = doomed.stream().map(world.model()::row).toList();
+    TestTable.Prepared delta =
+        perPartition && !table.isV3()
+            ? table.partitionDelta(positions)
+            : table.positionDelta(positions);
+    return () -> {
+      delta.update().commit();
+      world.model().afterNeighbour(before -> without(before, rows::contains));
+    };
+  }
+
+  /** A DELETE whose filter covers a whole file. */
+  void dropFile() {
+    for (Stored one : someLiveRows(1)) {
+      String path = one.position().path();
+      List<Row> rows =
+          world.model().stored(world.head()).stream()
+              .filter(stored -> stored.position().path().equals(path))
+              .map(world.model()::row)
+              .toList();
+      table.table().newDelete().deleteFile(path).toBranch(world.branch()).commit();
+      world.model().afterNeighbour(before -> without(before, rows::contains));
+    }
+  }
+
+  private List<Stored> someLiveRows(int most) {
+    List<Stored> live = new ArrayList<>(world.model().stored(world.head()));
+    List<Stored> chosen = new ArrayList<>();
+    for (int i = dice.between(1, most); i > 0 && !live.isEmpty(); i--) {
+      chosen.add(live.remove(dice.between(0, live.size() - 1)));
+    }
+    return chosen;
+  }
+
+  private List<Row> newRows(int most, PartitionSpec spec) {
+    List<Row> rows = new ArrayList<>();
+    for (int i = dice.between(1, most); i > 0; i--) {
+      Map<Integer, Object> values = new HashMap<>();
+      for (Types.NestedField column : world.metadata().schema().columns()) {
+        values.put(column.fieldId(), dice.chance(0.2) ? null : dice.between(100, 999));
+      }
+      values.put(Row.ID, dice.between(0, IDS - 1));
+      values.put(Row.REGION, dice.chance(0.3) ? null : "eu");
+      values.put(Row.TAG, "row-%04d".formatted(tags++));
+      rows.add(new Row(values, spec));
+    }
+    return rows;
+  }
+
+  /** Bound to the current schema. */
+  private PartitionSpec specOf(Row row) {
+    return world.metadata().spec(row.spec().specId());
+  }
+
+  private List<Record> records(List<Row> rows) {
+    return rows.stream().map(row -> row.in(world.metadata().schema())).toList();
+  }
+
+  private String[] names(List<Integer> key) {
+    Schema schema = world.metadata().schema();
+    return key.stream().map(schema::findColumnName).toArray(String[]::new);
+  }
+
+  private static List<Row> plus(List<Row> rows, List<Row> more) {
+    List<Row> all = new ArrayList<>(rows);
+    all.addAll(more);
+    return all;
+  }
+
+  private static List<Row> without(List<Row> rows, Predicate<Row> gone) {
+    return rows.stream().filter(gone.negate()).toList();
+  }
+}
