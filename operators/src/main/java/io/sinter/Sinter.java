@@ -88,8 +88,8 @@ public final class Sinter {
   }
 
   private void attach(
-      StreamExecutionEnvironment env, JobSettings settings, @Nullable CompactionRequest goal) {
+      StreamExecutionEnvironment env, JobSettings settings, @Nullable CompactionRequest request) {
     int subtasks = parallelism == null ? Math.max(1, env.getParallelism()) : parallelism;
-    JobTopology.attach(env, new JobSpec(uid, catalog, tables, settings, goal, subtasks));
+    JobTopology.attach(env, new JobSpec(uid, catalog, tables, settings, request, subtasks));
   }
 }

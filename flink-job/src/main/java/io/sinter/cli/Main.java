@@ -87,12 +87,12 @@ public final class Main {
 
   /** Runs a command, and returns its exit code. */
   public static int run(PrintWriter out, PrintWriter err, String... args) {
-    CommandOutput console = new CommandOutput(out, err, List.of(args).contains("--json"));
+    CommandOutput commandOutput = new CommandOutput(out, err, List.of(args).contains("--json"));
     return new CommandLine(new Main())
         .setOut(out)
         .setErr(err)
         .setExpandAtFiles(false)
-        .setParameterExceptionHandler((e, all) -> console.fail(usage(e)))
+        .setParameterExceptionHandler((e, all) -> commandOutput.fail(usage(e)))
         .execute(args);
   }
 

@@ -89,7 +89,7 @@ public final class OrdersDemo {
       long rowsAtTag,
       long totalAtTag,
       String report,
-      ReportData evidence) {}
+      ReportData reportData) {}
 
   private final CatalogTables tables;
   private final Consumer<String> narrator;
@@ -141,7 +141,7 @@ public final class OrdersDemo {
     say("Now: %s. Order %d is there, and %d is not.", describe(head), LATE_ORDER, LATE_DELETE);
     say("Tag '%s': %s, as before.", TAG, describe(tag));
 
-    ReportData evidence = report(report);
+    ReportData reportData = report(report);
     return new Ending(
         tasks.stream().map(task -> task.group().partition()).toList(),
         rejection,
@@ -150,7 +150,7 @@ public final class OrdersDemo {
         tag.orders().size(),
         tag.total(),
         report.toAbsolutePath().toString(),
-        evidence);
+        reportData);
   }
 
   private void load() {
@@ -287,26 +287,26 @@ public final class OrdersDemo {
 
   private ReportData report(Path file) {
     TableHandle table = tables.handle(TABLE);
-    ReportData evidence =
+    ReportData reportData =
         ReportCollector.examine(
             table,
             JobSettings.NONE,
             SERVICES,
             new ReportCollector.Scans(Long.MAX_VALUE, TIMED_SCANS));
-    ReportData.Retained retained = evidence.retained();
+    ReportData.Retained retained = reportData.retained();
     TableView view = table.refresh();
     check(
         retained.files() > 0
             && retained.largest().stream()
                 .allMatch(old -> view.io().newInputFile(old.location()).exists()),
         "an old file is gone");
-    ReportPage.write(evidence, file);
+    ReportPage.write(reportData, file);
     tell("The old files are retained, not deleted.");
     say(
         "%d files, %s, stay on disk until the snapshots that hold them expire.",
         retained.files(), Figures.bytes(retained.bytes()));
     say("The report is %s", file.toAbsolutePath());
-    return evidence;
+    return reportData;
   }
 
   private static String describe(Answer answer) {

@@ -12,8 +12,8 @@ import java.util.List;
 final class BudgetSection {
   private BudgetSection() {}
 
-  static DomContent of(ReportData evidence) {
-    Budget budget = evidence.budget();
+  static DomContent of(ReportData reportData) {
+    Budget budget = reportData.budget();
     Long limit = budget.dailyBytes();
     List<Bar> bars = new ArrayList<>();
     for (ReportData.Day day : budget.days()) {

@@ -19,8 +19,8 @@ import java.util.List;
 final class CommitsSection {
   private CommitsSection() {}
 
-  static DomContent of(ReportData evidence) {
-    List<Commit> commits = evidence.commits();
+  static DomContent of(ReportData reportData) {
+    List<Commit> commits = reportData.commits();
     if (commits.isEmpty()) {
       return ReportPage.section(
           "commits", "Commits", "No retained snapshot on this branch has a receipt.");

@@ -16,8 +16,8 @@ import java.util.List;
 final class DueSection {
   private DueSection() {}
 
-  static DomContent of(ReportData evidence) {
-    List<Score> scores = evidence.scores();
+  static DomContent of(ReportData reportData) {
+    List<Score> scores = reportData.scores();
     SectionTag section =
         ReportPage.section(
             "due",
@@ -48,11 +48,11 @@ final class DueSection {
               .figure("Work", each -> bytes(each.workBytes()))
               .of(scores));
     }
-    if (!evidence.deferred().isEmpty()) {
-      section.with(new HtmlTable<String>().words("Put off", why -> why).of(evidence.deferred()));
+    if (!reportData.deferred().isEmpty()) {
+      section.with(new HtmlTable<String>().words("Put off", why -> why).of(reportData.deferred()));
     }
-    if (evidence.lastRequest() != null) {
-      section.with(p("Last request: " + evidence.lastRequest()));
+    if (reportData.lastRequest() != null) {
+      section.with(p("Last request: " + reportData.lastRequest()));
     }
     return section;
   }

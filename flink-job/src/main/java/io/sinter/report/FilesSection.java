@@ -26,9 +26,9 @@ import org.jspecify.annotations.Nullable;
 final class FilesSection {
   private FilesSection() {}
 
-  static DomContent of(ReportData evidence) {
-    Inventory before = evidence.before();
-    Inventory now = evidence.now();
+  static DomContent of(ReportData reportData) {
+    Inventory before = reportData.before();
+    Inventory now = reportData.now();
     if (now == null) {
       return ReportPage.section(
           "files", "Files", "There is no snapshot whose files could be listed.");
@@ -54,12 +54,12 @@ final class FilesSection {
                     "equality deletes"),
                 Charts.bars("Live files by kind", bars),
                 partitions(before, now));
-    if (evidence.history().size() > 1) {
+    if (reportData.history().size() > 1) {
       section.with(
           h3("At each snapshot"),
           Charts.legend(
               "data", "data files", "position", "delete files", "sinter", "commit by Sinter"),
-          Charts.history(evidence.history()));
+          Charts.history(reportData.history()));
     }
     return section;
   }

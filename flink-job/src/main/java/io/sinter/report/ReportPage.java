@@ -48,15 +48,15 @@ import org.apache.commons.lang3.StringUtils;
  */
 @Internal
 public final class ReportPage {
-  private final ReportData evidence;
+  private final ReportData reportData;
 
-  private ReportPage(ReportData evidence) {
-    this.evidence = evidence;
+  private ReportPage(ReportData reportData) {
+    this.reportData = reportData;
   }
 
-  public static void write(ReportData evidence, Path file) {
+  public static void write(ReportData reportData, Path file) {
     try {
-      Files.write(file, render(evidence).getBytes(StandardCharsets.UTF_8));
+      Files.write(file, render(reportData).getBytes(StandardCharsets.UTF_8));
     } catch (IOException e) {
       throw SinterException.badInput(
           "Cannot write the report: %s (%s)"
@@ -64,17 +64,17 @@ public final class ReportPage {
     }
   }
 
-  static String render(ReportData evidence) {
-    return new ReportPage(evidence).render();
+  static String render(ReportData reportData) {
+    return new ReportPage(reportData).render();
   }
 
   private String render() {
     String about =
         "Sinter report, %s UTC · branch %s · format version %s"
             .formatted(
-                Figures.time(evidence.generatedAtMs()),
-                evidence.branch(),
-                evidence.formatVersion());
+                Figures.time(reportData.generatedAtMs()),
+                reportData.branch(),
+                reportData.formatVersion());
     return document(
         html(
                 head(
@@ -83,55 +83,56 @@ public final class ReportPage {
                         .attr("http-equiv", "Content-Security-Policy")
                         .withContent("default-src 'none'; style-src 'unsafe-inline'"),
                     meta().withName("viewport").withContent("width=device-width, initial-scale=1"),
-                    title(evidence.table() + " · Sinter report"),
+                    title(reportData.table() + " · Sinter report"),
                     style(rawHtml(styleSheet()))),
                 body(
-                    header(h1(evidence.table()), p(about).withClass("quiet")),
+                    header(h1(reportData.table()), p(about).withClass("quiet")),
                     main(
                         banner(),
                         tiles(),
-                        each(evidence.notes(), note -> p(note).withClass("quiet")),
-                        DueSection.of(evidence),
-                        FilesSection.of(evidence),
-                        BudgetSection.of(evidence),
-                        CommitsSection.of(evidence),
-                        RowsSection.of(evidence),
-                        RetainedSection.of(evidence))))
+                        each(reportData.controls(), note -> p(note).withClass("quiet")),
+                        DueSection.of(reportData),
+                        FilesSection.of(reportData),
+                        BudgetSection.of(reportData),
+                        CommitsSection.of(reportData),
+                        RowsSection.of(reportData),
+                        RetainedSection.of(reportData))))
             .withLang("en"));
   }
 
   /** The page's first line, which the command prints too. */
-  public static String headline(ReportData evidence) {
-    String state = StringUtils.capitalize(evidence.state().replace('-', ' '));
-    Long since = evidence.sinceMs();
+  public static String headline(ReportData reportData) {
+    String state = StringUtils.capitalize(reportData.state().replace('-', ' '));
+    Long since = reportData.sinceMs();
     boolean behind =
-        evidence.state().equals(State.FAILING.label())
-            || evidence.state().equals(State.DUE.label());
+        reportData.state().equals(State.FAILING.label())
+            || reportData.state().equals(State.DUE.label());
     if (behind && since != null) {
-      state += " for " + Figures.age(evidence.generatedAtMs() - since);
+      state += " for " + Figures.age(reportData.generatedAtMs() - since);
     }
-    return (evidence.alerts().isEmpty() ? "" : "Needs attention. ")
+    return (reportData.alerts().isEmpty() ? "" : "Needs attention. ")
         + state
         + ": "
-        + evidence.reason();
+        + reportData.reason();
   }
 
   private DomContent banner() {
     String last =
-        evidence.commits().isEmpty()
+        reportData.commits().isEmpty()
             ? "No retained snapshot is Sinter's."
             : "Sinter last committed "
-                + Figures.age(evidence.generatedAtMs() - evidence.commits().get(0).timeMs())
+                + Figures.age(reportData.generatedAtMs() - reportData.commits().get(0).timeMs())
                 + " before this report.";
-    boolean bad = !evidence.alerts().isEmpty() || evidence.state().equals(State.FAILING.label());
-    String mood = bad ? "bad" : evidence.state().equals(State.HEALTHY.label()) ? "good" : "due";
-    return div(strong(headline(evidence)), each(evidence.alerts(), alert -> p(alert)), p(last))
+    boolean bad =
+        !reportData.alerts().isEmpty() || reportData.state().equals(State.FAILING.label());
+    String mood = bad ? "bad" : reportData.state().equals(State.HEALTHY.label()) ? "good" : "due";
+    return div(strong(headline(reportData)), each(reportData.alerts(), alert -> p(alert)), p(last))
         .withClass("banner " + mood);
   }
 
   private DomContent tiles() {
-    Budget budget = evidence.budget();
-    RowComparison verdict = RowComparison.of(evidence.readings());
+    Budget budget = reportData.budget();
+    RowComparison verdict = RowComparison.of(reportData.readings());
     return div(
             change("Data files", Counts::dataFiles),
             change("Delete files", Counts::deleteFiles),
@@ -154,14 +155,14 @@ public final class ReportPage {
             tile(
                 "retained",
                 "Retained",
-                bytes(evidence.retained().bytes()),
-                "in " + count(evidence.retained().files(), "old file")))
+                bytes(reportData.retained().bytes()),
+                "in " + count(reportData.retained().files(), "old file")))
         .withClass("tiles");
   }
 
   private DomContent change(String name, ToIntFunction<Counts> files) {
-    Inventory before = evidence.before();
-    Inventory now = evidence.now();
+    Inventory before = reportData.before();
+    Inventory now = reportData.now();
     if (now == null) {
       return tile("files", name, "–", "no snapshot was read");
     }

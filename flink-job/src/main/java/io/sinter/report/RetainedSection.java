@@ -22,8 +22,8 @@ import java.util.List;
 final class RetainedSection {
   private RetainedSection() {}
 
-  static DomContent of(ReportData evidence) {
-    Retained retained = evidence.retained();
+  static DomContent of(ReportData reportData) {
+    Retained retained = reportData.retained();
     if (retained.files() == 0) {
       return ReportPage.section(
           "retained", "Retained storage", "No older snapshot holds a file that has left the head.");
@@ -35,7 +35,7 @@ final class RetainedSection {
                 bytes(retained.bytes()),
                 count(retained.files(), "file"),
                 bytes(retained.bytesReplacedBySinter()));
-    Inventory now = evidence.now();
+    Inventory now = reportData.now();
     long live = now == null ? 0 : now.total().dataBytes() + now.total().deleteBytes();
     return ReportPage.section("retained", "Retained storage", finding)
         .with(

@@ -20,9 +20,9 @@ import java.util.List;
 final class RowsSection {
   private RowsSection() {}
 
-  static DomContent of(ReportData evidence) {
+  static DomContent of(ReportData reportData) {
     String finding =
-        switch (RowComparison.of(evidence.readings())) {
+        switch (RowComparison.of(reportData.readings())) {
           case SAME -> "The same rows were read before and after Sinter's last run.";
           case DIFFERENT -> "Different rows were read before and after Sinter's last run.";
           case NOT_COMPARED ->
@@ -34,7 +34,7 @@ final class RowsSection {
             "Rows",
             finding + " Iceberg's own reader read each snapshot; the digest covers every column.");
     List<Bar> times = new ArrayList<>();
-    for (Reading reading : evidence.readings()) {
+    for (Reading reading : reportData.readings()) {
       ScanTime time = reading.scanTime();
       if (time != null) {
         String figure = "%s ms (median %s)".formatted(decimal(time.p95Ms()), decimal(time.p50Ms()));
@@ -43,7 +43,7 @@ final class RowsSection {
                 reading.roles().get(0) + " (" + time.runs() + "×)", figure, time.p95Ms(), "data"));
       }
     }
-    if (evidence.readings().isEmpty()) {
+    if (reportData.readings().isEmpty()) {
       return section;
     }
     return section.with(
@@ -58,7 +58,7 @@ final class RowsSection {
                     each.rows() == null
                         ? span("Not read: " + each.skipped())
                         : span(each.rows().digest()).withClass("code"))
-            .of(evidence.readings()),
+            .of(reportData.readings()),
         times.isEmpty()
             ? p("Scan time was not measured. Add --time-scans.").withClass("quiet")
             : each(

@@ -25,16 +25,16 @@ import org.jspecify.annotations.Nullable;
 public final class RewriteProcedures {
   private RewriteProcedures() {}
 
-  static Map<String, Procedure> all(ProcedureEnvironment site) {
+  static Map<String, Procedure> all(ProcedureEnvironment environment) {
     return Map.ofEntries(
-        Map.entry("compact", new CompactCall(site)),
-        Map.entry("purge", new PurgeCall(site)),
-        Map.entry("optimize", new OptimizeCall(site)),
-        Map.entry("upgrade", new UpgradeCall(site)));
+        Map.entry("compact", new CompactCall(environment)),
+        Map.entry("purge", new PurgeCall(environment)),
+        Map.entry("optimize", new OptimizeCall(environment)),
+        Map.entry("upgrade", new UpgradeCall(environment)));
   }
 
   /** {@code sys.compact}. */
-  public record CompactCall(ProcedureEnvironment site) implements Procedure {
+  public record CompactCall(ProcedureEnvironment environment) implements Procedure {
     @DataTypeHint(
         "ROW<summary STRING, commits INT, data_files_removed INT, data_files_added INT, warnings ARRAY<STRING>>")
     public Row[] call(
@@ -44,20 +44,21 @@ public final class RewriteProcedures {
         @ArgumentHint(name = "dry_run", isOptional = true) @Nullable Boolean dryRun,
         @ArgumentHint(name = ProcedureEnvironment.MISSPELT, isOptional = true)
             @Nullable Boolean misspelt) {
-      return site.call(
+      return environment.call(
           table,
           dryRun,
           misspelt,
           call -> {
-            PassRunner passes = site.passes(context);
-            CompactionRequest goal = new CompactionRequest(CompactionRequest.Verb.COMPACT, where);
-            return call.row("", passes.run(passes.load(call.table()), goal, call.dryRun()));
+            PassRunner passes = environment.passes(context);
+            CompactionRequest request =
+                new CompactionRequest(CompactionRequest.Verb.COMPACT, where);
+            return call.row("", passes.run(passes.load(call.table()), request, call.dryRun()));
           });
     }
   }
 
   /** {@code sys.purge}. */
-  public record PurgeCall(ProcedureEnvironment site) implements Procedure {
+  public record PurgeCall(ProcedureEnvironment environment) implements Procedure {
     @DataTypeHint(
         "ROW<summary STRING, commits INT, data_files_removed INT, data_files_added INT, holding_snapshots ARRAY<BIGINT>, warnings ARRAY<STRING>>")
     public Row[] call(
@@ -67,14 +68,14 @@ public final class RewriteProcedures {
         @ArgumentHint(name = "dry_run", isOptional = true) @Nullable Boolean dryRun,
         @ArgumentHint(name = ProcedureEnvironment.MISSPELT, isOptional = true)
             @Nullable Boolean misspelt) {
-      return site.call(
+      return environment.call(
           table,
           dryRun,
           misspelt,
           call -> {
             Purge.Result result =
-                Purge.run(site.passes(context), call.table(), where, call.dryRun());
-            result.notes().forEach(call::warn);
+                Purge.run(environment.passes(context), call.table(), where, call.dryRun());
+            result.controls().forEach(call::warn);
             Object holding = result.holdingSnapshots().toArray(Long[]::new);
             return call.row("", result.pass(), holding);
           });
@@ -82,7 +83,7 @@ public final class RewriteProcedures {
   }
 
   /** {@code sys.optimize}. */
-  public record OptimizeCall(ProcedureEnvironment site) implements Procedure {
+  public record OptimizeCall(ProcedureEnvironment environment) implements Procedure {
     @DataTypeHint(
         "ROW<summary STRING, commits INT, data_files_removed INT, data_files_added INT, warnings ARRAY<STRING>>")
     public Row[] call(
@@ -94,7 +95,7 @@ public final class RewriteProcedures {
         @ArgumentHint(name = "dry_run", isOptional = true) @Nullable Boolean dryRun,
         @ArgumentHint(name = ProcedureEnvironment.MISSPELT, isOptional = true)
             @Nullable Boolean misspelt) {
-      return site.call(
+      return environment.call(
           table,
           dryRun,
           misspelt,
@@ -105,14 +106,15 @@ public final class RewriteProcedures {
             RequestedOrder sorted = isSet(sort) ? RequestedOrder.SORTED : null;
             RequestedOrder layout = zorderBy == null ? sorted : RequestedOrder.zOrder(zorderBy);
             PassResult result =
-                Optimize.run(site.passes(context), call.table(), where, layout, call.dryRun());
+                Optimize.run(
+                    environment.passes(context), call.table(), where, layout, call.dryRun());
             return call.row("", result);
           });
     }
   }
 
   /** {@code sys.upgrade}. */
-  public record UpgradeCall(ProcedureEnvironment site) implements Procedure {
+  public record UpgradeCall(ProcedureEnvironment environment) implements Procedure {
     @DataTypeHint(
         "ROW<summary STRING, commits INT, data_files_removed INT, data_files_added INT, format_version INT, warnings ARRAY<STRING>>")
     public Row[] call(
@@ -123,14 +125,14 @@ public final class RewriteProcedures {
         @ArgumentHint(name = "dry_run", isOptional = true) @Nullable Boolean dryRun,
         @ArgumentHint(name = ProcedureEnvironment.MISSPELT, isOptional = true)
             @Nullable Boolean misspelt) {
-      return site.call(
+      return environment.call(
           table,
           dryRun,
           misspelt,
           call -> {
             Upgrade.Result result =
                 Upgrade.run(
-                    site.passes(context),
+                    environment.passes(context),
                     call.table(),
                     Objects.requireNonNullElse(formatVersion, 0),
                     isSet(force),

@@ -20,7 +20,7 @@ import org.apache.iceberg.flink.FlinkCatalog;
 final class SinterCatalog extends FlinkCatalog {
   private static final String SYS = "sys";
 
-  private final ProcedureEnvironment site;
+  private final ProcedureEnvironment environment;
   private final Map<String, Procedure> procedures = new HashMap<>();
 
   /** The settings are for the procedures that rewrite files. */
@@ -35,10 +35,10 @@ final class SinterCatalog extends FlinkCatalog {
         Map.of(),
         false,
         0);
-    this.site =
+    this.environment =
         new ProcedureEnvironment(new CatalogTables(config), baseNamespace(config), settings);
-    procedures.putAll(UpkeepProcedures.all(site));
-    procedures.putAll(RewriteProcedures.all(site));
+    procedures.putAll(UpkeepProcedures.all(environment));
+    procedures.putAll(RewriteProcedures.all(environment));
   }
 
   private static Namespace baseNamespace(CatalogConfig config) {
@@ -46,8 +46,8 @@ final class SinterCatalog extends FlinkCatalog {
         StringUtils.split(config.properties().getOrDefault("base-namespace", ""), '.'));
   }
 
-  ProcedureEnvironment site() {
-    return site;
+  ProcedureEnvironment environment() {
+    return environment;
   }
 
   Map<String, Procedure> procedures() {
@@ -72,7 +72,7 @@ final class SinterCatalog extends FlinkCatalog {
 
   @Override
   public void close() {
-    CatalogTables tables = site.tables();
+    CatalogTables tables = environment.tables();
     try (tables) {
       super.close();
     }

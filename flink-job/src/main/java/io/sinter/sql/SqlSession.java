@@ -197,7 +197,7 @@ public final class SqlSession implements AutoCloseable {
     return Optional.ofNullable(table)
         .filter(name -> name.getCatalogName().equals(catalog.getName()))
         .map(name -> new TableName(name.getDatabaseName() + "." + name.getObjectName()))
-        .map(catalog.site()::qualify);
+        .map(catalog.environment()::qualify);
   }
 
   private void checkAtomicCommits(TableName table) {

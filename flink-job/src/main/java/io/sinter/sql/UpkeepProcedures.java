@@ -31,22 +31,22 @@ import org.jspecify.annotations.Nullable;
 public final class UpkeepProcedures {
   private UpkeepProcedures() {}
 
-  static Map<String, Procedure> all(ProcedureEnvironment site) {
+  static Map<String, Procedure> all(ProcedureEnvironment environment) {
     return Map.ofEntries(
-        Map.entry("checkpoint", new CheckpointCall(site)),
-        Map.entry("vacuum", new VacuumCall(site)),
-        Map.entry("restore", new RestoreCall(site)),
-        Map.entry("register", new RegisterCall(site)),
-        Map.entry("fsck", new FsckCall(site)),
-        Map.entry("delete", new DeleteCall(site)),
-        Map.entry("drop", new DropCall(site)),
+        Map.entry("checkpoint", new CheckpointCall(environment)),
+        Map.entry("vacuum", new VacuumCall(environment)),
+        Map.entry("restore", new RestoreCall(environment)),
+        Map.entry("register", new RegisterCall(environment)),
+        Map.entry("fsck", new FsckCall(environment)),
+        Map.entry("delete", new DeleteCall(environment)),
+        Map.entry("drop", new DropCall(environment)),
         // Those two are reserved words, which need backticks.
-        Map.entry("delete_from", new DeleteCall(site)),
-        Map.entry("drop_table", new DropCall(site)));
+        Map.entry("delete_from", new DeleteCall(environment)),
+        Map.entry("drop_table", new DropCall(environment)));
   }
 
   /** {@code sys.checkpoint}. */
-  public record CheckpointCall(ProcedureEnvironment site) implements Procedure {
+  public record CheckpointCall(ProcedureEnvironment environment) implements Procedure {
     @DataTypeHint(
         "ROW<summary STRING, rewritten_manifests INT, added_manifests INT, snapshot_id BIGINT, warnings ARRAY<STRING>>")
     public Row[] call(
@@ -55,13 +55,13 @@ public final class UpkeepProcedures {
         @ArgumentHint(name = "dry_run", isOptional = true) @Nullable Boolean dryRun,
         @ArgumentHint(name = ProcedureEnvironment.MISSPELT, isOptional = true)
             @Nullable Boolean misspelt) {
-      return site.call(
+      return environment.call(
           table,
           dryRun,
           misspelt,
           call -> {
             ManifestRewrite checkpoint =
-                new ManifestRewrite(call.target()).settings(site.settings());
+                new ManifestRewrite(call.target()).settings(environment.settings());
             ManifestRewrite.Result result = call.dryRun() ? checkpoint.plan() : checkpoint.run();
             return call.row(
                 result, result.rewrittenManifests(), result.addedManifests(), result.snapshotId());
@@ -70,7 +70,7 @@ public final class UpkeepProcedures {
   }
 
   /** {@code sys.vacuum}. */
-  public record VacuumCall(ProcedureEnvironment site) implements Procedure {
+  public record VacuumCall(ProcedureEnvironment environment) implements Procedure {
     @DataTypeHint(
         "ROW<summary STRING, expired_snapshots INT, deleted_files INT, orphan_files INT, files ARRAY<STRING>, warnings ARRAY<STRING>>")
     public Row[] call(
@@ -85,7 +85,7 @@ public final class UpkeepProcedures {
         @ArgumentHint(name = "dry_run", isOptional = true) @Nullable Boolean dryRun,
         @ArgumentHint(name = ProcedureEnvironment.MISSPELT, isOptional = true)
             @Nullable Boolean misspelt) {
-      return site.call(
+      return environment.call(
           table,
           dryRun,
           misspelt,
@@ -112,7 +112,7 @@ public final class UpkeepProcedures {
   }
 
   /** {@code sys.restore}. */
-  public record RestoreCall(ProcedureEnvironment site) implements Procedure {
+  public record RestoreCall(ProcedureEnvironment environment) implements Procedure {
     @DataTypeHint(
         "ROW<summary STRING, previous_snapshot_id BIGINT, snapshot_id BIGINT, warnings ARRAY<STRING>>")
     public Row[] call(
@@ -123,7 +123,7 @@ public final class UpkeepProcedures {
         @ArgumentHint(name = "dry_run", isOptional = true) @Nullable Boolean dryRun,
         @ArgumentHint(name = ProcedureEnvironment.MISSPELT, isOptional = true)
             @Nullable Boolean misspelt) {
-      return site.call(
+      return environment.call(
           table,
           dryRun,
           misspelt,
@@ -135,7 +135,7 @@ public final class UpkeepProcedures {
   }
 
   /** {@code sys.delete}. */
-  public record DeleteCall(ProcedureEnvironment site) implements Procedure {
+  public record DeleteCall(ProcedureEnvironment environment) implements Procedure {
     @DataTypeHint(
         "ROW<summary STRING, deleted_rows BIGINT, removed_files INT, marked_files INT, snapshot_id BIGINT, warnings ARRAY<STRING>>")
     public Row[] call(
@@ -145,7 +145,7 @@ public final class UpkeepProcedures {
         @ArgumentHint(name = "dry_run", isOptional = true) @Nullable Boolean dryRun,
         @ArgumentHint(name = ProcedureEnvironment.MISSPELT, isOptional = true)
             @Nullable Boolean misspelt) {
-      return site.call(
+      return environment.call(
           table,
           dryRun,
           misspelt,
@@ -162,7 +162,7 @@ public final class UpkeepProcedures {
   }
 
   /** {@code sys.register}. */
-  public record RegisterCall(ProcedureEnvironment site) implements Procedure {
+  public record RegisterCall(ProcedureEnvironment environment) implements Procedure {
     @DataTypeHint("ROW<summary STRING, metadata_file STRING, warnings ARRAY<STRING>>")
     public Row[] call(
         ProcedureContext context,
@@ -171,14 +171,14 @@ public final class UpkeepProcedures {
         @ArgumentHint(name = "dry_run", isOptional = true) @Nullable Boolean dryRun,
         @ArgumentHint(name = ProcedureEnvironment.MISSPELT, isOptional = true)
             @Nullable Boolean misspelt) {
-      return site.call(
+      return environment.call(
           table,
           dryRun,
           misspelt,
           call -> {
             RegisterTable.Result result =
                 RegisterTable.run(
-                    site.tables(),
+                    environment.tables(),
                     call.table(),
                     Objects.requireNonNullElse(location, ""),
                     call.dryRun());
@@ -188,7 +188,7 @@ public final class UpkeepProcedures {
   }
 
   /** {@code sys.drop}. */
-  public record DropCall(ProcedureEnvironment site) implements Procedure {
+  public record DropCall(ProcedureEnvironment environment) implements Procedure {
     @DataTypeHint("ROW<summary STRING, deleted_files INT, warnings ARRAY<STRING>>")
     public Row[] call(
         ProcedureContext context,
@@ -197,20 +197,20 @@ public final class UpkeepProcedures {
         @ArgumentHint(name = "dry_run", isOptional = true) @Nullable Boolean dryRun,
         @ArgumentHint(name = ProcedureEnvironment.MISSPELT, isOptional = true)
             @Nullable Boolean misspelt) {
-      return site.call(
+      return environment.call(
           table,
           dryRun,
           misspelt,
           call -> {
             DropTable.Result result =
-                DropTable.run(site.tables(), call.table(), isSet(purge), call.dryRun());
+                DropTable.run(environment.tables(), call.table(), isSet(purge), call.dryRun());
             return call.row(result, result.deletedFiles());
           });
     }
   }
 
   /** {@code sys.fsck}. */
-  public record FsckCall(ProcedureEnvironment site) implements Procedure {
+  public record FsckCall(ProcedureEnvironment environment) implements Procedure {
     @DataTypeHint(
         "ROW<summary STRING, findings ARRAY<STRING>, remaining INT, snapshot_id BIGINT, backup STRING, warnings ARRAY<STRING>>")
     public Row[] call(
@@ -222,7 +222,7 @@ public final class UpkeepProcedures {
         @ArgumentHint(name = "dry_run", isOptional = true) @Nullable Boolean dryRun,
         @ArgumentHint(name = ProcedureEnvironment.MISSPELT, isOptional = true)
             @Nullable Boolean misspelt) {
-      return site.call(
+      return environment.call(
           table,
           dryRun,
           misspelt,

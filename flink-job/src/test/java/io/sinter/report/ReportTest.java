@@ -47,10 +47,10 @@ class ReportTest {
 
   @Test
   void reportsOnATableThatWasNeverWritten() {
-    ReportData evidence = examine();
-    assertThat(evidence.now()).isNull();
-    assertThat(evidence.readings()).isEmpty();
-    assertThat(ReportPage.render(evidence))
+    ReportData reportData = examine();
+    assertThat(reportData.now()).isNull();
+    assertThat(reportData.readings()).isEmpty();
+    assertThat(ReportPage.render(reportData))
         .contains("Healthy: under its thresholds", "not compared");
   }
 
@@ -70,25 +70,25 @@ class ReportTest {
     assertThat(table.filesOnDisk()).isEqualTo(untouched);
 
     compact();
-    ReportData evidence =
+    ReportData reportData =
         ReportCollector.examine(
             handle(),
             JobSettings.NONE,
             StageServices.SHARED,
             new ReportCollector.Scans(1 << 30, 3));
-    assertThat(evidence.scores()).isEmpty();
-    assertThat(evidence.before().total())
+    assertThat(reportData.scores()).isEmpty();
+    assertThat(reportData.before().total())
         .extracting(Counts::dataFiles, Counts::positionDeleteFiles, Counts::equalityDeleteFiles)
         .containsExactly(10, 1, 1);
     long written = table.dataFiles().stream().mapToLong(DataFile::fileSizeInBytes).sum();
-    assertThat(evidence.now().total()).isEqualTo(new Counts(2, written, 0, 0, 0));
-    assertThat(evidence.budget().days()).anyMatch(day -> day.bytes() == written);
-    assertThat(evidence.readings())
+    assertThat(reportData.now().total()).isEqualTo(new Counts(2, written, 0, 0, 0));
+    assertThat(reportData.budget().days()).anyMatch(day -> day.bytes() == written);
+    assertThat(reportData.readings())
         .hasSize(2)
         .allMatch(reading -> reading.rows().count() == 48 && reading.scanTime().runs() == 3);
-    assertThat(RowComparison.of(evidence.readings())).isEqualTo(RowComparison.SAME);
-    assertThat(evidence.retained().files()).isEqualTo(12);
-    assertThat(evidence.retained().bytesReplacedBySinter())
+    assertThat(RowComparison.of(reportData.readings())).isEqualTo(RowComparison.SAME);
+    assertThat(reportData.retained().files()).isEqualTo(12);
+    assertThat(reportData.retained().bytesReplacedBySinter())
         .isEqualTo(
             untouched.stream()
                 .filter(file -> file.contains("/data/"))
@@ -101,9 +101,9 @@ class ReportTest {
     DataFile old = table.append(List.of(table.row(1L, "eu", "right"))).get(0);
     DataFile wrong = table.files().data(List.of(table.row(1L, "eu", "wrong"))).get(0);
     table.table().newRewrite().deleteFile(old).addFile(wrong).set("sinter.token", "x.1").commit();
-    ReportData evidence = examine();
-    assertThat(evidence.alerts().get(0)).contains("different rows");
-    assertThat(ReportPage.render(evidence)).contains("Needs attention.", "CHANGED");
+    ReportData reportData = examine();
+    assertThat(reportData.alerts().get(0)).contains("different rows");
+    assertThat(ReportPage.render(reportData)).contains("Needs attention.", "CHANGED");
   }
 
   @Test
@@ -115,14 +115,14 @@ class ReportTest {
     compact();
     table.table().refresh();
     table.table().expireSnapshots().expireOlderThan(Long.MAX_VALUE).commit();
-    ReportData evidence = examine();
-    assertThat(evidence.retained().largest())
+    ReportData reportData = examine();
+    assertThat(reportData.retained().largest())
         .allMatch(
             file -> file.refs().equals(List.of("tag audit")) && file.newestSnapshotId() == tag)
         .extracting(HeldFile::location)
         .containsExactlyInAnyOrderElementsOf(tagged.stream().map(DataFile::location).toList());
-    assertThat(evidence.readings()).extracting(r -> r.rows().count()).containsExactly(8L, 4L);
-    assertThat(RowComparison.of(evidence.readings())).isEqualTo(RowComparison.NOT_COMPARED);
+    assertThat(reportData.readings()).extracting(r -> r.rows().count()).containsExactly(8L, 4L);
+    assertThat(RowComparison.of(reportData.readings())).isEqualTo(RowComparison.NOT_COMPARED);
   }
 
   @Test
@@ -131,11 +131,11 @@ class ReportTest {
     table.append(table.rows(4, 8, "v"));
     table.table().newAppend().set("spark.sql.streaming.queryId", "q1").commit();
     compact();
-    ReportData evidence = examine();
-    assertThat(evidence.retained().holders())
+    ReportData reportData = examine();
+    assertThat(reportData.retained().holders())
         .extracting(ReportData.Holder::keptFor)
         .containsExactly(List.of("Spark query q1"), List.of(), List.of());
-    assertThat(ReportPage.render(evidence)).contains("Spark query q1");
+    assertThat(ReportPage.render(reportData)).contains("Spark query q1");
   }
 
   @Test
@@ -146,14 +146,14 @@ class ReportTest {
     compact();
     Files.delete(Path.of(lost.location()));
     Files.delete(Path.of(first.manifestListLocation()));
-    ReportData evidence = examine();
-    assertThat(evidence.notes())
+    ReportData reportData = examine();
+    assertThat(reportData.controls())
         .singleElement()
         .asString()
         .contains("snapshot " + first.snapshotId());
-    assertThat(evidence.alerts()).singleElement().asString().contains(lost.location());
-    assertThat(evidence.readings().get(0).rows().count()).isEqualTo(8);
-    assertThat(ReportPage.render(evidence)).contains("not compared");
+    assertThat(reportData.alerts()).singleElement().asString().contains(lost.location());
+    assertThat(reportData.readings().get(0).rows().count()).isEqualTo(8);
+    assertThat(ReportPage.render(reportData)).contains("not compared");
   }
 
   @Test

@@ -121,10 +121,10 @@ class SinterCatalogTest {
               "execution.runtime-mode", "batch",
               "execution.attached", "false",
               "execution.savepoint.path", "/none");
-      ProcedureEnvironment site =
+      ProcedureEnvironment environment =
           new ProcedureEnvironment(catalog.tables(), Namespace.empty(), JobSettings.NONE);
 
-      new RewriteProcedures.CompactCall(site)
+      new RewriteProcedures.CompactCall(environment)
           .call(
               () -> new StreamExecutionEnvironment(Configuration.fromMap(session)),
               "db.remote",

@@ -12,12 +12,12 @@ import org.apache.iceberg.actions.Action;
 
 /** Collects an action's options, and runs it on its table. */
 abstract class BaseAction<A, R> implements Action<A, R> {
-  private final ActionContext site;
+  private final ActionContext context;
   private final Table table;
   private final Map<String, String> options = new HashMap<>();
 
-  BaseAction(ActionContext site, Table table) {
-    this.site = site;
+  BaseAction(ActionContext context, Table table) {
+    this.context = context;
     this.table = table;
   }
 
@@ -39,7 +39,7 @@ abstract class BaseAction<A, R> implements Action<A, R> {
 
   @Override
   public R execute() {
-    return site.run(table, this::run);
+    return context.run(table, this::run);
   }
 
   /** A copy of the options, which must all be valid. */

@@ -33,8 +33,8 @@ final class ConvertEqualityDeletesAction
   private record Counts(int convertedEqualityDeleteFilesCount, int addedPositionDeleteFilesCount)
       implements Result {}
 
-  ConvertEqualityDeletesAction(ActionContext site, Table table) {
-    super(site, table);
+  ConvertEqualityDeletesAction(ActionContext context, Table table) {
+    super(context, table);
   }
 
   @Override
@@ -48,7 +48,7 @@ final class ConvertEqualityDeletesAction
         configure(base, optionsAmong(OWN), OWN.toArray(String[]::new)).with(EQUALITIES_ONLY);
     // An unknown column should not have to wait for a cluster to start.
     Binder.bind(table.metadata().schema().asStruct(), rows(), true);
-    if (passes.survey(table).files().deletes().stream().noneMatch(LiveFiles::isEquality)) {
+    if (passes.tableState(table).files().deletes().stream().noneMatch(LiveFiles::isEquality)) {
       return new Counts(0, 0);
     }
     PassResult pass = pass(passes, table, List.of(), null).orThrow();

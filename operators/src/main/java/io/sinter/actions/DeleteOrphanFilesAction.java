@@ -18,8 +18,8 @@ final class DeleteOrphanFilesAction
     implements DeleteOrphanFiles {
   private static final Logger LOG = LoggerFactory.getLogger(DeleteOrphanFilesAction.class);
 
-  DeleteOrphanFilesAction(ActionContext site, Table table) {
-    super(site, table);
+  DeleteOrphanFilesAction(ActionContext context, Table table) {
+    super(context, table);
   }
 
   @Override

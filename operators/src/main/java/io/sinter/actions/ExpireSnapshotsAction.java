@@ -18,8 +18,8 @@ final class ExpireSnapshotsAction
     implements ExpireSnapshots {
   private static final Logger LOG = LoggerFactory.getLogger(ExpireSnapshotsAction.class);
 
-  ExpireSnapshotsAction(ActionContext site, Table table) {
-    super(site, table);
+  ExpireSnapshotsAction(ActionContext context, Table table) {
+    super(context, table);
   }
 
   @Override

@@ -9,8 +9,8 @@ import org.apache.iceberg.Table;
 abstract class FileDeletingAction<A, R, O> extends UpkeepAction<A, R, O> {
   private FileDeleter sweeper = FileDeleter.STORE;
 
-  FileDeletingAction(ActionContext site, Table table) {
-    super(site, table);
+  FileDeletingAction(ActionContext context, Table table) {
+    super(context, table);
   }
 
   public A deleteWith(Consumer<String> deleter) {

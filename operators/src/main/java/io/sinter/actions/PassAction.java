@@ -51,8 +51,8 @@ abstract class PassAction<A, R> extends BaseAction<A, R> {
   private final Map<String, String> summary = new HashMap<>();
   private Expression filter = Expressions.alwaysTrue();
 
-  PassAction(ActionContext site, Table table) {
-    super(site, table);
+  PassAction(ActionContext context, Table table) {
+    super(context, table);
   }
 
   public A snapshotProperty(String property, String value) {
@@ -89,10 +89,10 @@ abstract class PassAction<A, R> extends BaseAction<A, R> {
       TableView table,
       List<PreselectedGroup> picks,
       @Nullable RequestedOrder layout) {
-    ActionOverrides commission = new ActionOverrides(table.uuid(), filter, picks, summary);
+    ActionOverrides overrides = new ActionOverrides(table.uuid(), filter, picks, summary);
     return passes.run(
         table,
-        new CompactionRequest(CompactionRequest.Verb.COMPACT, null, layout, commission),
+        new CompactionRequest(CompactionRequest.Verb.COMPACT, null, layout, overrides),
         false);
   }
 

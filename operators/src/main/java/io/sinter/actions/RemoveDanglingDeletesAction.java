@@ -21,8 +21,8 @@ final class RemoveDanglingDeletesAction
     extends PassAction<RemoveDanglingDeleteFiles, RemoveDanglingDeleteFiles.Result>
     implements RemoveDanglingDeleteFiles {
 
-  RemoveDanglingDeletesAction(ActionContext site, Table table) {
-    super(site, table);
+  RemoveDanglingDeletesAction(ActionContext context, Table table) {
+    super(context, table);
   }
 
   @Override
@@ -41,7 +41,7 @@ final class RemoveDanglingDeletesAction
 
   /** Removes those that dangle now, in a pass of the given action, and returns them. */
   static List<DeleteFile> remove(PassAction<?, ?> action, PassRunner passes, TableView table) {
-    LiveFiles live = passes.survey(passes.load(table.name())).files();
+    LiveFiles live = passes.tableState(passes.load(table.name())).files();
     List<String> ids =
         live.deletesUnusedBy(live.data()).stream().map(ApplicableDeletes::id).toList();
     if (ids.isEmpty()) {

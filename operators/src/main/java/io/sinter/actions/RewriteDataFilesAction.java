@@ -42,8 +42,8 @@ final class RewriteDataFilesAction extends PassAction<RewriteDataFiles, RewriteD
   /** Null until a strategy is chosen. Bin-packing has no layout. */
   private @Nullable Supplier<@Nullable RequestedOrder> strategy;
 
-  RewriteDataFilesAction(ActionContext site, Table table) {
-    super(site, table);
+  RewriteDataFilesAction(ActionContext context, Table table) {
+    super(context, table);
   }
 
   @Override

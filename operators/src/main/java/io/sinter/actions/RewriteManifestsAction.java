@@ -16,8 +16,8 @@ final class RewriteManifestsAction
     extends UpkeepAction<RewriteManifests, RewriteManifests.Result, ManifestRewrite>
     implements RewriteManifests {
 
-  RewriteManifestsAction(ActionContext site, Table table) {
-    super(site, table);
+  RewriteManifestsAction(ActionContext context, Table table) {
+    super(context, table);
   }
 
   @Override

@@ -27,8 +27,8 @@ final class RewritePositionDeletesAction
     extends PassAction<RewritePositionDeleteFiles, RewritePositionDeleteFiles.Result>
     implements RewritePositionDeleteFiles {
 
-  RewritePositionDeletesAction(ActionContext site, Table table) {
-    super(site, table);
+  RewritePositionDeletesAction(ActionContext context, Table table) {
+    super(context, table);
   }
 
   @Override

@@ -29,10 +29,10 @@ import org.apache.iceberg.actions.RewritePositionDeleteFiles;
  * another UUID, is refused.
  */
 public final class SinterActions implements ActionsProvider {
-  private final ActionContext site;
+  private final ActionContext context;
 
-  private SinterActions(ActionContext site) {
-    this.site = site;
+  private SinterActions(ActionContext context) {
+    this.context = context;
   }
 
   /** For the tables of a catalog. Takes Iceberg's Flink catalog properties. */
@@ -48,20 +48,20 @@ public final class SinterActions implements ActionsProvider {
 
   /** A provider whose jobs have this many rewrite subtasks. */
   public SinterActions withParallelism(int subtasks) {
-    return new SinterActions(new ActionContext(site.catalog(), subtasks, site.flink()));
+    return new SinterActions(new ActionContext(context.catalog(), subtasks, context.flink()));
   }
 
   /** A provider whose jobs have this Flink option, such as {@code io.tmp.dirs}. */
   public SinterActions withFlinkOption(String key, String value) {
-    Map<String, String> flink = new HashMap<>(site.flink());
+    Map<String, String> flink = new HashMap<>(context.flink());
     flink.put(key, value);
     return new SinterActions(
-        new ActionContext(site.catalog(), site.parallelism(), Map.copyOf(flink)));
+        new ActionContext(context.catalog(), context.parallelism(), Map.copyOf(flink)));
   }
 
   @Override
   public RewritePositionDeleteFiles rewritePositionDeletes(Table table) {
-    return new RewritePositionDeletesAction(site, table);
+    return new RewritePositionDeletesAction(context, table);
   }
 
   /** The same as {@link #rewritePositionDeletes}. */
@@ -71,31 +71,31 @@ public final class SinterActions implements ActionsProvider {
 
   @Override
   public RewriteDataFiles rewriteDataFiles(Table table) {
-    return new RewriteDataFilesAction(site, table);
+    return new RewriteDataFilesAction(context, table);
   }
 
   @Override
   public RemoveDanglingDeleteFiles removeDanglingDeleteFiles(Table table) {
-    return new RemoveDanglingDeletesAction(site, table);
+    return new RemoveDanglingDeletesAction(context, table);
   }
 
   /** Replaces equality deletes with position deletes, and leaves the data files as they are. */
   public ConvertEqualityDeleteFiles convertEqualityDeleteFiles(Table table) {
-    return new ConvertEqualityDeletesAction(site, table);
+    return new ConvertEqualityDeletesAction(context, table);
   }
 
   @Override
   public RewriteManifests rewriteManifests(Table table) {
-    return new RewriteManifestsAction(site, table);
+    return new RewriteManifestsAction(context, table);
   }
 
   @Override
   public ExpireSnapshots expireSnapshots(Table table) {
-    return new ExpireSnapshotsAction(site, table);
+    return new ExpireSnapshotsAction(context, table);
   }
 
   @Override
   public DeleteOrphanFiles deleteOrphanFiles(Table table) {
-    return new DeleteOrphanFilesAction(site, table);
+    return new DeleteOrphanFilesAction(context, table);
   }
 }

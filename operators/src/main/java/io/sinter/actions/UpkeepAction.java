@@ -15,8 +15,8 @@ import org.apache.iceberg.Table;
 abstract class UpkeepAction<A, R, O> extends BaseAction<A, R> {
   private final List<Consumer<O>> settings = new ArrayList<>();
 
-  UpkeepAction(ActionContext site, Table table) {
-    super(site, table);
+  UpkeepAction(ActionContext context, Table table) {
+    super(context, table);
   }
 
   A set(Consumer<O> setting) {

@@ -218,7 +218,7 @@ final class CommitBatch {
 
   private Tools tools(TableView base) {
     if (tools == null) {
-      MeteredIO contentIo = new MeteredIO(base.io(), meter, manifests.overlap());
+      MeteredIO contentIo = new MeteredIO(base.io(), meter, manifests.ioParallelism());
       Map<CommitStep, SnapshotStaging> steps = new LinkedHashMap<>();
       newSteps
           .apply(new RebaseFiles(plan, base.with(contentIo)))

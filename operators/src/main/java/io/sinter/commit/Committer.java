@@ -99,9 +99,10 @@ public final class Committer {
     } else {
       commit(
           all,
-          bench ->
+          rebaseFiles ->
               List.of(
-                  new DataFileStep(bench, rewrites(all)), new DeleteFileStep(bench, others(all))));
+                  new DataFileStep(rebaseFiles, rewrites(all)),
+                  new DeleteFileStep(rebaseFiles, others(all))));
     }
   }
 
@@ -109,11 +110,11 @@ public final class Committer {
     List<TaskResult> rewrites = rewrites(ready);
     List<TaskResult> others = others(ready);
     if (!rewrites.isEmpty()) {
-      commit(rewrites, bench -> List.of(new DataFileStep(bench, rewrites)));
+      commit(rewrites, rebaseFiles -> List.of(new DataFileStep(rebaseFiles, rewrites)));
     }
     // A rebase leaves its retiring to this step.
     if (!others.isEmpty() || (outcome.rebasedRows() > 0 && arrived == plan.taskCount())) {
-      commit(others, bench -> List.of(new DeleteFileStep(bench, others)));
+      commit(others, rebaseFiles -> List.of(new DeleteFileStep(rebaseFiles, others)));
     }
   }
 

@@ -22,7 +22,7 @@ import org.roaringbitmap.RoaringBitmap;
  * deletes since then reach them as they reached the inputs; position deletes are rebased.
  */
 final class DataFileStep implements CommitStep {
-  private final RebaseFiles bench;
+  private final RebaseFiles rebaseFiles;
   private final List<TaskResult> results;
   private final Map<Integer, List<RoaringBitmap>> dropped = new HashMap<>();
 
@@ -32,8 +32,8 @@ final class DataFileStep implements CommitStep {
   /** Those of them that Iceberg would drop. */
   private final Set<String> endangered = new HashSet<>();
 
-  DataFileStep(RebaseFiles bench, List<TaskResult> results) {
-    this.bench = bench;
+  DataFileStep(RebaseFiles rebaseFiles, List<TaskResult> results) {
+    this.rebaseFiles = rebaseFiles;
     this.results = results;
   }
 
@@ -51,7 +51,7 @@ final class DataFileStep implements CommitStep {
     }
     for (DeleteFile delete : needed.values()) {
       if (endangered.contains(delete.location())) {
-        change.replaceWithCopy(delete, bench.copy(head, delete));
+        change.replaceWithCopy(delete, rebaseFiles.copy(head, delete));
       }
     }
     if (change.addedDeletes.isEmpty()) {
@@ -60,7 +60,7 @@ final class DataFileStep implements CommitStep {
     } else if (change.removedDeletes.isEmpty()) {
       // Iceberg lets a replace add deletes only if it removes one. The newcomers are all shared
       // with other data files here, so one is swapped for its copy.
-      change.replaceWithCopy(newPositions.get(0), bench.copy(head, newPositions.get(0)));
+      change.replaceWithCopy(newPositions.get(0), rebaseFiles.copy(head, newPositions.get(0)));
     }
     return change;
   }
@@ -73,25 +73,25 @@ final class DataFileStep implements CommitStep {
         planned.stream()
             .map(file -> Objects.requireNonNullElse(head.files().data(file.location()), file))
             .toList();
-    DeleteDiff drift = new DeleteDiff(source, head.files(), inputs, bench.positions());
+    DeleteDiff deleteDiff = new DeleteDiff(source, head.files(), inputs, rebaseFiles.positions());
     Schema used = head.table().metadata().schemasById().get(result.candidate().schemaId());
     if (used == null) {
       throw new ReplanException("the schema that it wrote was removed");
     }
     checkRowIds(planned, inputs); // guard: row-ids
     checkPartitionTypes(head, result.candidate(), inputs.get(0)); // guard: partition-types
-    checkNoOlderEqualities(drift); // guard: older-equalities
-    checkKeyColumnsKept(drift, head.table().metadata(), used); // guard: dropped-key
-    checkStillDead(result, drift); // guard: still-dead
-    rebase(result, drift, inputs, head, change); // guard: rebase
+    checkNoOlderEqualities(deleteDiff); // guard: older-equalities
+    checkKeyColumnsKept(deleteDiff, head.table().metadata(), used); // guard: dropped-key
+    checkStillDead(result, deleteDiff); // guard: still-dead
+    rebase(result, deleteDiff, inputs, head, change); // guard: rebase
     change.included.add(result);
     change.removedData.addAll(inputs);
     change.addedData.addAll(result.candidate().data());
     inputs.forEach(file -> head.files().deletesNaming(file.location()).forEach(change::remove));
     if (!result.candidate().data().isEmpty()) {
-      drift.newEqualities().forEach(delete -> needed.put(delete.location(), delete));
+      deleteDiff.newEqualities().forEach(delete -> needed.put(delete.location(), delete));
     }
-    return drift;
+    return deleteDiff;
   }
 
   private static void checkInputsLive(List<DataFile> planned, BranchHead head) {
@@ -116,17 +116,17 @@ final class DataFileStep implements CommitStep {
   }
 
   /** A delete that turns up with an old sequence number hits the inputs, but not the outputs. */
-  private void checkNoOlderEqualities(DeleteDiff drift) {
-    for (DeleteFile delete : drift.newEqualities()) {
+  private void checkNoOlderEqualities(DeleteDiff deleteDiff) {
+    for (DeleteFile delete : deleteDiff.newEqualities()) {
       ReplanException.unless(
-          LiveFiles.sequence(delete) > bench.plan().sequenceNumber(),
+          LiveFiles.sequence(delete) > rebaseFiles.plan().sequenceNumber(),
           "an equality delete older than the plan was added");
     }
   }
 
   /** The outputs lack a column that was dropped before they were written. */
-  private static void checkKeyColumnsKept(DeleteDiff drift, TableMetadata table, Schema used) {
-    for (DeleteFile delete : drift.newEqualities()) {
+  private static void checkKeyColumnsKept(DeleteDiff deleteDiff, TableMetadata table, Schema used) {
+    for (DeleteFile delete : deleteDiff.newEqualities()) {
       for (int id : delete.equalityFieldIds()) {
         ReplanException.unless(
             used.findField(id) != null || table.schema().findField(id) != null,
@@ -136,29 +136,29 @@ final class DataFileStep implements CommitStep {
   }
 
   /** A restore that is written as a new snapshot brings rows back that the outputs do not have. */
-  private void checkStillDead(TaskResult result, DeleteDiff drift) {
-    if (drift.mayHaveRevivedRows()) {
+  private void checkStillDead(TaskResult result, DeleteDiff deleteDiff) {
+    if (deleteDiff.mayHaveRevivedRows()) {
       List<RoaringBitmap> rows = dropped(result);
       for (int i = 0; i < rows.size(); i++) {
         ReplanException.unless(
-            drift.areStillDead(i, rows.get(i)), "deletes that it applied were taken back");
+            deleteDiff.areStillDead(i, rows.get(i)), "deletes that it applied were taken back");
       }
     }
   }
 
   private void rebase(
       TaskResult result,
-      DeleteDiff drift,
+      DeleteDiff deleteDiff,
       List<DataFile> inputs,
       BranchHead head,
       StepChange change) {
-    if (!drift.positionsChanged()) {
+    if (!deleteDiff.positionsChanged()) {
       return;
     }
     List<RoaringBitmap> skipped = dropped(result);
     List<RoaringBitmap> newlyDead = new ArrayList<>();
     for (int i = 0; i < inputs.size(); i++) {
-      newlyDead.add(RoaringBitmap.andNot(drift.deletedNow(i), skipped.get(i)));
+      newlyDead.add(RoaringBitmap.andNot(deleteDiff.deletedNow(i), skipped.get(i)));
     }
     // Only the order of rows says where one went, so after a sort there is no telling.
     ReplanException.unless(
@@ -169,11 +169,11 @@ final class DataFileStep implements CommitStep {
     List<DeleteFile> files = new ArrayList<>();
     for (int i = 0; i < outputs.size(); i++) {
       if (!mapped.get(i).isEmpty()) {
-        files.add(bench.deleteFile(head, outputs.get(i), mapped.get(i)));
+        files.add(rebaseFiles.deleteFile(head, outputs.get(i), mapped.get(i)));
         change.rebasedRows += mapped.get(i).getLongCardinality();
       }
     }
-    bench
+    rebaseFiles
         .gate(head)
         .checkRemapped(head.entries(), result.task().group().files(), skipped, outputs, files);
     change.addedDeletes.addAll(files);
@@ -181,7 +181,7 @@ final class DataFileStep implements CommitStep {
 
   private List<RoaringBitmap> dropped(TaskResult result) {
     return dropped.computeIfAbsent(
-        result.task().index(), index -> result.candidate().dropped().read(bench.io()));
+        result.task().index(), index -> result.candidate().dropped().read(rebaseFiles.io()));
   }
 
   /** A delete as old as the plan cannot reach the outputs, so only the files that stay count. */

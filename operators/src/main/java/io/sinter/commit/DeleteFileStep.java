@@ -21,11 +21,11 @@ import org.roaringbitmap.RoaringBitmap;
  * delete whose every live data file is now covered.
  */
 final class DeleteFileStep implements CommitStep {
-  private final RebaseFiles bench;
+  private final RebaseFiles rebaseFiles;
   private final List<TaskResult> results;
 
-  DeleteFileStep(RebaseFiles bench, List<TaskResult> results) {
-    this.bench = bench;
+  DeleteFileStep(RebaseFiles rebaseFiles, List<TaskResult> results) {
+    this.rebaseFiles = rebaseFiles;
     this.results = results;
   }
 
@@ -60,7 +60,7 @@ final class DeleteFileStep implements CommitStep {
       List<DataFile> files = new ArrayList<>(planned);
       files.removeIf(file -> !head.files().contains(file)); // guard: targets-live
       files.removeIf(file -> isRetyped(result, file)); // guard: deletes-partition-types
-      DeleteDiff drift = new DeleteDiff(source, head.files(), files, bench.positions());
+      DeleteDiff deleteDiff = new DeleteDiff(source, head.files(), files, rebaseFiles.positions());
       Map<String, DeleteFile> written = new HashMap<>();
       result.candidate().deletes().forEach(file -> written.put(file.referencedDataFile(), file));
       int addedBefore = change.addedDeletes.size();
@@ -68,7 +68,7 @@ final class DeleteFileStep implements CommitStep {
       for (int i = 0; i < files.size(); i++) {
         String location = files.get(i).location();
         boolean unchanged = result.candidate().unchanged().contains(location);
-        if (cover(new Target(files.get(i), i, written.get(location), unchanged), drift)) {
+        if (cover(new Target(files.get(i), i, written.get(location), unchanged), deleteDiff)) {
           covered++;
           freeOfPositions.add(location);
           if (result.task().kind() == TaskKind.CONVERT) {
@@ -92,19 +92,19 @@ final class DeleteFileStep implements CommitStep {
     }
 
     /** Returns whether the file's own deletes will say all that the task resolved. */
-    private boolean cover(Target target, DeleteDiff drift) {
+    private boolean cover(Target target, DeleteDiff deleteDiff) {
       boolean stillDead = true;
-      stillDead &= !hasRevivedRows(target, drift); // guard: deletes-still-dead
+      stillDead &= !hasRevivedRows(target, deleteDiff); // guard: deletes-still-dead
       if (!stillDead) {
         return false;
       }
       boolean unite = false;
-      unite |= head.table().isV3() && drift.positionsChanged(); // guard: one-vector
+      unite |= head.table().isV3() && deleteDiff.positionsChanged(); // guard: one-vector
       if (unite) {
-        uniteWithHead(target, drift);
+        uniteWithHead(target, deleteDiff);
       } else if (target.unchanged()) {
         // The file that the task relied on may have been folded into a shared one since.
-        return !drift.mayHaveRevivedRows() || ownRowsNow(target).contains(resolved(target));
+        return !deleteDiff.mayHaveRevivedRows() || ownRowsNow(target).contains(resolved(target));
       } else {
         ownThen(target).stream().filter(head.files()::contains).forEach(change::remove);
         if (target.written() != null) {
@@ -114,14 +114,15 @@ final class DeleteFileStep implements CommitStep {
       return true;
     }
 
-    private boolean hasRevivedRows(Target target, DeleteDiff drift) {
-      return drift.mayHaveRevivedRows() && !drift.areStillDead(target.index(), resolved(target));
+    private boolean hasRevivedRows(Target target, DeleteDiff deleteDiff) {
+      return deleteDiff.mayHaveRevivedRows()
+          && !deleteDiff.areStillDead(target.index(), resolved(target));
     }
 
     /** A data file has at most one vector, which must hold every position. */
-    private void uniteWithHead(Target target, DeleteDiff drift) {
+    private void uniteWithHead(Target target, DeleteDiff deleteDiff) {
       RoaringBitmap resolved = resolved(target);
-      RoaringBitmap union = RoaringBitmap.or(resolved, drift.deletedNow(target.index()));
+      RoaringBitmap union = RoaringBitmap.or(resolved, deleteDiff.deletedNow(target.index()));
       List<DeleteFile> own = head.files().deletesFor(target.file()).own();
       if (own.stream().allMatch(ContentFileUtil::isDV) && ownRowsNow(target).equals(union)) {
         return;
@@ -130,8 +131,8 @@ final class DeleteFileStep implements CommitStep {
       if (target.written() != null && union.equals(resolved)) {
         change.addedDeletes.add(target.written());
       } else if (!union.isEmpty()) {
-        DeleteFile vector = bench.deleteFile(head, target.file(), union);
-        bench
+        DeleteFile vector = rebaseFiles.deleteFile(head, target.file(), union);
+        rebaseFiles
             .gate(head)
             .checkUnion(head.entries(), target.file().location(), holders(target), vector);
         change.addedDeletes.add(vector);
@@ -141,7 +142,7 @@ final class DeleteFileStep implements CommitStep {
 
     /** The rows that the task found dead. */
     private RoaringBitmap resolved(Target target) {
-      return bench.positions().listed(holders(target), target.file());
+      return rebaseFiles.positions().listed(holders(target), target.file());
     }
 
     private List<DeleteFile> holders(Target target) {
@@ -156,12 +157,14 @@ final class DeleteFileStep implements CommitStep {
     }
 
     private RoaringBitmap ownRowsNow(Target target) {
-      return bench.positions().listed(head.files().deletesFor(target.file()).own(), target.file());
+      return rebaseFiles
+          .positions()
+          .listed(head.files().deletesFor(target.file()).own(), target.file());
     }
 
     void retire() {
       // No delete of the plan's snapshot can name a file that the plan wrote.
-      retire(false, file -> freeOfPositions.contains(file) || bench.plan().wrote(file));
+      retire(false, file -> freeOfPositions.contains(file) || rebaseFiles.plan().wrote(file));
       retire(true, freeOfEqualities::contains);
     }
 

@@ -62,9 +62,9 @@ final class SnapshotStaging {
     // Everything up to the head has been validated here, so Iceberg's own check is empty.
     current.validateFrom().accept(head.snapshot().snapshotId());
     summary.forEach(current.update()::set);
-    IoParallelism overlap =
-        mayDropUnasked(head, change, oldest) ? IoParallelism.NONE : manifests.overlap();
-    Snapshot snapshot = current.pinned().apply(current.update(), overlap);
+    IoParallelism ioParallelism =
+        mayDropUnasked(head, change, oldest) ? IoParallelism.NONE : manifests.ioParallelism();
+    Snapshot snapshot = current.pinned().apply(current.update(), ioParallelism);
     last = current;
     return snapshot;
   }

@@ -64,7 +64,7 @@ public final class ExecutionEnvironments {
             .isPresent();
     if (!hasStrategy) {
       // Without checkpoints Flink's default is not to restart at all.
-      if (job.goal() == null) {
+      if (job.request() == null) {
         conf.set(RestartStrategyOptions.RESTART_STRATEGY, "exponential-delay");
       } else {
         conf.set(RestartStrategyOptions.RESTART_STRATEGY, "fixed-delay");

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * What one instance of the four stages does.
  *
  * @param uid the prefix of its operators' uids
- * @param goal for one pass over one table; null for the continuous job
+ * @param request for one pass over one table; null for the continuous job
  * @param parallelism the number of rewrite subtasks
  */
 @Internal
@@ -23,7 +23,7 @@ public record JobSpec(
     CatalogConfig catalog,
     List<TableName> tables,
     JobSettings settings,
-    @Nullable CompactionRequest goal,
+    @Nullable CompactionRequest request,
     int parallelism)
     implements Serializable {
   public static final String DEFAULT_UID = "sinter";
@@ -37,7 +37,7 @@ public record JobSpec(
       throw SinterException.badInput(
           "Invalid parallelism " + parallelism + ": expected 1 to " + MAX_PARALLELISM);
     }
-    if (goal == null) {
+    if (request == null) {
       settings.checkContinuous();
     } else if (tables.size() != 1 || tables.get(0).isPattern()) {
       throw SinterException.badInput("One pass takes exactly one table, and no pattern: " + tables);

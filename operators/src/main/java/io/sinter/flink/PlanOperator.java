@@ -41,7 +41,7 @@ final class PlanOperator extends StageOperator<TableChange, Order> implements Bo
   }
 
   private final Reporting reporting;
-  private transient BlockingQueue<TableChange> observations;
+  private transient BlockingQueue<TableChange> changes;
   private transient TableMetrics tableMetrics;
   private transient @Nullable OnePassDriver pass;
   private transient boolean reported;
@@ -55,25 +55,25 @@ final class PlanOperator extends StageOperator<TableChange, Order> implements Bo
   @Override
   public void open() throws Exception {
     super.open();
-    observations = new LinkedBlockingQueue<>();
+    changes = new LinkedBlockingQueue<>();
     tableMetrics = new TableMetrics(getMetricGroup(), StageServices.SHARED.clock());
-    CompactionRequest goal = job.goal();
-    if (goal != null) {
+    CompactionRequest request = job.request();
+    if (request != null) {
       pass =
           new OnePassDriver(
               tables.handle(job.tables().get(0)),
               job.settings(),
-              goal,
+              request,
               StageServices.SHARED,
               job.parallelism());
-      observations.add(new TableChange(job.tables().get(0), true));
+      changes.add(new TableChange(job.tables().get(0), true));
     }
     inBackground(this::schedule);
   }
 
   @Override
   public void processElement(StreamRecord<TableChange> record) {
-    observations.add(record.getValue());
+    changes.add(record.getValue());
   }
 
   private void schedule() throws IOException, InterruptedException {
@@ -84,8 +84,8 @@ final class PlanOperator extends StageOperator<TableChange, Order> implements Bo
         new Scheduler(job.parallelism(), this::driver, StageServices.SHARED.clock())) {
       Optional<OnePassDriver.Report> report = Optional.empty();
       while (report.isEmpty()) {
-        TableChange next = observations.poll(TICK_MILLIS, TimeUnit.MILLISECONDS);
-        for (; next != null; next = observations.poll()) {
+        TableChange next = changes.poll(TICK_MILLIS, TimeUnit.MILLISECONDS);
+        for (; next != null; next = changes.poll()) {
           scheduler.observe(next);
         }
         if (scheduler.awaitsSignals()) {

@@ -29,30 +29,30 @@ final class TableMetrics {
   }
 
   private TableStats register(TableName table) {
-    TableStats vitals = new TableStats();
+    TableStats stats = new TableStats();
     MetricGroup group = root.addGroup("table", table.text());
-    gauge(group, "dataFiles", () -> vitals.debt().dataFiles());
-    gauge(group, "smallFiles", () -> vitals.debt().smallFiles());
-    gauge(group, "positionDeleteFiles", () -> vitals.debt().positionDeleteFiles());
-    gauge(group, "equalityDeleteFiles", () -> vitals.debt().equalityDeleteFiles());
-    gauge(group, "danglingDeleteFiles", () -> vitals.debt().danglingDeleteFiles());
-    gauge(group, "excessReadBytes", () -> vitals.debt().excessReadBytes());
-    gauge(group, "oldestEqualityDeleteSeconds", () -> ageOfEqualities(vitals));
-    gauge(group, "budgetBytesLeft", vitals::budgetBytesLeft);
-    gauge(group, "setAsideFiles", vitals::setAsideFiles);
-    gauge(group, "failing", () -> vitals.isFailing() ? 1 : 0);
-    gauge(group, "bytesRead", vitals::bytesRead);
-    gauge(group, "bytesWritten", vitals::bytesWritten);
-    gauge(group, "commits", vitals::commits);
-    gauge(group, "conflicts", vitals::conflicts);
-    gauge(group, "replans", vitals::replans);
-    gauge(group, "rebasedRows", vitals::rebasedRows);
-    gauge(group, "gateRejections", vitals::gateRejections);
-    return vitals;
+    gauge(group, "dataFiles", () -> stats.debt().dataFiles());
+    gauge(group, "smallFiles", () -> stats.debt().smallFiles());
+    gauge(group, "positionDeleteFiles", () -> stats.debt().positionDeleteFiles());
+    gauge(group, "equalityDeleteFiles", () -> stats.debt().equalityDeleteFiles());
+    gauge(group, "danglingDeleteFiles", () -> stats.debt().danglingDeleteFiles());
+    gauge(group, "excessReadBytes", () -> stats.debt().excessReadBytes());
+    gauge(group, "oldestEqualityDeleteSeconds", () -> ageOfEqualities(stats));
+    gauge(group, "budgetBytesLeft", stats::budgetBytesLeft);
+    gauge(group, "setAsideFiles", stats::setAsideFiles);
+    gauge(group, "failing", () -> stats.isFailing() ? 1 : 0);
+    gauge(group, "bytesRead", stats::bytesRead);
+    gauge(group, "bytesWritten", stats::bytesWritten);
+    gauge(group, "commits", stats::commits);
+    gauge(group, "conflicts", stats::conflicts);
+    gauge(group, "replans", stats::replans);
+    gauge(group, "rebasedRows", stats::rebasedRows);
+    gauge(group, "gateRejections", stats::gateRejections);
+    return stats;
   }
 
-  private long ageOfEqualities(TableStats vitals) {
-    Instant oldest = vitals.debt().oldestEqualityDelete();
+  private long ageOfEqualities(TableStats stats) {
+    Instant oldest = stats.debt().oldestEqualityDelete();
     return oldest == null ? 0 : Math.max(0, Duration.between(oldest, clock.instant()).toSeconds());
   }
 

@@ -35,7 +35,7 @@ final class WatchReader implements SourceReader<TableChange, Nothing> {
 
   @Override
   public void start() {
-    if (job.goal() == null) {
+    if (job.request() == null) {
       tables = CatalogTables.forPolling(job.catalog());
       watcher =
           new TableWatcher(tables, job.tables(), job.settings(), StageServices.SHARED.clock());

@@ -27,7 +27,7 @@ public record IoParallelism(int requests) {
 
   /** For reading and writing the files of a table. */
   public static IoParallelism of(FileIO io) {
-    return io instanceof MeteredIO metered ? metered.overlap() : DEFAULT;
+    return io instanceof MeteredIO metered ? metered.ioParallelism() : DEFAULT;
   }
 
   /** A pool that the caller shuts down. */

@@ -26,21 +26,21 @@ public final class MeteredIO implements FileIO {
 
   private final FileIO io;
   private final ByteMeter meter;
-  private final IoParallelism overlap;
+  private final IoParallelism ioParallelism;
   private final Set<String> created = ConcurrentHashMap.newKeySet();
 
   public MeteredIO(FileIO io, ByteMeter meter) {
     this(io, meter, IoParallelism.DEFAULT);
   }
 
-  public MeteredIO(FileIO io, ByteMeter meter, IoParallelism overlap) {
-    this.overlap = overlap;
+  public MeteredIO(FileIO io, ByteMeter meter, IoParallelism ioParallelism) {
+    this.ioParallelism = ioParallelism;
     this.io = io;
     this.meter = meter;
   }
 
-  IoParallelism overlap() {
-    return overlap;
+  IoParallelism ioParallelism() {
+    return ioParallelism;
   }
 
   public Set<String> created() {

@@ -14,24 +14,24 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes a plan of groups that cannot be cut to fit the budget: each goes in whole, or waits. */
 final class BudgetAdmission {
-  private final PlannerInput situation;
+  private final PlannerInput plannerInput;
   private final long tableRows;
   private final List<FileGroup> groups = new ArrayList<>();
   private final List<Deferral> deferred = new ArrayList<>();
   private long budgetBytes;
 
-  BudgetAdmission(PlannerInput situation) {
-    this.situation = situation;
-    this.tableRows = situation.files().data().stream().mapToLong(DataFile::recordCount).sum();
-    this.budgetBytes = situation.budgetBytes();
+  BudgetAdmission(PlannerInput plannerInput) {
+    this.plannerInput = plannerInput;
+    this.tableRows = plannerInput.files().data().stream().mapToLong(DataFile::recordCount).sum();
+    this.budgetBytes = plannerInput.budgetBytes();
   }
 
   /** Offers data files of one partition. */
   void offer(
       TaskKind kind, List<DataFile> files, String reason, int pick, @Nullable RowOrdering order) {
-    LiveFiles live = situation.files();
+    LiveFiles live = plannerInput.files();
     DataFile first = files.get(0);
-    String path = situation.partitionPath(first);
+    String path = plannerInput.partitionPath(first);
     long bytes =
         FileDeleteStats.of(live, files, tableRows).stream()
             .mapToLong(
@@ -62,9 +62,9 @@ final class BudgetAdmission {
       return new Plan(groups, List.of(), List.of(), null);
     }
     return new Plan(
-        situation.policy().partialProgress() ? groups : List.of(),
+        plannerInput.policy().partialProgress() ? groups : List.of(),
         List.of(),
         deferred,
-        situation.budgetRenewal());
+        plannerInput.budgetRenewal());
   }
 }

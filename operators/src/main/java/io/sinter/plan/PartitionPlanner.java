@@ -25,7 +25,7 @@ final class PartitionPlanner {
   /** Up to here a file costs about as much to copy as its delete file costs to write. */
   private static final long TINY_BYTES = 16 * 1024;
 
-  private final PlannerInput situation;
+  private final PlannerInput plannerInput;
   private final TablePolicy policy;
   private final FileSizeLimits sizes;
   private final Partition key;
@@ -49,25 +49,26 @@ final class PartitionPlanner {
   private final Set<FileDeleteStats> packed = Collections.newSetFromMap(new IdentityHashMap<>());
 
   PartitionPlanner(
-      PlannerInput situation, List<DataFile> partition, long tableRows, boolean globalsDue) {
-    this.situation = situation;
-    this.policy = situation.policy();
+      PlannerInput plannerInput, List<DataFile> partition, long tableRows, boolean globalsDue) {
+    this.plannerInput = plannerInput;
+    this.policy = plannerInput.policy();
     this.sizes = new FileSizeLimits(policy.targetFileBytes());
     this.key = Partition.of(partition.get(0));
-    this.files = FileDeleteStats.of(situation.files(), partition, tableRows);
-    this.deletes = situation.files().deletesFor(partition);
-    List<DataFile> readable = partition.stream().filter(situation.exclusions()::canRead).toList();
+    this.files = FileDeleteStats.of(plannerInput.files(), partition, tableRows);
+    this.deletes = plannerInput.files().deletesFor(partition);
+    List<DataFile> readable =
+        partition.stream().filter(plannerInput.exclusions()::canRead).toList();
     List<DeleteFile> applying =
-        (readable.size() == partition.size() ? deletes : situation.files().deletesFor(readable))
+        (readable.size() == partition.size() ? deletes : plannerInput.files().deletesFor(readable))
             .stream().filter(LiveFiles::isEquality).toList();
-    this.equalities = applying.stream().filter(situation::isWorthResolving).toList();
-    this.pinned = applying.stream().filter(each -> !situation.isWorthResolving(each)).toList();
-    this.pinnedDue = areDue(pinned, situation);
+    this.equalities = applying.stream().filter(plannerInput::isWorthResolving).toList();
+    this.pinned = applying.stream().filter(each -> !plannerInput.isWorthResolving(each)).toList();
+    this.pinnedDue = areDue(pinned, plannerInput);
     this.surplusPositionFiles = countSurplusPositionFiles();
     boolean wanted =
-        areDue(equalities, situation)
-            || (globalsDue && equalities.stream().anyMatch(situation.files()::isGlobal));
-    this.converts = wanted && !situation.now().isBefore(situation.convertFrom());
+        areDue(equalities, plannerInput)
+            || (globalsDue && equalities.stream().anyMatch(plannerInput.files()::isGlobal));
+    this.converts = wanted && !plannerInput.now().isBefore(plannerInput.convertFrom());
     this.merges =
         converts || surplusPositionFiles >= (isPurge() ? 1 : policy.positionDeleteFileThreshold());
     chooseRewrites();
@@ -80,30 +81,30 @@ final class PartitionPlanner {
             .map(file -> file.deletes().sharedPositions())
             .max(Comparator.comparingInt(List::size))
             .orElse(List.of());
-    return mergeable.stream().mapToInt(f -> f.surplusOwnFiles(situation.formatVersion())).sum()
-        + (int) shared.stream().filter(situation::isWorthResolving).count();
+    return mergeable.stream().mapToInt(f -> f.surplusOwnFiles(plannerInput.formatVersion())).sum()
+        + (int) shared.stream().filter(plannerInput::isWorthResolving).count();
   }
 
   /** Whether equality deletes, oldest first, are many enough or old enough to be resolved. */
-  static boolean areDue(List<DeleteFile> equalities, PlannerInput situation) {
-    TablePolicy policy = situation.policy();
+  static boolean areDue(List<DeleteFile> equalities, PlannerInput plannerInput) {
+    TablePolicy policy = plannerInput.policy();
     return !equalities.isEmpty()
-        && (situation.aim().purge()
+        && (plannerInput.scope().purge()
             || equalities.size() >= policy.equalityDeleteFileThreshold()
-            || !situation.now().isBefore(dueByAge(equalities.get(0), situation)));
+            || !plannerInput.now().isBefore(dueByAge(equalities.get(0), plannerInput)));
   }
 
-  static Instant dueByAge(DeleteFile delete, PlannerInput situation) {
-    return situation
+  static Instant dueByAge(DeleteFile delete, PlannerInput plannerInput) {
+    return plannerInput
         .timeline()
         .effectiveSince(delete)
-        .plus(situation.policy().equalityDeleteMaxAge());
+        .plus(plannerInput.policy().equalityDeleteMaxAge());
   }
 
   private void chooseRewrites() {
     List<FileDeleteStats> movable =
         files.stream()
-            .filter(file -> canRead(file) && situation.aim().movable().test(file.file()))
+            .filter(file -> canRead(file) && plannerInput.scope().movable().test(file.file()))
             .toList();
     for (FileDeleteStats file : movable) {
       String reason = reasonToRewrite(file);
@@ -111,7 +112,7 @@ final class PartitionPlanner {
         required.put(file, reason);
       }
     }
-    boolean packsAll = situation.aim().packsAll();
+    boolean packsAll = plannerInput.scope().packsAll();
     if (packsAll || (!isPurge() && policy.strategy() != Strategy.REWRITE_DELETES)) {
       List<FileDeleteStats> small =
           movable.stream().filter(f -> sizes.isSmall(f.liveBytes())).toList();
@@ -123,7 +124,7 @@ final class PartitionPlanner {
   }
 
   private @Nullable String reasonToRewrite(FileDeleteStats file) {
-    if (situation.aim().forced().test(file.file())) {
+    if (plannerInput.scope().forced().test(file.file())) {
       return isPurge() && !policy.rewriteAll() ? "has dropped columns" : "asked to rewrite";
     } else if (policy.strategy() == Strategy.REWRITE_DATA && hasDueDeletes(file)) {
       return "strategy is rewrite-data";
@@ -159,25 +160,25 @@ final class PartitionPlanner {
 
   private boolean needsMerge(FileDeleteStats file) {
     return canMerge(file)
-        && (file.surplusOwnFiles(situation.formatVersion()) > 0
+        && (file.surplusOwnFiles(plannerInput.formatVersion()) > 0
             || anyWorthResolving(file.deletes().sharedPositions()));
   }
 
   /** Whatever pins a shared delete pins all the newer ones, so the oldest tells. */
   private boolean anyWorthResolving(List<DeleteFile> shared) {
-    return !shared.isEmpty() && situation.isWorthResolving(shared.get(0));
+    return !shared.isEmpty() && plannerInput.isWorthResolving(shared.get(0));
   }
 
   boolean canRead(FileDeleteStats file) {
-    return situation.exclusions().canRead(file.file());
+    return plannerInput.exclusions().canRead(file.file());
   }
 
   private boolean canMerge(FileDeleteStats file) {
-    return situation.exclusions().canMerge(file.file());
+    return plannerInput.exclusions().canMerge(file.file());
   }
 
   private boolean isPurge() {
-    return situation.aim().purge();
+    return plannerInput.scope().purge();
   }
 
   Partition key() {
@@ -185,7 +186,7 @@ final class PartitionPlanner {
   }
 
   String path() {
-    return situation.partitionPath(files.get(0).file());
+    return plannerInput.partitionPath(files.get(0).file());
   }
 
   /** Oldest first. */
@@ -210,7 +211,7 @@ final class PartitionPlanner {
   }
 
   boolean convertsGlobals() {
-    return converts && equalities.stream().anyMatch(situation.files()::isGlobal);
+    return converts && equalities.stream().anyMatch(plannerInput.files()::isGlobal);
   }
 
   boolean hasWork() {
@@ -237,7 +238,7 @@ final class PartitionPlanner {
 
   /** Whether equality deletes are due, but it is too soon after the last conversion. */
   boolean waitsForPace() {
-    return !converts && areDue(equalities, situation);
+    return !converts && areDue(equalities, plannerInput);
   }
 
   /** When the equality deletes will be dealt with if nothing else happens; null if now or never. */
@@ -245,12 +246,12 @@ final class PartitionPlanner {
     if (converts || equalities.isEmpty()) {
       return null;
     }
-    return waitsForPace() ? situation.convertFrom() : dueByAge(equalities.get(0), situation);
+    return waitsForPace() ? plannerInput.convertFrom() : dueByAge(equalities.get(0), plannerInput);
   }
 
   /** The same, for the equality deletes that must stay. */
   @Nullable Instant pinnedDueAt() {
-    return pinnedDue || pinned.isEmpty() ? null : dueByAge(pinned.get(0), situation);
+    return pinnedDue || pinned.isEmpty() ? null : dueByAge(pinned.get(0), plannerInput);
   }
 
   /** When the partition will have been quiet for long enough. */
@@ -260,7 +261,7 @@ final class PartitionPlanner {
     }
     return Stream.<ContentFile<?>>concat(
             files.stream().map(FileDeleteStats::file), deletes.stream())
-        .map(situation.timeline()::foreignWrite)
+        .map(plannerInput.timeline()::foreignWrite)
         .max(Instant::compareTo)
         .orElseThrow()
         .plus(policy.partitionQuietTime());
@@ -269,10 +270,10 @@ final class PartitionPlanner {
   Choice choice() {
     long now = ReadCost.now(files);
     Estimate chosen = ReadCost.after(files, this::rewrites, this::resolves, sizes);
-    double reads = situation.reads().applyAsDouble(files.get(0).file());
-    Instant since = situation.waitingSince().getOrDefault(key, situation.now());
+    double reads = plannerInput.reads().applyAsDouble(files.get(0).file());
+    Instant since = plannerInput.waitingSince().getOrDefault(key, plannerInput.now());
     // Doubling for each hour of waiting lets the coldest partition through in the end.
-    double hours = Duration.between(since, situation.now()).toSeconds() / 3600.0;
+    double hours = Duration.between(since, plannerInput.now()).toSeconds() / 3600.0;
     double saved = Math.max(1, now - chosen.readCostAfter());
     return new Choice(
         key.specId(),

@@ -19,17 +19,17 @@ import org.jspecify.annotations.Nullable;
 /** The policy as a function: a table's files, its options and the time in; a plan out. */
 @Internal
 public final class Planner {
-  private final PlannerInput situation;
+  private final PlannerInput plannerInput;
   private final FileGrouper grouping;
   private @Nullable Instant nextChange;
 
-  private Planner(PlannerInput situation) {
-    this.situation = situation;
-    this.grouping = new FileGrouper(situation.policy(), situation.budgetBytes());
+  private Planner(PlannerInput plannerInput) {
+    this.plannerInput = plannerInput;
+    this.grouping = new FileGrouper(plannerInput.policy(), plannerInput.budgetBytes());
   }
 
-  public static Plan plan(PlannerInput situation) {
-    return new Planner(situation).plan();
+  public static Plan plan(PlannerInput plannerInput) {
+    return new Planner(plannerInput).plan();
   }
 
   private Plan plan() {
@@ -45,35 +45,36 @@ public final class Planner {
       }
     }
     List<FileGroup> groups = new ArrayList<>(grouping.groups());
-    groups.sort(jobOrder(situation));
+    groups.sort(jobOrder(plannerInput));
     if (groups.isEmpty()) {
       // Any other commit retires these on its way.
       retirement().ifPresent(groups::add);
     }
     if (grouping.deferred().stream().anyMatch(each -> each.cause() == Cause.BUDGET)) {
-      changesAt(situation.budgetRenewal());
+      changesAt(plannerInput.budgetRenewal());
     }
     return new Plan(groups, chosen, grouping.deferred(), nextChange);
   }
 
   private List<PartitionPlanner> duePartitions() {
-    LiveFiles files = situation.files();
+    LiveFiles files = plannerInput.files();
     long tableRows = files.data().stream().mapToLong(DataFile::recordCount).sum();
     List<DeleteFile> globals =
         files.data().stream()
             .limit(1)
             .flatMap(f -> files.deletesFor(f).globalEqualities().stream())
-            .filter(situation::isWorthResolving)
+            .filter(plannerInput::isWorthResolving)
             .toList();
-    boolean globalsDue = PartitionPlanner.areDue(globals, situation);
+    boolean globalsDue = PartitionPlanner.areDue(globals, plannerInput);
     List<PartitionPlanner> due = new ArrayList<>();
     for (List<DataFile> partition : files.partitions().values()) {
-      if (situation.aim().selected().test(partition.get(0))) {
-        PartitionPlanner work = new PartitionPlanner(situation, partition, tableRows, globalsDue);
+      if (plannerInput.scope().selected().test(partition.get(0))) {
+        PartitionPlanner work =
+            new PartitionPlanner(plannerInput, partition, tableRows, globalsDue);
         changesAt(work.nextChange());
         changesAt(work.pinnedDueAt());
         if (work.waitsForPace()) {
-          String until = "equality deletes wait until " + situation.convertFrom();
+          String until = "equality deletes wait until " + plannerInput.convertFrom();
           grouping.defer(work, Cause.CONVERSION_PACE, until);
         }
         if (work.hasWork() && isQuiet(work)) {
@@ -86,7 +87,7 @@ public final class Planner {
 
   private boolean isQuiet(PartitionPlanner work) {
     Instant quietAt = work.quietAt();
-    if (!quietAt.isAfter(situation.now())) {
+    if (!quietAt.isAfter(plannerInput.now())) {
       return true;
     }
     grouping.defer(work, Cause.BUSY_PARTITION, "partition-quiet-time runs until " + quietAt);
@@ -96,16 +97,16 @@ public final class Planner {
 
   private Optional<FileGroup> retirement() {
     List<DeleteFile> dangling =
-        situation.files().deletesUnusedBy(situation.files().data()).stream()
-            .filter(situation.aim().selected())
+        plannerInput.files().deletesUnusedBy(plannerInput.files().data()).stream()
+            .filter(plannerInput.scope().selected())
             .toList();
     if (dangling.isEmpty()) {
       return Optional.empty();
     }
     // They cost a reader next to nothing, so a few are not worth a commit of their own at once.
-    Instant dueByAge = PartitionPlanner.dueByAge(dangling.get(0), situation);
-    if (dangling.size() < situation.policy().positionDeleteFileThreshold()
-        && dueByAge.isAfter(situation.now())) {
+    Instant dueByAge = PartitionPlanner.dueByAge(dangling.get(0), plannerInput);
+    if (dangling.size() < plannerInput.policy().positionDeleteFileThreshold()
+        && dueByAge.isAfter(plannerInput.now())) {
       changesAt(dueByAge);
       return Optional.empty();
     }
@@ -114,10 +115,10 @@ public final class Planner {
         new FileGroup(TaskKind.RETIRE, dangling.get(0).specId(), "", List.of(), 0, 0, 0, reason));
   }
 
-  static Comparator<FileGroup> jobOrder(PlannerInput situation) {
+  static Comparator<FileGroup> jobOrder(PlannerInput plannerInput) {
     Comparator<FileGroup> bytes = Comparator.comparingLong(FileGroup::inputBytes);
     Comparator<FileGroup> files = Comparator.comparingInt(group -> group.files().size());
-    return switch (situation.policy().jobOrder()) {
+    return switch (plannerInput.policy().jobOrder()) {
       case BYTES_ASC -> bytes;
       case BYTES_DESC -> bytes.reversed();
       case FILES_ASC -> files;

@@ -25,7 +25,7 @@ public record PlannerInput(
     LiveFiles files,
     int formatVersion,
     TablePolicy policy,
-    PlanScope aim,
+    PlanScope scope,
     SetAsideExclusions exclusions,
     CommitTimeline timeline,
     ToDoubleFunction<DataFile> reads,
@@ -36,7 +36,7 @@ public record PlannerInput(
 
   /** A purge resolves even a delete that must stay, to learn which files have deleted rows. */
   boolean isWorthResolving(DeleteFile delete) {
-    return aim.purge() || !exclusions.pins(delete);
+    return scope.purge() || !exclusions.pins(delete);
   }
 
   /** The next midnight in UTC. */

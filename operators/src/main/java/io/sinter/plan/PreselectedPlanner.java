@@ -35,18 +35,18 @@ public final class PreselectedPlanner {
   /** The deletes of one data file can be in two picks, but the file must be in only one task. */
   private final Set<String> taken = new HashSet<>();
 
-  private PreselectedPlanner(PlannerInput situation, @Nullable RowOrdering ordering) {
-    this.live = situation.files();
-    this.exclusions = situation.exclusions();
-    this.admission = new BudgetAdmission(situation);
+  private PreselectedPlanner(PlannerInput plannerInput, @Nullable RowOrdering ordering) {
+    this.live = plannerInput.files();
+    this.exclusions = plannerInput.exclusions();
+    this.admission = new BudgetAdmission(plannerInput);
     this.ordering = ordering;
     live.deletes().forEach(file -> deletes.put(ApplicableDeletes.id(file), file));
     live.deletesUnusedBy(live.data()).forEach(file -> dangling.add(ApplicableDeletes.id(file)));
   }
 
   public static Plan plan(
-      PlannerInput situation, List<PreselectedGroup> picks, @Nullable RowOrdering ordering) {
-    PreselectedPlanner planner = new PreselectedPlanner(situation, ordering);
+      PlannerInput plannerInput, List<PreselectedGroup> picks, @Nullable RowOrdering ordering) {
+    PreselectedPlanner planner = new PreselectedPlanner(plannerInput, ordering);
     picks.forEach(planner::add);
     return planner.admission.plan();
   }

@@ -18,22 +18,23 @@ import org.apache.iceberg.util.BinPacking;
 public final class SortPlanner {
   private SortPlanner() {}
 
-  public static Plan plan(PlannerInput situation, RowOrdering ordering) {
-    PlanScope aim = situation.aim();
-    LiveFiles live = situation.files();
-    BudgetAdmission admission = new BudgetAdmission(situation);
-    var packer = new BinPacking.ListPacker<DataFile>(situation.policy().maxSortBytes(), 1, false);
+  public static Plan plan(PlannerInput plannerInput, RowOrdering ordering) {
+    PlanScope scope = plannerInput.scope();
+    LiveFiles live = plannerInput.files();
+    BudgetAdmission admission = new BudgetAdmission(plannerInput);
+    var packer =
+        new BinPacking.ListPacker<DataFile>(plannerInput.policy().maxSortBytes(), 1, false);
     for (List<DataFile> partition : live.partitions().values()) {
       List<DataFile> files =
           partition.stream()
-              .filter(aim.selected())
-              .filter(aim.movable())
-              .filter(situation.exclusions()::canRead)
+              .filter(scope.selected())
+              .filter(scope.movable())
+              .filter(plannerInput.exclusions()::canRead)
               .toList();
       for (List<DataFile> bin : packer.pack(files, DataFile::fileSizeInBytes)) {
         long stale =
             bin.stream()
-                .filter(f -> aim.forced().test(f) || !ordering.wrote(f) || hasDeletes(live, f))
+                .filter(f -> scope.forced().test(f) || !ordering.wrote(f) || hasDeletes(live, f))
                 .count();
         if (stale > 0) {
           admission.offer(
@@ -42,7 +43,8 @@ public final class SortPlanner {
       }
     }
     Plan plan = admission.plan();
-    List<FileGroup> ordered = plan.groups().stream().sorted(Planner.jobOrder(situation)).toList();
+    List<FileGroup> ordered =
+        plan.groups().stream().sorted(Planner.jobOrder(plannerInput)).toList();
     return new Plan(ordered, plan.partitions(), plan.deferred(), plan.nextChange());
   }
 

@@ -186,7 +186,7 @@ public final class RewriteWorker {
   }
 
   private VerifiedCandidate rewriteAndVerify(Source source) {
-    io = new MeteredIO(source.table().io(), meter, manifests.overlap());
+    io = new MeteredIO(source.table().io(), meter, manifests.ioParallelism());
     TableView metered = source.table().with(io);
     blame = problem -> InputCheck.afterFailure(metered, source.files(), task, problem);
     Candidate candidate = Rewriter.run(metered, source.files(), task, keyMemoryBytes, sorters);

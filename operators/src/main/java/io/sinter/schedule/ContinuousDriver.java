@@ -29,11 +29,11 @@ public final class ContinuousDriver implements TableDriver {
   private final JobSettings settings;
   private final StageServices services;
   private final int slots;
-  private final TableStats vitals;
-  private PlanSession planning;
+  private final TableStats stats;
+  private PlanSession session;
   private RequestQueue requests;
-  private ScheduledUpkeep chores;
-  private FailureBackoff setbacks = new FailureBackoff();
+  private ScheduledUpkeep scheduledUpkeep;
+  private FailureBackoff failureBackoff = new FailureBackoff();
   private SetAsideTracker setAside = new SetAsideTracker();
   private String uuid = "";
   private Map<String, String> steering = Map.of();
@@ -44,15 +44,15 @@ public final class ContinuousDriver implements TableDriver {
       JobSettings settings,
       StageServices services,
       int slots,
-      TableStats vitals) {
+      TableStats stats) {
     this.table = table;
     this.settings = settings;
     this.services = services;
     this.slots = slots;
-    this.vitals = vitals;
-    this.planning = new PlanSession(services.traffic());
+    this.stats = stats;
+    this.session = new PlanSession(services.traffic());
     this.requests = new RequestQueue(table, settings, services);
-    this.chores = new ScheduledUpkeep(table, settings, services);
+    this.scheduledUpkeep = new ScheduledUpkeep(table, settings, services);
     this.pollInterval = settings.resolve(Map.of()).pollInterval();
   }
 
@@ -73,7 +73,7 @@ public final class ContinuousDriver implements TableDriver {
       if (view != null) {
         tryToReport(view, problem);
       }
-      return Decision.waitUntil(setbacks.retryAt());
+      return Decision.waitUntil(failureBackoff.retryAt());
     }
   }
 
@@ -81,62 +81,63 @@ public final class ContinuousDriver implements TableDriver {
   private void follow(TableView view) {
     if (!view.uuid().equals(uuid)) {
       uuid = view.uuid();
-      planning = new PlanSession(services.traffic());
+      session = new PlanSession(services.traffic());
       requests = new RequestQueue(table, settings, services);
-      chores = new ScheduledUpkeep(table, settings, services);
-      setbacks = new FailureBackoff();
+      scheduledUpkeep = new ScheduledUpkeep(table, settings, services);
+      failureBackoff = new FailureBackoff();
       setAside = new SetAsideTracker();
     }
     Map<String, String> now = new HashMap<>(view.properties());
     now.keySet().removeAll(List.of(JobSettings.LAST_ERROR, JobSettings.LAST_REQUEST));
     if (!now.equals(steering)) {
       steering = now;
-      setbacks.retryNow();
+      failureBackoff.retryNow();
       setAside.retryNow();
     }
   }
 
   private Decision decide(TableView view, Instant now) {
-    if (now.isBefore(setbacks.retryAt())) {
-      Optional.ofNullable(setbacks.problem()).ifPresent(problem -> tryToReport(view, problem));
-      return Decision.waitUntil(setbacks.retryAt());
+    if (now.isBefore(failureBackoff.retryAt())) {
+      Optional.ofNullable(failureBackoff.problem())
+          .ifPresent(problem -> tryToReport(view, problem));
+      return Decision.waitUntil(failureBackoff.retryAt());
     }
     TablePolicy policy = settings.resolve(view.properties());
     pollInterval = policy.pollInterval();
     if (policy.heldByMistake()
         || !policy.enabled().orElse(true)
         || now.isBefore(policy.pauseUntil())) {
-      vitals.clear();
-      vitals.setFailing(policy.heldByMistake());
+      stats.clear();
+      stats.setFailing(policy.heldByMistake());
       report(view, mistakes(policy.mistakes()));
       return Decision.waitUntil(now.isBefore(policy.pauseUntil()) ? policy.pauseUntil() : null);
     }
     table.checkAtomicCommits(view);
     // A chore that takes longer than its interval must still leave compaction its turn.
-    TableView current = chores.run(view, policy, now) ? table.refresh() : view;
+    TableView current = scheduledUpkeep.run(view, policy, now) ? table.refresh() : view;
     Decision decision = compact(current, policy, now);
     return decision.tasks().isEmpty()
         ? Decision.waitUntil(
-            ObjectUtils.min(decision.wakeAt(), chores.wakeAt(), setAside.recheckAt()))
+            ObjectUtils.min(decision.wakeAt(), scheduledUpkeep.wakeAt(), setAside.recheckAt()))
         : decision;
   }
 
   private Decision compact(TableView view, TablePolicy policy, Instant now) {
-    TableState survey = TableState.of(view, policy, services.manifests(), now);
-    setAside.follow(survey);
-    setAside.recheck(survey);
+    TableState tableState = TableState.of(view, policy, services.manifests(), now);
+    setAside.follow(tableState);
+    setAside.recheck(tableState);
     boolean requested = !ControlProperties.requests(view.properties()).isEmpty();
-    PlanSession.Draft draft = requests.next(survey, planning);
+    PlanSession.Draft draft = requests.next(tableState, session);
     if (draft == null && requested) {
       return Decision.waitUntil(now);
     }
-    draft = draft == null ? planning.upkeep(survey, setAside) : draft;
-    vitals.observe(survey.debt(), draft.budgetBytes(), setAside.files().size());
+    draft = draft == null ? session.upkeep(tableState, setAside) : draft;
+    stats.observe(tableState.debt(), draft.budgetBytes(), setAside.files().size());
     reportAfter(draft);
     if (draft.plan().isEmpty()) {
       return Decision.waitUntil(draft.plan().nextChange());
     }
-    Instant allowed = survey.nextPlanAt();
+    Instant allowed = tableState.nextPlanAt();
     return !requested && now.isBefore(allowed)
         ? Decision.waitUntil(allowed)
         : new Decision(PlanSession.tasks(draft, slots, false), null);
@@ -144,18 +145,18 @@ public final class ContinuousDriver implements TableDriver {
 
   /** An error stands until work succeeds or none is due, even one from before a restart. */
   private void reportAfter(PlanSession.Draft draft) {
-    TableView view = draft.survey().table();
+    TableView view = draft.tableState().table();
     if (draft.plan().isEmpty()) {
-      setbacks.succeed();
+      failureBackoff.succeed();
     }
     boolean wasMistake =
         ControlProperties.lastError(view.properties())
             .map(last -> last.code().equals(Code.BAD_INPUT.label()))
             .orElse(true);
-    if (setbacks.hasSucceeded() || wasMistake) {
+    if (failureBackoff.hasSucceeded() || wasMistake) {
       report(view, standingProblem(draft));
     }
-    vitals.setFailing(setbacks.problem() != null || setAside.anyDamaged());
+    stats.setFailing(failureBackoff.problem() != null || setAside.anyDamaged());
   }
 
   /** The worst of what is wrong without holding the table back. */
@@ -163,7 +164,7 @@ public final class ContinuousDriver implements TableDriver {
     Problem files = SetAsideTracker.summary(setAside.files());
     return setAside.anyDamaged()
         ? files
-        : ObjectUtils.firstNonNull(mistakes(draft.warnings()), chores.problem(), files);
+        : ObjectUtils.firstNonNull(mistakes(draft.warnings()), scheduledUpkeep.problem(), files);
   }
 
   private static @Nullable Problem mistakes(List<String> messages) {
@@ -198,8 +199,8 @@ public final class ContinuousDriver implements TableDriver {
   @Override
   public void settle(List<Task> tasks, Outcome outcome) {
     Instant now = services.clock().instant();
-    planning.settle(tasks, outcome, slots, now);
-    vitals.count(outcome);
+    session.settle(tasks, outcome, slots, now);
+    stats.count(outcome);
     boolean learnt = requests.settle(tasks.get(0).plan(), outcome);
     Problem files = SetAsideTracker.summary(setAside.learn(outcome.setAside(), now));
     if (files != null) {
@@ -207,7 +208,7 @@ public final class ContinuousDriver implements TableDriver {
       learnt = true;
     }
     Problem problem =
-        setbacks.judge(
+        failureBackoff.judge(
             learnt ? outcome.withoutProblemOfFiles() : outcome, learnt, now, pollInterval);
     if (problem != null) {
       fail(table.redact(problem), now);
@@ -219,14 +220,14 @@ public final class ContinuousDriver implements TableDriver {
 
   @Override
   public void retire() {
-    vitals.clear();
+    stats.clear();
   }
 
   private void fail(Problem problem, Instant now) {
-    if (!problem.equals(setbacks.problem())) {
+    if (!problem.equals(failureBackoff.problem())) {
       LOG.warn("{}: {}", table.name(), problem.message());
     }
-    setbacks.fail(problem, now, pollInterval);
-    vitals.setFailing(true);
+    failureBackoff.fail(problem, now, pollInterval);
+    stats.setFailing(true);
   }
 }

@@ -43,10 +43,10 @@ public final class OnePassDriver implements TableDriver {
 
   private final TableHandle table;
   private final JobSettings settings;
-  private final CompactionRequest goal;
+  private final CompactionRequest request;
   private final StageServices services;
   private final int slots;
-  private final PlanSession planning;
+  private final PlanSession session;
   private final Set<String> warnings = new LinkedHashSet<>();
   private @Nullable RequestProgress run;
   private @Nullable Instant started;
@@ -56,15 +56,15 @@ public final class OnePassDriver implements TableDriver {
   public OnePassDriver(
       TableHandle table,
       JobSettings settings,
-      CompactionRequest goal,
+      CompactionRequest request,
       StageServices services,
       int slots) {
     this.table = table;
     this.settings = settings;
-    this.goal = goal;
+    this.request = request;
     this.services = services;
     this.slots = slots;
-    this.planning = new PlanSession(services.traffic());
+    this.session = new PlanSession(services.traffic());
   }
 
   /** Present once the goal has ended. Any thread may ask. */
@@ -98,9 +98,9 @@ public final class OnePassDriver implements TableDriver {
       throw SinterException.badInput(String.join(". ", policy.mistakes()));
     }
     table.checkAtomicCommits(view).ifPresent(warnings::add);
-    TableState survey = TableState.of(view, policy, services.manifests(), now);
-    run = run == null ? new RequestProgress(goal, view, survey.files(), now) : run;
-    PlanSession.Draft draft = planning.next(survey, run);
+    TableState tableState = TableState.of(view, policy, services.manifests(), now);
+    run = run == null ? new RequestProgress(request, view, tableState.files(), now) : run;
+    PlanSession.Draft draft = session.next(tableState, run);
     warnings.addAll(draft.warnings());
     if (draft.plan().isOverBudget()) {
       throw new SinterException(
@@ -115,7 +115,7 @@ public final class OnePassDriver implements TableDriver {
         .forEach(
             each -> warnings.add("Left partition '" + each.partition() + "': " + each.detail()));
     // With partial progress, Iceberg's actions commit the groups that did not fail.
-    ActionOverrides action = goal.commission();
+    ActionOverrides action = request.overrides();
     return action == null
         ? PlanSession.tasks(draft, slots, true)
         : PlanSession.tasks(draft, slots, false, action.snapshotProperties());
@@ -128,7 +128,7 @@ public final class OnePassDriver implements TableDriver {
   @Override
   public void settle(List<Task> tasks, Outcome outcome) {
     lastWork = services.clock().instant();
-    planning.settle(tasks, outcome, slots, lastWork);
+    session.settle(tasks, outcome, slots, lastWork);
     if (run == null || !run.advance(tasks.get(0).plan(), outcome, run.learn(outcome, lastWork))) {
       finish(null);
     }

@@ -17,14 +17,14 @@ import org.apache.iceberg.expressions.Expressions;
 final class PartitionTraffic implements ToDoubleFunction<DataFile> {
   private record Readers(PartitionFilter partitions, double reads) {}
 
-  private final TableState survey;
+  private final TableState tableState;
   private final ReadTraffic files;
   private final List<Readers> readers = new ArrayList<>();
   private final List<String> warnings = new ArrayList<>();
   private boolean loaded;
 
-  PartitionTraffic(TableState survey, ReadTraffic files) {
-    this.survey = survey;
+  PartitionTraffic(TableState tableState, ReadTraffic files) {
+    this.tableState = tableState;
     this.files = files;
   }
 
@@ -33,7 +33,7 @@ final class PartitionTraffic implements ToDoubleFunction<DataFile> {
   public double applyAsDouble(DataFile sample) {
     if (!loaded) {
       loaded = true;
-      survey.policy().readTraffic().ifPresent(this::load);
+      tableState.policy().readTraffic().ifPresent(this::load);
     }
     return 1
         + readers.stream()
@@ -51,7 +51,7 @@ final class PartitionTraffic implements ToDoubleFunction<DataFile> {
     Map<String, Double> byPredicate = new LinkedHashMap<>();
     try {
       files
-          .reads(file, survey.table().name())
+          .reads(file, tableState.table().name())
           .forEach(row -> byPredicate.merge(row.where(), row.reads(), Double::sum));
     } catch (SinterException e) {
       warnings.add(e.getMessage());
@@ -60,14 +60,14 @@ final class PartitionTraffic implements ToDoubleFunction<DataFile> {
         (where, reads) ->
             readers.add(
                 new Readers(
-                    new PartitionFilter(rows(file, where), survey.files().specs()), reads)));
+                    new PartitionFilter(rows(file, where), tableState.files().specs()), reads)));
   }
 
   private Expression rows(String file, String where) {
     try {
       return where.isBlank()
           ? Expressions.alwaysTrue()
-          : SqlPredicates.parse(where, survey.table().metadata().schema(), survey.now());
+          : SqlPredicates.parse(where, tableState.table().metadata().schema(), tableState.now());
     } catch (SinterException e) {
       if (warnings.isEmpty()) {
         warnings.add("A row of " + file + " counts for every partition. " + e.getMessage());

@@ -48,7 +48,7 @@ public final class PlanSession {
    * @param budgetBytes what daily-budget leaves; {@link ByteMeter#UNLIMITED} without one
    */
   public record Draft(
-      TableState survey,
+      TableState tableState,
       Plan plan,
       DailySpending spent,
       long budgetBytes,
@@ -61,12 +61,12 @@ public final class PlanSession {
     }
 
     Draft without(List<SetAsideFile> files) {
-      return new Draft(survey, plan, spent, budgetBytes, files, warnings);
+      return new Draft(tableState, plan, spent, budgetBytes, files, warnings);
     }
 
     public Draft warning(String more) {
       List<String> all = Stream.concat(warnings.stream(), Stream.of(more)).toList();
-      return new Draft(survey, plan, spent, budgetBytes, setAside, all);
+      return new Draft(tableState, plan, spent, budgetBytes, setAside, all);
     }
   }
 
@@ -80,13 +80,13 @@ public final class PlanSession {
   }
 
   /** What the thresholds call for. */
-  public Draft upkeep(TableState survey, SetAsideTracker setAside) {
+  public Draft upkeep(TableState tableState, SetAsideTracker setAside) {
     Draft draft =
         setAside
-            .exclusionsForRetry(survey)
-            .map(narrow -> upkeep(survey, narrow, Planner::plan))
+            .exclusionsForRetry(tableState)
+            .map(narrow -> upkeep(tableState, narrow, Planner::plan))
             .filter(retry -> !retry.plan().isEmpty())
-            .orElseGet(() -> upkeep(survey, setAside.exclusions(survey), Planner::plan))
+            .orElseGet(() -> upkeep(tableState, setAside.exclusions(tableState), Planner::plan))
             .without(setAside.files());
     Map<Partition, Instant> stillWaiting = new HashMap<>();
     for (Plan.Deferral deferral : draft.plan().deferred()) {
@@ -95,18 +95,18 @@ public final class PlanSession {
         // No partition had its turn, so none loses its place.
         return draft;
       }
-      stillWaiting.put(key, waitingSince.getOrDefault(key, survey.now()));
+      stillWaiting.put(key, waitingSince.getOrDefault(key, tableState.now()));
     }
     waitingSince = stillWaiting;
     return draft;
   }
 
   private Draft upkeep(
-      TableState survey, SetAsideExclusions exclusions, Function<PlannerInput, Plan> planner) {
+      TableState tableState, SetAsideExclusions exclusions, Function<PlannerInput, Plan> planner) {
     return draft(
-        survey,
-        survey.files(),
-        survey.policy(),
+        tableState,
+        tableState.files(),
+        tableState.policy(),
         PlanScope.UPKEEP,
         exclusions,
         convertFrom,
@@ -114,61 +114,61 @@ public final class PlanSession {
   }
 
   /** No work until the batch is out of the way. */
-  Draft waitFor(TableState survey, StagedWapBatch batch) {
-    return upkeep(survey, SetAsideExclusions.NONE, situation -> awaiting(batch));
+  Draft waitFor(TableState tableState, StagedWapBatch batch) {
+    return upkeep(tableState, SetAsideExclusions.NONE, plannerInput -> awaiting(batch));
   }
 
   private static Plan awaiting(StagedWapBatch batch) {
     return Plan.awaitingBatch(batch.describe(), batch.until());
   }
 
-  public Draft next(TableState survey, RequestProgress run) {
-    PlanScope aim = run.aim(survey.files(), survey.policy());
+  public Draft next(TableState tableState, RequestProgress run) {
+    PlanScope scope = run.scope(tableState.files(), tableState.policy());
     return draft(
-            survey,
-            run.inReach(survey.files()),
-            survey.policy().eager(),
-            aim,
-            run.setAside().exclusions(survey),
+            tableState,
+            run.inReach(tableState.files()),
+            tableState.policy().eager(),
+            scope,
+            run.setAside().exclusions(tableState),
             Instant.EPOCH,
             run::plan)
         .without(run.setAside().files());
   }
 
   private Draft draft(
-      TableState survey,
+      TableState tableState,
       LiveFiles files,
       TablePolicy policy,
-      PlanScope aim,
+      PlanScope scope,
       SetAsideExclusions exclusions,
       Instant convertAt,
       Function<PlannerInput, Plan> planner) {
-    spent = spent.max(survey.history().spent()).at(survey.now());
+    spent = spent.max(tableState.history().spent()).at(tableState.now());
     long budget =
         policy.dailyBudget().isEmpty()
             ? ByteMeter.UNLIMITED
             : Math.max(0, policy.dailyBudget().getAsLong() - spent.bytes());
-    PartitionTraffic reads = new PartitionTraffic(survey, traffic);
+    PartitionTraffic reads = new PartitionTraffic(tableState, traffic);
     Plan plan =
         planner.apply(
             new PlannerInput(
                 files,
-                survey.table().metadata().formatVersion(),
+                tableState.table().metadata().formatVersion(),
                 policy,
-                aim,
+                scope,
                 exclusions,
-                survey.history().timeline(),
+                tableState.history().timeline(),
                 reads,
                 budget,
                 convertAt,
                 waitingSince,
-                survey.now()));
+                tableState.now()));
     if (!plan.isEmpty()) {
-      plan = survey.stagedOn(policy.branch()).map(PlanSession::awaiting).orElse(plan);
+      plan = tableState.stagedOn(policy.branch()).map(PlanSession::awaiting).orElse(plan);
     }
     List<String> warnings = new ArrayList<>(policy.mistakes());
     warnings.addAll(reads.warnings());
-    return new Draft(survey, plan, spent, budget, List.of(), warnings);
+    return new Draft(tableState, plan, spent, budget, List.of(), warnings);
   }
 
   /** The tasks of a plan, for a job with so many workers. */
@@ -178,19 +178,19 @@ public final class PlanSession {
 
   static List<Task> tasks(
       Draft draft, int slots, boolean stopsOnFailure, Map<String, String> snapshotProperties) {
-    TableState survey = draft.survey();
-    TablePolicy policy = survey.policy();
+    TableState tableState = draft.tableState();
+    TablePolicy policy = tableState.policy();
     List<FileGroup> groups = draft.plan().groups();
-    Snapshot head = survey.head();
+    Snapshot head = tableState.head();
     if (head == null || groups.isEmpty()) {
       return List.of();
     }
     PlanHeader header =
         new PlanHeader(
             UUID.randomUUID().toString(),
-            survey.table().name(),
-            survey.table().uuid(),
-            survey.table().metadata().formatVersion(),
+            tableState.table().name(),
+            tableState.table().uuid(),
+            tableState.table().metadata().formatVersion(),
             head.snapshotId(),
             head.sequenceNumber(),
             groups.size(),
@@ -204,7 +204,7 @@ public final class PlanSession {
             .map(all -> Math.max(1, all / atOnce))
             .findAny()
             .orElse(ByteMeter.UNLIMITED);
-    List<Integer> units = units(groups, survey.files());
+    List<Integer> units = units(groups, tableState.files());
     Map<Integer, Integer> unitSizes = new HashMap<>();
     units.forEach(unit -> unitSizes.merge(unit, 1, Integer::sum));
     List<Task> tasks = new ArrayList<>();

@@ -40,7 +40,7 @@ public final class RequestProgress {
   /** Plans in a row that may lose to other writers before the run gives up. */
   private static final int MAX_FRUITLESS_PLANS = 5;
 
-  private final CompactionRequest goal;
+  private final CompactionRequest request;
   private final Expression filter;
   private final @Nullable RowOrdering ordering;
   private final DroppedColumns dropped;
@@ -54,11 +54,11 @@ public final class RequestProgress {
   private Outcome total = Outcome.NONE;
   private int fruitless;
 
-  public RequestProgress(CompactionRequest goal, TableView table, LiveFiles start, Instant now) {
-    this.goal = goal;
-    goal.check(table, now);
-    this.filter = goal.filter(table, now);
-    this.ordering = goal.layout() == null ? null : goal.layout().on(table);
+  public RequestProgress(CompactionRequest request, TableView table, LiveFiles start, Instant now) {
+    this.request = request;
+    request.check(table, now);
+    this.filter = request.filter(table, now);
+    this.ordering = request.layout() == null ? null : request.layout().on(table);
     this.dropped = new DroppedColumns(table);
     this.startSequence = table.metadata().lastSequenceNumber();
     this.startFiles = start.data().stream().map(DataFile::location).collect(Collectors.toSet());
@@ -77,7 +77,7 @@ public final class RequestProgress {
       return true;
     }
     String target = ContentFileUtil.referencedDataFileLocation(delete);
-    if (goal.verb() == Verb.PURGE) {
+    if (request.verb() == Verb.PURGE) {
       // Another writer may have folded the deletes that were there at the start into a new file.
       DataFile file = target == null ? null : live.data(target);
       return file != null && isMovable(file);
@@ -85,9 +85,9 @@ public final class RequestProgress {
     return target != null && wrote(delete.location());
   }
 
-  PlanScope aim(LiveFiles live, TablePolicy policy) {
+  PlanScope scope(LiveFiles live, TablePolicy policy) {
     PartitionFilter selected = new PartitionFilter(filter, live.specs());
-    boolean purge = goal.verb() == Verb.PURGE;
+    boolean purge = request.verb() == Verb.PURGE;
     if (purge) {
       dropped.inspect(live.data().stream().filter(selected).filter(this::isMovable).toList());
     }
@@ -98,19 +98,19 @@ public final class RequestProgress {
             (policy.rewriteAll() && startFiles.contains(file.location()))
                 || (purge && dropped.areIn(file)),
         purge,
-        goal.verb() == Verb.OPTIMIZE);
+        request.verb() == Verb.OPTIMIZE);
   }
 
-  Plan plan(PlannerInput situation) {
-    ActionOverrides commission = goal.commission();
-    if (commission != null && !commission.picks().isEmpty()) {
-      return PreselectedPlanner.plan(situation, commission.picks(), ordering);
+  Plan plan(PlannerInput plannerInput) {
+    ActionOverrides overrides = request.overrides();
+    if (overrides != null && !overrides.picks().isEmpty()) {
+      return PreselectedPlanner.plan(plannerInput, overrides.picks(), ordering);
     }
-    return ordering == null ? Planner.plan(situation) : SortPlanner.plan(situation, ordering);
+    return ordering == null ? Planner.plan(plannerInput) : SortPlanner.plan(plannerInput, ordering);
   }
 
   private boolean isMovable(DataFile file) {
-    if (goal.verb() == Verb.PURGE || ordering != null) {
+    if (request.verb() == Verb.PURGE || ordering != null) {
       // By age, so that rows which another engine has compacted meanwhile are not missed. On format
       // version 1 files have no age.
       return startSequence == 0

@@ -43,8 +43,8 @@ final class RequestQueue {
    * The next plan of the request in hand, which is empty if it is held back. Null if there is no
    * request, or if it has just ended and been acknowledged.
    */
-  PlanSession.@Nullable Draft next(TableState survey, PlanSession planning) {
-    List<Request> pending = ControlProperties.requests(survey.table().properties());
+  PlanSession.@Nullable Draft next(TableState tableState, PlanSession session) {
+    List<Request> pending = ControlProperties.requests(tableState.table().properties());
     if (current == null || !pending.contains(current)) {
       start(pending.isEmpty() ? null : pending.get(0));
     }
@@ -54,9 +54,9 @@ final class RequestQueue {
     }
     try {
       if (CompactionRequest.isCheckpoint(request.text())) {
-        Optional<StagedWapBatch> staged = survey.stagedOn(SnapshotRef.MAIN_BRANCH);
+        Optional<StagedWapBatch> staged = tableState.stagedOn(SnapshotRef.MAIN_BRANCH);
         if (staged.isPresent()) {
-          return planning.waitFor(survey, staged.get());
+          return session.waitFor(tableState, staged.get());
         }
         checkpoint(request);
         return null;
@@ -64,11 +64,11 @@ final class RequestQueue {
         run =
             new RequestProgress(
                 CompactionRequest.parse(request.text()),
-                survey.table(),
-                survey.files(),
-                survey.now());
+                tableState.table(),
+                tableState.files(),
+                tableState.now());
       }
-      PlanSession.Draft draft = ended ? null : planning.next(survey, run);
+      PlanSession.Draft draft = ended ? null : session.next(tableState, run);
       if (draft != null && (!draft.plan().isEmpty() || draft.plan().isHeldBack())) {
         return draft;
       }

@@ -36,11 +36,11 @@ final class ScheduledUpkeep {
 
   private final UpkeepTarget target;
   private final JobSettings settings;
-  private final Chore checkpoint = new Chore();
-  private final Chore vacuum = new Chore();
+  private final Upkeep checkpoint = new Upkeep();
+  private final Upkeep vacuum = new Upkeep();
   private @Nullable Instant wakeAt;
 
-  private static final class Chore {
+  private static final class Upkeep {
     private Instant last = Instant.EPOCH;
     private @Nullable Problem problem;
   }
@@ -87,16 +87,16 @@ final class ScheduledUpkeep {
   }
 
   private boolean run(
-      Chore chore,
+      Upkeep upkeep,
       Duration interval,
       TablePolicy policy,
       Instant now,
       Supplier<UpkeepResult> work) {
     if (interval.isZero()) {
-      chore.problem = null;
+      upkeep.problem = null;
       return false;
     }
-    Instant due = due(chore, interval);
+    Instant due = due(upkeep, interval);
     if (now.isBefore(due) || !TURNS.tryAcquire()) {
       wakeAt = ObjectUtils.min(wakeAt, now.isBefore(due) ? due : now.plus(policy.pollInterval()));
       return false;
@@ -105,7 +105,7 @@ final class ScheduledUpkeep {
       UpkeepResult done = work.get();
       LOG.info("{}", done.describe());
       done.warnings().forEach(warning -> LOG.info("{}: {}", target.table().name(), warning));
-      chore.problem = null;
+      upkeep.problem = null;
     } catch (Throwable e) {
       if (Cancellation.explains(e)) {
         throw e;
@@ -114,18 +114,18 @@ final class ScheduledUpkeep {
         wakeAt = now;
         return true;
       }
-      chore.problem = target.table().redact(Problem.of(e));
-      LOG.warn("{}: {}", target.table().name(), chore.problem.message());
+      upkeep.problem = target.table().redact(Problem.of(e));
+      LOG.warn("{}: {}", target.table().name(), upkeep.problem.message());
     } finally {
       TURNS.release();
     }
-    chore.last = target.clock().instant();
-    wakeAt = ObjectUtils.min(wakeAt, due(chore, interval));
+    upkeep.last = target.clock().instant();
+    wakeAt = ObjectUtils.min(wakeAt, due(upkeep, interval));
     return true;
   }
 
-  private static Instant due(Chore chore, Duration interval) {
-    return chore.last.plus(chore.problem == null ? interval : ObjectUtils.min(interval, RETRY));
+  private static Instant due(Upkeep upkeep, Duration interval) {
+    return upkeep.last.plus(upkeep.problem == null ? interval : ObjectUtils.min(interval, RETRY));
   }
 
   /** When the next chore is due, as of the last call. */

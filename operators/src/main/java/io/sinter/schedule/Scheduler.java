@@ -64,14 +64,13 @@ public final class Scheduler implements AutoCloseable {
     this.dispatcher = new TaskDispatcher(slots);
   }
 
-  public void observe(TableChange observation) {
+  public void observe(TableChange change) {
     Entry entry =
-        observation.kept()
-            ? entries.computeIfAbsent(
-                observation.table(), name -> new Entry(name, drivers.apply(name)))
-            : entries.get(observation.table());
+        change.kept()
+            ? entries.computeIfAbsent(change.table(), name -> new Entry(name, drivers.apply(name)))
+            : entries.get(change.table());
     if (entry != null) {
-      entry.kept = observation.kept();
+      entry.kept = change.kept();
       entry.changed = true;
     }
   }

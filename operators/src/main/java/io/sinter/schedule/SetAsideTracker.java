@@ -64,50 +64,52 @@ public final class SetAsideTracker {
   }
 
   /** Forgets the files that have left the table, and those that it may now be able to carry. */
-  void follow(TableState survey) {
+  void follow(TableState tableState) {
     if (!known.isEmpty()) {
-      String basis = SetAsideFile.basis(survey.table(), survey.policy());
-      known.keySet().retainAll(live(survey).map(ContentFile::location).collect(Collectors.toSet()));
+      String basis = SetAsideFile.basis(tableState.table(), tableState.policy());
+      known
+          .keySet()
+          .retainAll(live(tableState).map(ContentFile::location).collect(Collectors.toSet()));
       known
           .values()
           .removeIf(each -> !each.file().isDamaged() && !each.file().basis().equals(basis));
     }
   }
 
-  SetAsideExclusions exclusions(TableState survey) {
-    follow(survey);
+  SetAsideExclusions exclusions(TableState tableState) {
+    follow(tableState);
     lastPlanWasStopped = false;
-    planned = known.isEmpty() ? null : data(survey).collect(Collectors.toSet());
-    return SetAsideExclusions.of(survey.files(), known.keySet());
+    planned = known.isEmpty() ? null : data(tableState).collect(Collectors.toSet());
+    return SetAsideExclusions.of(tableState.files(), known.keySet());
   }
 
   /**
    * If files have stopped a plan once more, these also leave out all that has arrived since.
    * Otherwise a writer that keeps adding such files would stop every plan.
    */
-  Optional<SetAsideExclusions> exclusionsForRetry(TableState survey) {
+  Optional<SetAsideExclusions> exclusionsForRetry(TableState tableState) {
     Set<String> seen = planned;
     if (!lastPlanWasStopped || seen == null) {
       return Optional.empty();
     }
-    follow(survey);
+    follow(tableState);
     Set<String> locations = new HashSet<>(known.keySet());
-    data(survey).filter(file -> !seen.contains(file)).forEach(locations::add);
-    return Optional.of(SetAsideExclusions.of(survey.files(), locations));
+    data(tableState).filter(file -> !seen.contains(file)).forEach(locations::add);
+    return Optional.of(SetAsideExclusions.of(tableState.files(), locations));
   }
 
-  private static Stream<String> data(TableState survey) {
-    return survey.files().data().stream().map(ContentFile::location);
+  private static Stream<String> data(TableState tableState) {
+    return tableState.files().data().stream().map(ContentFile::location);
   }
 
   /** Forgets the damaged files that have been restored. It looks at ever longer intervals. */
-  void recheck(TableState survey) {
-    Instant now = survey.now();
+  void recheck(TableState tableState) {
+    Instant now = tableState.now();
     if (recheckAt != null && !now.isBefore(recheckAt)) {
-      List<ContentFile<?>> files = live(survey).filter(this::isLost).toList();
+      List<ContentFile<?>> files = live(tableState).filter(this::isLost).toList();
       Set<String> back = new HashSet<>();
       files.forEach(file -> back.add(file.location()));
-      InputCheck.lost(survey.table(), files, Code.UNREADABLE_FILE)
+      InputCheck.lost(tableState.table(), files, Code.UNREADABLE_FILE)
           .forEach(file -> back.remove(file.location()));
       known.keySet().removeAll(back);
       forgetUndecodable(now.minus(RETRY_UNDECODABLE));
@@ -117,7 +119,7 @@ public final class SetAsideTracker {
       recheckAt = null;
       rechecks = 0;
     } else if (recheckAt == null) {
-      recheckAt = FailureBackoff.after(now, survey.policy().pollInterval(), rechecks++);
+      recheckAt = FailureBackoff.after(now, tableState.policy().pollInterval(), rechecks++);
     }
   }
 
@@ -139,8 +141,8 @@ public final class SetAsideTracker {
     return entry != null && entry.file().cause() == Cause.LOST;
   }
 
-  private static Stream<ContentFile<?>> live(TableState survey) {
-    return Stream.concat(survey.files().data().stream(), survey.files().deletes().stream());
+  private static Stream<ContentFile<?>> live(TableState tableState) {
+    return Stream.concat(tableState.files().data().stream(), tableState.files().deletes().stream());
   }
 
   @Nullable Instant recheckAt() {

@@ -79,20 +79,20 @@ public final class ManifestCache {
           .weigher(
               (Key key, Cached held) -> 1 + held.entries.data.size() + held.entries.deletes.size())
           .build();
-  private final IoParallelism overlap;
+  private final IoParallelism ioParallelism;
   private final InstantSource clock;
 
-  public ManifestCache(IoParallelism overlap) {
-    this(overlap, InstantSource.system());
+  public ManifestCache(IoParallelism ioParallelism) {
+    this(ioParallelism, InstantSource.system());
   }
 
-  ManifestCache(IoParallelism overlap, InstantSource clock) {
-    this.overlap = overlap;
+  ManifestCache(IoParallelism ioParallelism, InstantSource clock) {
+    this.ioParallelism = ioParallelism;
     this.clock = clock;
   }
 
-  public IoParallelism overlap() {
-    return overlap;
+  public IoParallelism ioParallelism() {
+    return ioParallelism;
   }
 
   /** The manifests of a snapshot; none for an empty table. */
@@ -154,7 +154,7 @@ public final class ManifestCache {
     if (!missing.isEmpty()) {
       onMiss.run();
     }
-    var loaded = overlap.all(missing).iterator();
+    var loaded = ioParallelism.all(missing).iterator();
     Entries all = new Entries(new ArrayList<>(), new ArrayList<>());
     for (Entries part : parts) {
       Entries entries = part == null ? loaded.next() : part;

@@ -67,7 +67,7 @@ public final class UpkeepCommit {
     }
 
     /** Stages an update, which must come to exactly the amendment. */
-    public void stage(FileChanges amendment, Function<Table, SnapshotUpdate<?>> change) {
+    public void stage(FileChanges changes, Function<Table, SnapshotUpdate<?>> change) {
       PinnedOperations pinned =
           new PinnedOperations(
               target.table().operations(), view, view.metadata().currentSnapshot());
@@ -75,7 +75,7 @@ public final class UpkeepCommit {
       update.set(Receipt.OPERATION, operation);
       // Iceberg's filtering threads share a set without a lock.
       Snapshot snapshot = pinned.apply(update, IoParallelism.NONE);
-      amendment.check(view, snapshot, target.manifests());
+      changes.check(view, snapshot, target.manifests());
       add(snapshot);
     }
 

@@ -37,8 +37,8 @@ public record UpkeepTarget(
     return table.name().text();
   }
 
-  public IoParallelism overlap() {
-    return manifests.overlap();
+  public IoParallelism ioParallelism() {
+    return manifests.ioParallelism();
   }
 
   /** The table as it is now, unless it has been dropped and created anew since the earlier look. */

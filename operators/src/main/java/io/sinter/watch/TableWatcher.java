@@ -35,13 +35,13 @@ public final class TableWatcher implements AutoCloseable {
   private static final Duration TIMEOUT = Duration.ofMinutes(1);
 
   /** The version stands for all of the metadata, so that a change of properties is seen. */
-  private record Sight(String version, boolean kept, Duration pollInterval) {}
+  private record LastSeen(String version, boolean kept, Duration pollInterval) {}
 
   private static final class Watched {
     private TableHandle handle;
-    private @Nullable CompletableFuture<Sight> poll;
+    private @Nullable CompletableFuture<LastSeen> poll;
     private Instant polledAt = Instant.EPOCH;
-    private Sight last = new Sight("", false, Duration.ZERO);
+    private LastSeen last = new LastSeen("", false, Duration.ZERO);
     private int timeouts;
 
     Watched(TableHandle handle) {
@@ -88,7 +88,7 @@ public final class TableWatcher implements AutoCloseable {
     for (int i = 0; i < due.size() && lanes.hasRoom(); i++) {
       Watched table = due.get(i);
       TableHandle handle = table.handle;
-      Sight last = table.last;
+      LastSeen last = table.last;
       table.polledAt = now;
       table.poll = lanes.start(() -> look(handle, last));
     }
@@ -144,12 +144,12 @@ public final class TableWatcher implements AutoCloseable {
   }
 
   private void collect(TableName name, Watched table, Instant now, List<TableChange> seen) {
-    CompletableFuture<Sight> poll = table.poll;
+    CompletableFuture<LastSeen> poll = table.poll;
     if (poll == null) {
       return;
     }
     if (poll.isDone()) {
-      Sight sight = poll.join();
+      LastSeen sight = poll.join();
       if (!sight.version().equals(table.last.version()) && (sight.kept() || table.last.kept())) {
         seen.add(new TableChange(name, sight.kept()));
       }
@@ -166,7 +166,7 @@ public final class TableWatcher implements AutoCloseable {
     }
   }
 
-  private Sight look(TableHandle handle, Sight last) {
+  private LastSeen look(TableHandle handle, LastSeen last) {
     try {
       TableView view = handle.refresh();
       String version = version(view.metadata());
@@ -184,7 +184,7 @@ public final class TableWatcher implements AutoCloseable {
       if (!kept && code != Code.TABLE_NOT_FOUND && !last.version().equals(code.label())) {
         LOG.warn("{}: {}", handle.name(), tables.config().describe(e).message());
       }
-      return new Sight(code.label(), kept, jobInterval);
+      return new LastSeen(code.label(), kept, jobInterval);
     }
   }
 
@@ -197,10 +197,10 @@ public final class TableWatcher implements AutoCloseable {
     return metadata.uuid() + " " + metadata.metadataFileLocation() + " " + content;
   }
 
-  private Sight sight(String version, TablePolicy policy) {
+  private LastSeen sight(String version, TablePolicy policy) {
     // A keeper also serves a table that is switched off, or whose switch is misspelt, to say so.
     boolean kept = !names.isEmpty() || policy.enabled().isPresent() || policy.heldByMistake();
-    return new Sight(version, kept, policy.pollInterval());
+    return new LastSeen(version, kept, policy.pollInterval());
   }
 
   @Override

@@ -279,9 +279,9 @@ class SinterActionsTest {
 
   @Test
   void removesDanglingDeletesOfAnUnpartitionedTableThatItFindsInItsCatalog() throws IOException {
-    try (SqliteCatalog lake = new SqliteCatalog(Files.createDirectory(dir.resolve("lake")));
+    try (SqliteCatalog foreign = new SqliteCatalog(Files.createDirectory(dir.resolve("lake")));
         SqliteCatalog other = new SqliteCatalog(Files.createDirectory(dir.resolve("other")))) {
-      t = avro().in(lake.catalog(), "db.t");
+      t = avro().in(foreign.catalog(), "db.t");
       t.append(t.rows(0, 4, "kept"));
       DataFile compacted = t.append(t.rows(4, 8, "compacted")).get(0);
       t.deleteByPosition(TestTable.idIn(0));
@@ -296,7 +296,7 @@ class SinterActionsTest {
             .withMessageContaining("Cannot find table sinter.db.t with UUID " + table.uuid());
       }
       var action =
-          SinterActions.forCatalog(lake.config().properties()).removeDanglingDeleteFiles(table);
+          SinterActions.forCatalog(foreign.config().properties()).removeDanglingDeleteFiles(table);
 
       assertThat(execute(action).removedDeleteFiles())
           .map(DeleteFile::location)

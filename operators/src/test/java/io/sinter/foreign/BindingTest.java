@@ -43,83 +43,83 @@ class BindingTest {
 
   @Test
   void aFileWithoutIdsIsSetAsideUntilTheTableHasANameMapping() {
-    ForeignTable lake = unmapped(PAYER, PAYEE);
+    ForeignTable foreign = unmapped(PAYER, PAYEE);
     Path file =
-        lake.add("optional binary payee (STRING); optional binary payer (STRING);", PAYMENT);
+        foreign.add("optional binary payee (STRING); optional binary payer (STRING);", PAYMENT);
 
     String reason =
         "its column payee and those beside it have no field id, and the table has no name mapping."
             + " Map their names to the table's fields in the table property"
             + " schema.name-mapping.default";
-    assertThat(lake.setAside(file)).isEqualTo(reason);
-    assertThat(lake.setAside(file, "drop-unmapped-columns=true")).isEqualTo(reason);
-    assertThat(lake.set(TableProperties.DEFAULT_NAME_MAPPING, "[{").setAside(file))
+    assertThat(foreign.setAside(file)).isEqualTo(reason);
+    assertThat(foreign.setAside(file, "drop-unmapped-columns=true")).isEqualTo(reason);
+    assertThat(foreign.set(TableProperties.DEFAULT_NAME_MAPPING, "[{").setAside(file))
         .contains("the name mapping is invalid");
-    assertThat(lake.mapped().compacted()).containsExactly("from to");
+    assertThat(foreign.mapped().compacted()).containsExactly("from to");
   }
 
   @Test
   void fieldsWithoutIdsBesideOthersAreBoundByName() {
-    ForeignTable lake = ForeignTable.of(dir, PAYER, PAYEE);
-    lake.add("optional binary payee (STRING); optional binary payer (STRING) = 1;", PAYMENT);
+    ForeignTable foreign = ForeignTable.of(dir, PAYER, PAYEE);
+    foreign.add("optional binary payee (STRING); optional binary payer (STRING) = 1;", PAYMENT);
 
-    assertThat(lake.compacted()).containsExactly("from to");
+    assertThat(foreign.compacted()).containsExactly("from to");
   }
 
   @Test
   void anIdOutranksAName() {
-    ForeignTable lake = ForeignTable.of(dir, PAYER, PAYEE);
-    lake.add("optional binary payee (STRING) = 1; optional binary payer (STRING) = 2;", PAYMENT);
+    ForeignTable foreign = ForeignTable.of(dir, PAYER, PAYEE);
+    foreign.add("optional binary payee (STRING) = 1; optional binary payer (STRING) = 2;", PAYMENT);
 
-    assertThat(lake.compacted()).containsExactly("to from");
+    assertThat(foreign.compacted()).containsExactly("to from");
   }
 
   @Test
   void twoColumnsForOneFieldAreSetAside() {
-    ForeignTable lake = ForeignTable.of(dir, PAYER, PAYEE);
-    Path file = lake.add("optional binary payee = 1; optional binary payer;", PAYMENT);
+    ForeignTable foreign = ForeignTable.of(dir, PAYER, PAYEE);
+    Path file = foreign.add("optional binary payee = 1; optional binary payer;", PAYMENT);
 
-    assertThat(lake.setAside(file)).startsWith("its columns payee and payer are both field 1.");
+    assertThat(foreign.setAside(file)).startsWith("its columns payee and payer are both field 1.");
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"", "= 99"})
   void aColumnThatTheTableNeverHadIsLostOnlyOnRequest(String id) {
-    ForeignTable lake = ForeignTable.of(dir, PAYER);
-    Path file = lake.add("optional binary payer; optional binary payee " + id + ";", PAYMENT);
+    ForeignTable foreign = ForeignTable.of(dir, PAYER);
+    Path file = foreign.add("optional binary payer; optional binary payee " + id + ";", PAYMENT);
 
-    assertThat(lake.setAside(file))
+    assertThat(foreign.setAside(file))
         .isEqualTo(
             "its column payee is not one that the table has or had, and would be lost. Add the"
                 + " column to the table and to its property schema.name-mapping.default, or set"
                 + " drop-unmapped-columns=true");
-    assertThat(lake.compacted("drop-unmapped-columns=true")).containsExactly("from");
+    assertThat(foreign.compacted("drop-unmapped-columns=true")).containsExactly("from");
   }
 
   @Test
   void aDroppedColumnGoes() {
-    ForeignTable lake = ForeignTable.of(dir, PAYER, PAYEE);
-    lake.add("optional binary payer; optional binary payee;", PAYMENT);
-    lake.table.table().updateSchema().deleteColumn("payer").commit();
+    ForeignTable foreign = ForeignTable.of(dir, PAYER, PAYEE);
+    foreign.add("optional binary payer; optional binary payee;", PAYMENT);
+    foreign.table.table().updateSchema().deleteColumn("payer").commit();
 
-    assertThat(lake.compacted()).containsExactly("to");
+    assertThat(foreign.compacted()).containsExactly("to");
   }
 
   @Test
   void aPurgeFindsADroppedColumnThatHasNoIdBesideOneThatHas() {
-    ForeignTable lake = ForeignTable.of(dir, PAYER, PAYEE);
-    lake.add("optional binary payer; optional binary payee = 2;", PAYMENT);
-    lake.table.table().updateSchema().deleteColumn("payer").commit();
+    ForeignTable foreign = ForeignTable.of(dir, PAYER, PAYEE);
+    foreign.add("optional binary payer; optional binary payee = 2;", PAYMENT);
+    foreign.table.table().updateSchema().deleteColumn("payer").commit();
 
-    assertThat(lake.after(new Compactor(lake.table).asked("purge"))).containsExactly("to");
+    assertThat(foreign.after(new Compactor(foreign.table).asked("purge"))).containsExactly("to");
   }
 
   @Test
   void twoLevelListsKeepTheirNesting() {
-    ForeignTable lake =
+    ForeignTable foreign =
         ForeignTable.of(
             dir, optional(1, "a", Types.ListType.ofRequired(2, Types.ListType.ofRequired(3, INT))));
-    lake.add(
+    foreign.add(
         "optional group a (LIST) { repeated group array (LIST) { repeated int32 array; } }",
         row -> {
           Group outer = row.addGroup("a");
@@ -130,7 +130,7 @@ class BindingTest {
         row -> row.addGroup("a"),
         row -> {});
 
-    assertThat(lake.compacted()).containsExactly("[[1, 2], [], [3, 4]]", "[]", "null");
+    assertThat(foreign.compacted()).containsExactly("[[1, 2], [], [3, 4]]", "[]", "null");
   }
 
   @ParameterizedTest
@@ -144,8 +144,9 @@ class BindingTest {
       })
   void everyLayoutOfAListOfStructsGivesTheSameRows(String layout, int levels) {
     Type item = Types.StructType.of(optional(3, "x", INT));
-    ForeignTable lake = ForeignTable.of(dir, optional(1, "a", Types.ListType.ofOptional(2, item)));
-    lake.add(
+    ForeignTable foreign =
+        ForeignTable.of(dir, optional(1, "a", Types.ListType.ofOptional(2, item)));
+    foreign.add(
         layout,
         row -> {
           Group list = levels == 0 ? row : row.addGroup(0);
@@ -154,14 +155,14 @@ class BindingTest {
           }
         });
 
-    assertThat(lake.compacted()).containsExactly("[(1), (2)]");
+    assertThat(foreign.compacted()).containsExactly("[(1), (2)]");
   }
 
   @Test
   void anOldMapKeepsItsOrderAndItsTwinKeys() {
-    ForeignTable lake =
+    ForeignTable foreign =
         ForeignTable.of(dir, optional(1, "m", Types.MapType.ofOptional(2, 3, INT, INT)));
-    lake.add(
+    foreign.add(
         "optional group m (MAP_KEY_VALUE) { repeated group map { optional int32 k; optional int32 v; } }",
         row -> {
           Group map = row.addGroup(0);
@@ -170,16 +171,16 @@ class BindingTest {
           map.addGroup(0).append("k", 2).append("v", 21);
         });
 
-    assertThat(lake.compacted()).containsExactly("[2 20, 1 null, 2 21]");
+    assertThat(foreign.compacted()).containsExactly("[2 20, 1 null, 2 21]");
   }
 
   @Test
   void aListIsNoStruct() {
-    ForeignTable lake =
+    ForeignTable foreign =
         ForeignTable.of(dir, optional(1, "a", Types.StructType.of(optional(2, "x", INT))));
-    Path file = lake.add("repeated int32 a;", row -> row.append("a", 1));
+    Path file = foreign.add("repeated int32 a;", row -> row.append("a", 1));
 
-    assertThat(lake.setAside(file))
+    assertThat(foreign.setAside(file))
         .startsWith("its column a is stored as list, which does not convert to STRUCT");
   }
 
@@ -187,7 +188,7 @@ class BindingTest {
   void aDefaultThatIsFirstInAListsStructLeavesEveryElementInItsRow() {
     Type item = Types.StructType.of(optional(3, "sku", INT));
     Schema schema = new Schema(optional(1, "items", Types.ListType.ofOptional(2, item)));
-    ForeignTable lake =
+    ForeignTable foreign =
         new ForeignTable(dir, TestTable.builder().version(3).schema(schema)).mapped();
     IntFunction<Consumer<Group>> items =
         count ->
@@ -196,29 +197,35 @@ class BindingTest {
               IntStream.rangeClosed(1, count)
                   .forEach(sku -> list.addGroup(0).addGroup(0).append("sku", sku));
             };
-    lake.add(
+    foreign.add(
         "optional group items (LIST) { repeated group list { optional group e { optional int32 sku; } } }",
         items.apply(3),
         items.apply(0),
         row -> row.addGroup(0).addGroup(0),
         items.apply(1));
-    lake.table.table().updateSchema().addColumn("items", "qty", INT, null, Literal.of(7)).commit();
-    lake.table.table().updateSchema().moveFirst("items.element.qty").commit();
+    foreign
+        .table
+        .table()
+        .updateSchema()
+        .addColumn("items", "qty", INT, null, Literal.of(7))
+        .commit();
+    foreign.table.table().updateSchema().moveFirst("items.element.qty").commit();
 
-    assertThat(lake.compacted())
+    assertThat(foreign.compacted())
         .containsExactly("[(7 1), (7 2), (7 3)]", "[]", "[null]", "[(7 1)]");
   }
 
   @Test
   void aStructWhoseStoredFieldsWereAllDroppedIsAStructOfNulls() {
     Type struct = Types.StructType.of(optional(2, "old", Types.ListType.ofRequired(3, INT)));
-    ForeignTable lake = ForeignTable.of(dir, optional(1, "s", struct));
-    lake.add(
+    ForeignTable foreign = ForeignTable.of(dir, optional(1, "s", struct));
+    foreign.add(
         "optional group s { repeated int32 old; }",
         row -> row.addGroup(0).append("old", 1).append("old", 2),
         row -> {},
         row -> row.addGroup(0));
-    lake.table
+    foreign
+        .table
         .table()
         .updateSchema()
         .addColumn("s", "one", INT)
@@ -226,14 +233,14 @@ class BindingTest {
         .deleteColumn("s.old")
         .commit();
 
-    assertThat(lake.compacted()).containsExactly("(null null)", "null", "(null null)");
+    assertThat(foreign.compacted()).containsExactly("(null null)", "null", "(null null)");
   }
 
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
   void aPartitionColumnThatIsFirstInAStructLeavesANullStructNull(boolean stored) {
     Type origin = Types.StructType.of(optional(2, "zone", INT), required(3, "port", INT));
-    ForeignTable lake =
+    ForeignTable foreign =
         new ForeignTable(
                 dir,
                 TestTable.builder()
@@ -242,58 +249,58 @@ class BindingTest {
             .mapped();
     String zone = stored ? "optional int32 zone;" : "";
     Path file =
-        lake.write(
+        foreign.write(
             "optional group origin {" + zone + " required int32 port; }",
             layout -> layout,
             List.of(
                 row -> {},
                 row -> row.addGroup(0).append("port", 80),
                 row -> row.addGroup(0).append("port", 81)));
-    lake.add(file, 3, stored ? "__HIVE_DEFAULT_PARTITION__" : "5");
+    foreign.add(file, 3, stored ? "__HIVE_DEFAULT_PARTITION__" : "5");
 
     String value = stored ? "null" : "5";
-    assertThat(lake.compacted())
+    assertThat(foreign.compacted())
         .containsExactly("null", "(" + value + " 80)", "(" + value + " 81)");
   }
 
   @Test
   void aRequiredColumnMayBeStoredAsOptionalButHoldsNoNull() {
-    ForeignTable lake = ForeignTable.of(dir, required(1, "id", INT), optional(2, "x", INT));
+    ForeignTable foreign = ForeignTable.of(dir, required(1, "id", INT), optional(2, "x", INT));
     String fields = "optional int32 id; optional int32 x;";
-    lake.add(fields, row -> row.append("id", 1));
-    assertThat(lake.compacted()).containsExactly("1 null");
+    foreign.add(fields, row -> row.append("id", 1));
+    assertThat(foreign.compacted()).containsExactly("1 null");
 
-    lake.table.table().newDelete().deleteFile(lake.table.dataFiles().get(0)).commit();
-    Path file = lake.add(fields, row -> row.append("x", 2));
-    assertThat(lake.setAside(file))
+    foreign.table.table().newDelete().deleteFile(foreign.table.dataFiles().get(0)).commit();
+    Path file = foreign.add(fields, row -> row.append("x", 2));
+    assertThat(foreign.setAside(file))
         .isEqualTo(
             "it holds a null in column id, which the table requires. Make the column optional");
   }
 
   @Test
   void aFileThatLacksARequiredColumnIsSetAside() {
-    ForeignTable lake = ForeignTable.of(dir, required(1, "id", INT), optional(2, "x", INT));
-    Path file = lake.add("optional int32 x;", row -> row.append("x", 2));
+    ForeignTable foreign = ForeignTable.of(dir, required(1, "id", INT), optional(2, "x", INT));
+    Path file = foreign.add("optional int32 x;", row -> row.append("x", 2));
 
-    assertThat(lake.setAside(file)).startsWith("it lacks column id, which the table requires.");
-    lake.table.table().updateSchema().makeColumnOptional("id").commit();
-    assertThat(lake.compacted()).containsExactly("null 2");
+    assertThat(foreign.setAside(file)).startsWith("it lacks column id, which the table requires.");
+    foreign.table.table().updateSchema().makeColumnOptional("id").commit();
+    assertThat(foreign.compacted()).containsExactly("null 2");
   }
 
   @Test
   void anEqualityDeleteThatLacksItsKeyDoesNotDeleteTheNulls() {
-    ForeignTable lake = ForeignTable.of(dir, PAYER, PAYEE);
-    lake.add("optional binary payee;", row -> row.append("payee", "to"));
+    ForeignTable foreign = ForeignTable.of(dir, PAYER, PAYEE);
+    foreign.add("optional binary payee;", row -> row.append("payee", "to"));
     DeleteFile onPayee =
-        lake.table.files().equalityDeletes(List.of(lake.table.row("a", "b")), "payee").get(0);
+        foreign.table.files().equalityDeletes(List.of(foreign.table.row("a", "b")), "payee").get(0);
     DeleteFile onPayer =
-        FileMetadata.deleteFileBuilder(lake.table.table().spec())
+        FileMetadata.deleteFileBuilder(foreign.table.table().spec())
             .copy(onPayee)
             .ofEqualityDeletes(1)
             .build();
-    lake.table.commit(List.of(), List.of(onPayer));
+    foreign.table.commit(List.of(), List.of(onPayer));
 
-    Problem problem = new Compactor(lake.table, "rewrite-all=true").run().problem();
+    Problem problem = new Compactor(foreign.table, "rewrite-all=true").run().problem();
 
     assertThat(problem.message())
         .startsWith("Set aside " + onPayer.location() + ": it lacks its key column payer.");
@@ -301,17 +308,17 @@ class BindingTest {
 
   @Test
   void theNullTypeStandsForAColumnOfAnyType() {
-    ForeignTable lake =
+    ForeignTable foreign =
         ForeignTable.of(
             dir,
             optional(1, "l", Types.ListType.ofRequired(4, INT)),
             optional(2, "s", Types.StringType.get()),
             optional(3, "m", Types.ListType.ofRequired(5, INT)));
-    lake.add(
+    foreign.add(
         "repeated int32 l; optional int32 s (UNKNOWN); optional int32 m (UNKNOWN);",
         row -> row.append("l", 1).append("l", 2),
         row -> row.append("l", 3));
 
-    assertThat(lake.compacted()).containsExactly("[1, 2] null null", "[3] null null");
+    assertThat(foreign.compacted()).containsExactly("[1, 2] null null", "[3] null null");
   }
 }

@@ -25,12 +25,12 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** Each stored type that may stand for a column's, and each way in which a value may not fit. */
 class ConversionTest {
   @TempDir Path dir;
-  private ForeignTable lake;
+  private ForeignTable foreign;
 
   /** The value is a number, or bytes in hexadecimal, or for INT96 a Julian day and nanoseconds. */
   private Path add(String type, String stored, String value) {
     Schema schema = new Schema(optional(1, "c", Types.fromPrimitiveString(type)));
-    lake =
+    foreign =
         new ForeignTable(
             dir, TestTable.builder().version(type.contains("_ns") ? 3 : 2).schema(schema));
     String[] words = stored.split(" ", 2);
@@ -53,9 +53,9 @@ class ConversionTest {
         "optional %s c %s = 1;".formatted(words[0].replace("fixed", "fixed_len_byte_array"), mark);
     // Once as plain values, and once in a dictionary.
     Path plain =
-        lake.add(
-            lake.write(field, layout -> layout.withDictionaryEncoding(false), List.of(row)), 1);
-    lake.add(field, row, group -> {}, row, row, row);
+        foreign.add(
+            foreign.write(field, layout -> layout.withDictionaryEncoding(false), List.of(row)), 1);
+    foreign.add(field, row, group -> {}, row, row, row);
     return plain;
   }
 
@@ -105,11 +105,11 @@ class ConversionTest {
 
     assertThat(
             Fsck.run(
-                    UpkeepFixtures.now(lake.table),
+                    UpkeepFixtures.now(foreign.table),
                     new Fsck.Options(false, List.of(), false, false))
                 .findings())
         .isEmpty();
-    assertThat(lake.compacted())
+    assertThat(foreign.compacted())
         .containsExactlyInAnyOrder(expected, expected, "null", expected, expected, expected);
   }
 
@@ -138,12 +138,12 @@ class ConversionTest {
   void setsAside(String type, String stored, String value, String reason) {
     Path file = add(type, stored, value);
 
-    assertThat(lake.setAside(file)).startsWith("its column c ").contains(reason);
+    assertThat(foreign.setAside(file)).startsWith("its column c ").contains(reason);
   }
 
   @Test
   void keysSortsAndPredicatesSeeTheConvertedValues() {
-    lake =
+    foreign =
         ForeignTable.of(
             dir, required(1, "id", Types.LongType.get()), optional(2, "s", Types.StringType.get()));
     List<Consumer<Group>> rows = new ArrayList<>();
@@ -153,13 +153,13 @@ class ConversionTest {
       rows.add(row -> row.append("id", id).append("s", ForeignTable.hex(string)));
     }
     String fields = "required int32 id (INTEGER(32,false)); optional binary s;";
-    lake.add(lake.write(fields, layout -> layout, rows), rows.size());
+    foreign.add(foreign.write(fields, layout -> layout, rows), rows.size());
 
-    lake.table.deleteByEquality(List.of(lake.table.row(4_000_000_004L, "")), "id");
-    DeleteRows.run(UpkeepFixtures.now(lake.table), "s = '\ufffd'", false);
+    foreign.table.deleteByEquality(List.of(foreign.table.row(4_000_000_004L, "")), "id");
+    DeleteRows.run(UpkeepFixtures.now(foreign.table), "s = '\ufffd'", false);
 
-    assertThat(lake.after(new Compactor(lake.table).asked("optimize zorder by (s)")))
+    assertThat(foreign.after(new Compactor(foreign.table).asked("optimize zorder by (s)")))
         .containsExactly("4000000002 z", "4000000001 è", "4000000000 é");
-    assertThat(lake.table.dataFiles().get(0).upperBounds()).containsOnlyKeys(1);
+    assertThat(foreign.table.dataFiles().get(0).upperBounds()).containsOnlyKeys(1);
   }
 }

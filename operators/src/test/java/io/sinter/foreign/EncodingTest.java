@@ -51,11 +51,11 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** Codecs and encodings that Iceberg's own writer does not use, and sizes that cannot be. */
 class EncodingTest {
   @TempDir Path dir;
-  private ForeignTable lake;
+  private ForeignTable foreign;
 
   @BeforeEach
   void createTable() {
-    lake = ForeignTable.of(dir, optional(1, "s", Types.StringType.get()));
+    foreign = ForeignTable.of(dir, optional(1, "s", Types.StringType.get()));
   }
 
   /** A file of one optional string column, which has these pages. */
@@ -77,7 +77,7 @@ class EncodingTest {
     RowGroup group = new RowGroup(List.of(new ColumnChunk(4).setMeta_data(column)), size, rows);
     Util.writeFileMetaData(
         new FileMetaData(1, schema, rows, List.of(group)).setCreated_by(writer), out);
-    return lake.add(finish(out, out.size() - size - 4), rows);
+    return foreign.add(finish(out, out.size() - size - 4), rows);
   }
 
   private Path add(CompressionCodec codec, Encoding values, byte[] page) throws IOException {
@@ -87,7 +87,7 @@ class EncodingTest {
   private Path finish(ByteArrayOutputStream out, int footer) throws IOException {
     out.writeBytes(BytesUtils.intToBytes(footer));
     out.writeBytes("PAR1".getBytes(StandardCharsets.US_ASCII));
-    return Files.write(lake.newFile(FileFormat.PARQUET), out.toByteArray());
+    return Files.write(foreign.newFile(FileFormat.PARQUET), out.toByteArray());
   }
 
   private static byte[] page(int rows, Encoding levels, Encoding values, int size, String hex)
@@ -116,19 +116,19 @@ class EncodingTest {
     String plain = "02000000 0305 01000000 61 02000000 6263";
     add(codec, Encoding.PLAIN, page(3, Encoding.RLE, Encoding.PLAIN, 17, frame.formatted(plain)));
 
-    assertThat(lake.compacted()).containsExactly("a", "null", "bc");
+    assertThat(foreign.compacted()).containsExactly("a", "null", "bc");
   }
 
   @ParameterizedTest
   @CsvSource({"lz4, LZ4_RAW", "brotli, ZSTD", "gzip, GZIP", "snappy, SNAPPY"})
   void writesACodecThatOtherEnginesRead(String property, CompressionCodecName written)
       throws IOException {
-    lake.add("optional binary s;", row -> row.append("s", "a"));
-    lake.set(TableProperties.PARQUET_COMPRESSION, property);
+    foreign.add("optional binary s;", row -> row.append("s", "a"));
+    foreign.set(TableProperties.PARQUET_COMPRESSION, property);
 
-    assertThat(lake.compacted()).containsExactly("a");
-    assertThat(lake.table.head().rows()).containsExactly(List.of("a"));
-    Path file = Path.of(lake.table.dataFiles().get(0).location());
+    assertThat(foreign.compacted()).containsExactly("a");
+    assertThat(foreign.table.head().rows()).containsExactly(List.of("a"));
+    Path file = Path.of(foreign.table.dataFiles().get(0).location());
     try (ParquetFileReader reader = ParquetFileReader.open(new LocalInputFile(file))) {
       assertThat(reader.getRowGroups().get(0).getColumns().get(0).getCodec()).isEqualTo(written);
     }
@@ -143,7 +143,7 @@ class EncodingTest {
         List.of(Encoding.BIT_PACKED, Encoding.PLAIN),
         page(3, Encoding.BIT_PACKED, Encoding.PLAIN, -1, "60 01000000 61 02000000 6263"));
 
-    assertThat(lake.compacted()).containsExactly("null", "a", "bc");
+    assertThat(foreign.compacted()).containsExactly("null", "a", "bc");
   }
 
   @Test
@@ -157,7 +157,7 @@ class EncodingTest {
         page(1, Encoding.RLE, delta, -1, "02000000 0201 8001040100 8001040106 616263"),
         page(1, Encoding.RLE, delta, -1, "02000000 0201 8001040104 8001040102 7a"));
 
-    assertThat(lake.compacted()).containsExactly("abc", "abz");
+    assertThat(foreign.compacted()).containsExactly("abc", "abz");
   }
 
   @ParameterizedTest
@@ -182,7 +182,7 @@ class EncodingTest {
     ByteArrayOutputStream out = new ByteArrayOutputStream();
     out.writeBytes(HexFormat.of().parseHex(hex.replace(" ", "").repeat(times)));
 
-    assertUnreadable(lake.add(finish(out, out.size()), 1), "its FileMetaData is malformed");
+    assertUnreadable(foreign.add(finish(out, out.size()), 1), "its FileMetaData is malformed");
   }
 
   /** Each leaf's entries are written as its repetition and definition levels. */
@@ -194,13 +194,13 @@ class EncodingTest {
   })
   void refusesLevelsThatDescribeNoRow(String keys, String values, String cause) throws IOException {
     var number = Types.IntegerType.get();
-    lake =
+    foreign =
         ForeignTable.of(
             dir.resolve("maps"), optional(1, "m", Types.MapType.ofRequired(2, 3, number, number)));
     MessageType type =
         MessageTypeParser.parseMessageType(
             "message m { optional group m (MAP) { repeated group e { required int32 k; required int32 v; } } }");
-    Path file = lake.newFile(FileFormat.PARQUET);
+    Path file = foreign.newFile(FileFormat.PARQUET);
     ParquetFileWriter writer =
         new ParquetFileWriter(
             new LocalOutputFile(file), type, ParquetFileWriter.Mode.CREATE, 1, 0, 64, 64, false);
@@ -225,21 +225,21 @@ class EncodingTest {
     writer.endBlock();
     writer.end(Map.of());
 
-    assertUnreadable(lake.add(file, 1), cause);
+    assertUnreadable(foreign.add(file, 1), cause);
   }
 
   @ParameterizedTest
   @CsvSource({"false, -1", "false, 65536", "true, 32768", "true, -32769"})
   void refusesASmallNumberThatIsNotSmall(boolean signed, int value) {
-    lake = ForeignTable.of(dir.resolve("small"), optional(1, "n", Types.LongType.get()));
+    foreign = ForeignTable.of(dir.resolve("small"), optional(1, "n", Types.LongType.get()));
 
     assertUnreadable(
-        lake.add("optional int32 n (INTEGER(16," + signed + "));", row -> row.add(0, value)),
+        foreign.add("optional int32 n (INTEGER(16," + signed + "));", row -> row.add(0, value)),
         "column n holds over 16 bits");
   }
 
   private void assertUnreadable(Path file, String cause) {
-    Problem problem = new Compactor(lake.table, "rewrite-all=true").run().problem();
+    Problem problem = new Compactor(foreign.table, "rewrite-all=true").run().problem();
 
     assertThat(problem.code()).isEqualTo(Code.UNREADABLE_FILE);
     assertThat(problem.message()).contains("Cannot read " + file + ": ", cause);

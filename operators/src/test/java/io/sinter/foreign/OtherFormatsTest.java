@@ -51,7 +51,7 @@ class OtherFormatsTest {
   @TempDir Path dir;
 
   /** One row. Its fields are written as {@code name:type}, each type in Avro's JSON. */
-  private static Path addAvro(ForeignTable lake, List<String> fields, Object... values)
+  private static Path addAvro(ForeignTable foreign, List<String> fields, Object... values)
       throws IOException {
     String json =
         fields.stream()
@@ -60,22 +60,22 @@ class OtherFormatsTest {
     var schema =
         new org.apache.iceberg.shaded.org.apache.avro.Schema.Parser()
             .parse(json.replace('\'', '"'));
-    Path file = lake.newFile(FileFormat.AVRO);
+    Path file = foreign.newFile(FileFormat.AVRO);
     try (var writer = new DataFileWriter<>(new GenericDatumWriter<>(schema))) {
       GenericData.Record row = new GenericData.Record(schema);
       IntStream.range(0, values.length).forEach(i -> row.put(i, values[i]));
       writer.create(schema, file.toFile()).append(row);
     }
-    return lake.add(file, 1);
+    return foreign.add(file, 1);
   }
 
-  private static Path addOrc(ForeignTable lake, String fields, Consumer<ColumnVector[]> row)
+  private static Path addOrc(ForeignTable foreign, String fields, Consumer<ColumnVector[]> row)
       throws IOException {
     TypeDescription type = TypeDescription.fromString("struct<" + fields + ">");
     VectorizedRowBatch batch = type.createRowBatch();
     row.accept(batch.cols);
     batch.size = 1;
-    Path file = lake.newFile(FileFormat.ORC);
+    Path file = foreign.newFile(FileFormat.ORC);
     var options =
         OrcFile.writerOptions(new CatalogConfig(Map.of()).hadoop())
             .setSchema(type)
@@ -85,7 +85,7 @@ class OtherFormatsTest {
         OrcFile.createWriter(new org.apache.hadoop.fs.Path(file.toString()), options)) {
       writer.addRowBatch(batch);
     }
-    return lake.add(file, 1);
+    return foreign.add(file, 1);
   }
 
   private static void setText(ColumnVector column, String latin1) {
@@ -95,12 +95,12 @@ class OtherFormatsTest {
   @Test
   void filesWithoutIdsNeedANameMappingAndLoseNoColumn() throws IOException {
     Schema schema = new Schema(optional(1, "payer", STRING), optional(2, "payee", STRING));
-    ForeignTable lake = new ForeignTable(dir, TestTable.builder().schema(schema));
+    ForeignTable foreign = new ForeignTable(dir, TestTable.builder().schema(schema));
     Path avro =
-        addAvro(lake, List.of("payee:'string'", "payer:'string'", "x:'int'"), "to", "from", 1);
+        addAvro(foreign, List.of("payee:'string'", "payer:'string'", "x:'int'"), "to", "from", 1);
     Path orc =
         addOrc(
-            lake,
+            foreign,
             "payee:string,payer:string,x:int",
             columns -> {
               setText(columns[0], "to");
@@ -108,18 +108,20 @@ class OtherFormatsTest {
             });
 
     for (Path file : List.of(avro, orc)) {
-      assertThat(lake.reason(file)).contains("the table has no name mapping");
+      assertThat(foreign.reason(file)).contains("the table has no name mapping");
     }
-    lake.mapped();
+    foreign.mapped();
     for (Path file : List.of(avro, orc)) {
-      assertThat(lake.reason(file)).startsWith("its column x is not one that the table has or had");
+      assertThat(foreign.reason(file))
+          .startsWith("its column x is not one that the table has or had");
     }
-    assertThat(lake.compacted("drop-unmapped-columns=true")).containsExactly("from to", "from to");
+    assertThat(foreign.compacted("drop-unmapped-columns=true"))
+        .containsExactly("from to", "from to");
   }
 
   @Test
   void avroValuesAreConverted() throws IOException {
-    ForeignTable lake =
+    ForeignTable foreign =
         ForeignTable.of(
             dir,
             optional(1, "text", STRING),
@@ -129,7 +131,7 @@ class OtherFormatsTest {
             optional(5, "list", Types.ListType.ofOptional(7, Types.DoubleType.get())),
             optional(6, "nothing", INT));
     addAvro(
-        lake,
+        foreign,
         List.of(
             "text:['string','null']",
             "at:{'type':'long','logicalType':'local-timestamp-millis'}",
@@ -144,12 +146,12 @@ class OtherFormatsTest {
         Arrays.asList(0.5f, null),
         null);
 
-    assertThat(lake.compacted()).containsExactly("é -2000 3000 -40 [0.5, null] null");
+    assertThat(foreign.compacted()).containsExactly("é -2000 3000 -40 [0.5, null] null");
   }
 
   @Test
   void orcValuesAreConverted() throws IOException {
-    ForeignTable lake =
+    ForeignTable foreign =
         ForeignTable.of(
             dir,
             optional(1, "text", STRING),
@@ -158,7 +160,7 @@ class OtherFormatsTest {
             optional(4, "price", Types.DecimalType.of(9, 2)),
             optional(5, "day", Types.DateType.get()));
     addOrc(
-        lake,
+        foreign,
         "text:varchar(9),at:timestamp,tiny:tinyint,price:decimal(4,1),day:date",
         columns -> {
           setText(columns[0], "é");
@@ -169,31 +171,31 @@ class OtherFormatsTest {
           ((DateColumnVector) columns[4]).setUsingProlepticCalendar(true).vector[0] = -700_000;
         });
 
-    assertThat(lake.compacted()).containsExactly("é -1499999 -3 -4000 -700000");
+    assertThat(foreign.compacted()).containsExactly("é -1499999 -3 -4000 -700000");
   }
 
   @Test
   void finerDigitsAndUnionsAreSetAside() throws IOException {
-    ForeignTable lake = ForeignTable.of(dir, optional(1, "c", Types.TimestampType.withZone()));
-    Path nanos = addAvro(lake, List.of("c:{'type':'long','logicalType':'timestamp-nanos'}"), 1L);
-    Path union = addAvro(lake, List.of("c:['long','string']"), 1L);
-    Path orc = addOrc(lake, "c:timestamp", row -> ((TimestampColumnVector) row[0]).nanos[0] = 1);
+    ForeignTable foreign = ForeignTable.of(dir, optional(1, "c", Types.TimestampType.withZone()));
+    Path nanos = addAvro(foreign, List.of("c:{'type':'long','logicalType':'timestamp-nanos'}"), 1L);
+    Path union = addAvro(foreign, List.of("c:['long','string']"), 1L);
+    Path orc = addOrc(foreign, "c:timestamp", row -> ((TimestampColumnVector) row[0]).nanos[0] = 1);
 
-    assertThat(lake.reason(nanos)).contains("digits finer than a microsecond");
-    assertThat(lake.reason(orc)).contains("digits finer than a microsecond");
-    assertThat(lake.reason(union)).startsWith("its column c is a union");
+    assertThat(foreign.reason(nanos)).contains("digits finer than a microsecond");
+    assertThat(foreign.reason(orc)).contains("digits finer than a microsecond");
+    assertThat(foreign.reason(union)).startsWith("its column c is a union");
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"avro", "orc"})
   void whatOnlyBytesCanSaySurvivesARoundTripAndFillsKeepTheirPlace(String format) {
     Type item = Types.StructType.of(optional(6, "old", INT));
-    ForeignTable lake =
+    ForeignTable foreign =
         ForeignTable.of(
             dir,
             optional(1, "m", Types.MapType.ofOptional(3, 4, STRING, INT)),
             optional(2, "items", Types.ListType.ofOptional(5, item)));
-    lake.add(
+    foreign.add(
         """
         optional group m (MAP) { repeated group e { required binary k; optional int32 v; } }
         optional group items (LIST) { repeated group list { optional group e { optional int32 old; } } }
@@ -209,16 +211,19 @@ class OtherFormatsTest {
         },
         row -> row.addGroup("m"));
 
-    lake.set(TableProperties.DEFAULT_FILE_FORMAT, format).compacted();
-    assertThat(lake.table.dataFiles()).singleElement().matches(f -> f.location().endsWith(format));
-    lake.table
+    foreign.set(TableProperties.DEFAULT_FILE_FORMAT, format).compacted();
+    assertThat(foreign.table.dataFiles())
+        .singleElement()
+        .matches(f -> f.location().endsWith(format));
+    foreign
+        .table
         .table()
         .updateSchema()
         .addColumn("items", "n", INT)
         .deleteColumn("items.element.old")
         .commit();
 
-    assertThat(lake.set(TableProperties.DEFAULT_FILE_FORMAT, "parquet").compacted())
+    assertThat(foreign.set(TableProperties.DEFAULT_FILE_FORMAT, "parquet").compacted())
         .containsExactly("[é 1, è null, é 2] [(null), null]", "[] null");
   }
 
@@ -243,12 +248,12 @@ class OtherFormatsTest {
 
   @Test
   void aStructWithoutFieldsIsRefusedByName() {
-    ForeignTable lake =
+    ForeignTable foreign =
         ForeignTable.of(dir, optional(1, "s", Types.StructType.of(optional(2, "x", INT))));
-    lake.add("optional group s { optional int32 x; }", row -> {});
-    lake.table.table().updateSchema().deleteColumn("s.x").commit();
+    foreign.add("optional group s { optional int32 x; }", row -> {});
+    foreign.table.table().updateSchema().deleteColumn("s.x").commit();
 
-    Problem problem = new Compactor(lake.table, "rewrite-all=true").run().problem();
+    Problem problem = new Compactor(foreign.table, "rewrite-all=true").run().problem();
 
     assertThat(problem.code()).isEqualTo(Code.UNSUPPORTED_TABLE);
     assertThat(problem.message()).contains("column s is a struct without fields");
@@ -256,13 +261,14 @@ class OtherFormatsTest {
 
   @Test
   void anOrcFileCountsTheNullsOfANullStruct() {
-    ForeignTable lake =
+    ForeignTable foreign =
         ForeignTable.of(dir, optional(1, "s", Types.StructType.of(optional(2, "x", INT))));
-    lake.add("optional group s { optional int32 x; }", row -> row.addGroup(0).add(0, 5), row -> {});
+    foreign.add(
+        "optional group s { optional int32 x; }", row -> row.addGroup(0).add(0, 5), row -> {});
 
-    lake.set(TableProperties.DEFAULT_FILE_FORMAT, "orc").compacted();
+    foreign.set(TableProperties.DEFAULT_FILE_FORMAT, "orc").compacted();
 
-    assertThat(lake.table.dataFiles().get(0).nullValueCounts()).containsEntry(2, 1L);
-    assertThat(lake.table.dataFiles().get(0).valueCounts()).containsEntry(2, 2L);
+    assertThat(foreign.table.dataFiles().get(0).nullValueCounts()).containsEntry(2, 1L);
+    assertThat(foreign.table.dataFiles().get(0).valueCounts()).containsEntry(2, 2L);
   }
 }

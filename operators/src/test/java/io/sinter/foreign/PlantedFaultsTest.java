@@ -42,7 +42,7 @@ public class PlantedFaultsTest {
             optional(3, "hits", Types.LongType.get()),
             optional(4, "at", Types.TimestampType.withZone()),
             optional(5, "items", Types.ListType.ofOptional(6, item)));
-    ForeignTable lake = new ForeignTable(directory, TestTable.builder().schema(schema)).mapped();
+    ForeignTable foreign = new ForeignTable(directory, TestTable.builder().schema(schema)).mapped();
     List<Consumer<Group>> rows = new ArrayList<>();
     for (int i = 0; i < 200; i++) {
       int n = i;
@@ -58,16 +58,21 @@ public class PlantedFaultsTest {
         optional binary payee; optional binary payer; optional int32 hits (INTEGER(32,false));
         optional int64 at (TIMESTAMP(MILLIS,true)); repeated group items { optional int32 sku; }
         """;
-    lake.add(lake.write(fields, layout -> layout, rows), rows.size());
-    lake.table.table().updateSchema().addColumn("items", "qty", Types.IntegerType.get()).commit();
-    lake.set(TableProperties.DEFAULT_FILE_FORMAT, format);
-    lake.set(TableProperties.PARQUET_PAGE_ROW_LIMIT, "50");
+    foreign.add(foreign.write(fields, layout -> layout, rows), rows.size());
+    foreign
+        .table
+        .table()
+        .updateSchema()
+        .addColumn("items", "qty", Types.IntegerType.get())
+        .commit();
+    foreign.set(TableProperties.DEFAULT_FILE_FORMAT, format);
+    foreign.set(TableProperties.PARQUET_PAGE_ROW_LIMIT, "50");
     // The second pass reads the table's own format.
     for (int pass = 0; pass < 2; pass++) {
-      long head = lake.table.snapshot().snapshotId();
-      Problem problem = new Compactor(lake.table, "rewrite-all=true").run().problem();
+      long head = foreign.table.snapshot().snapshotId();
+      Problem problem = new Compactor(foreign.table, "rewrite-all=true").run().problem();
       if (problem != null) {
-        assertThat(lake.table.snapshot().snapshotId()).isEqualTo(head);
+        assertThat(foreign.table.snapshot().snapshotId()).isEqualTo(head);
         return problem.code().label() + ": " + problem.message();
       }
     }

@@ -68,17 +68,18 @@ class TaskMemoryTest {
     return table;
   }
 
-  private Task plan(TestTable table, CompactionRequest goal) {
+  private Task plan(TestTable table, CompactionRequest request) {
     JobSettings settings = new JobSettings(Map.of(), Map.of("rewrite-all", "true"));
-    return new OnePassDriver(tables.handle(table.name()), settings, goal, StageServices.SHARED, 1)
+    return new OnePassDriver(
+            tables.handle(table.name()), settings, request, StageServices.SHARED, 1)
         .decide()
         .tasks()
         .get(0);
   }
 
-  private long estimateMb(TestTable table, CompactionRequest goal) {
+  private long estimateMb(TestTable table, CompactionRequest request) {
     LiveFiles files = LiveFiles.at(table.view(), table.snapshot(), manifests);
-    return TaskMemory.estimate(table.view(), files, plan(table, goal), KEY_MEMORY) / MB;
+    return TaskMemory.estimate(table.view(), files, plan(table, request), KEY_MEMORY) / MB;
   }
 
   @ParameterizedTest

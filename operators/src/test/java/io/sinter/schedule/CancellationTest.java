@@ -97,6 +97,6 @@ class CancellationTest extends HookedTable {
     job.decide();
 
     assertThat(lastError()).isEqualTo("none");
-    assertThat(vitals.isFailing()).isFalse();
+    assertThat(stats.isFailing()).isFalse();
   }
 }

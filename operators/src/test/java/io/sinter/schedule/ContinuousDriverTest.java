@@ -33,7 +33,7 @@ import org.junit.jupiter.api.Test;
 
 /** The continuous job's decisions about one table. */
 class ContinuousDriverTest extends DrivenTable {
-  private ContinuousDriver keeper;
+  private ContinuousDriver driver;
   private long nextId;
 
   @BeforeEach
@@ -44,7 +44,7 @@ class ContinuousDriverTest extends DrivenTable {
   }
 
   private void restart() {
-    keeper = keeper(Map.of());
+    driver = driver(Map.of());
   }
 
   private void append(int commits) {
@@ -61,10 +61,10 @@ class ContinuousDriverTest extends DrivenTable {
   private Outcome work() {
     Outcome total = Outcome.NONE;
     for (int round = 0; round < 20; round++) {
-      Decision decision = keeper.decide();
+      Decision decision = driver.decide();
       if (!decision.tasks().isEmpty()) {
         Outcome outcome = InThread.carryOut(handle(), decision.tasks(), services);
-        keeper.settle(decision.tasks(), outcome);
+        driver.settle(decision.tasks(), outcome);
         total = total.plus(outcome);
       } else if (decision.wakeAt() == null
           || decision.wakeAt().isAfter(services.clock().instant())) {
@@ -120,7 +120,7 @@ class ContinuousDriverTest extends DrivenTable {
     Instant until = Instant.now().plusSeconds(3600);
     set("enabled", "true");
     set("pause-until", until.toString());
-    assertThat(keeper.decide().wakeAt()).isEqualTo(until);
+    assertThat(driver.decide().wakeAt()).isEqualTo(until);
     assertThat(health().state()).isEqualTo(State.PAUSED);
 
     ahead = Duration.ofHours(2);
@@ -130,20 +130,20 @@ class ContinuousDriverTest extends DrivenTable {
 
   @Test
   void aDisabledTableRaisesNoAlarmUnlessItsSwitchIsMisspelt() {
-    TableStats vitals = new TableStats();
-    keeper = new ContinuousDriver(handle(), JobSettings.NONE, services, 2, vitals);
+    TableStats stats = new TableStats();
+    driver = new ContinuousDriver(handle(), JobSettings.NONE, services, 2, stats);
     append(2);
-    keeper.decide();
-    assertThat(vitals.debt().dataFiles()).isPositive();
+    driver.decide();
+    assertThat(stats.debt().dataFiles()).isPositive();
 
     set("enabled", "flase");
-    keeper.decide();
-    assertThat(vitals.isFailing()).isTrue();
+    driver.decide();
+    assertThat(stats.isFailing()).isTrue();
 
     set("enabled", "false");
-    keeper.decide();
-    assertThat(vitals.isFailing()).isFalse();
-    assertThat(vitals.debt().dataFiles()).isZero();
+    driver.decide();
+    assertThat(stats.isFailing()).isFalse();
+    assertThat(stats.debt().dataFiles()).isZero();
   }
 
   @Test
@@ -151,11 +151,11 @@ class ContinuousDriverTest extends DrivenTable {
     set("enabled", "flase");
 
     Thread.currentThread().interrupt();
-    keeper.decide();
+    driver.decide();
     assertThat(Thread.interrupted()).isTrue();
     assertThat(handle().refresh().properties()).doesNotContainKey(JobSettings.LAST_ERROR);
 
-    keeper.decide();
+    driver.decide();
     assertThat(handle().refresh().properties()).containsKey(JobSettings.LAST_ERROR);
   }
 
@@ -279,7 +279,7 @@ class ContinuousDriverTest extends DrivenTable {
   @Test
   void aTaskThatOutgrowsItsShareOfTheBudgetIsStopped() {
     append(5);
-    Task planned = keeper.decide().tasks().get(0);
+    Task planned = driver.decide().tasks().get(0);
     Set<String> files = table.filesOnDisk();
     Task starved =
         new Task(planned.plan(), 0, planned.group(), 0, 1, 600, planned.bytesPerSecond());
@@ -302,7 +302,7 @@ class ContinuousDriverTest extends DrivenTable {
   @Test
   void theBytesOfWorkThatWasNotCommittedCountInTheNextReceipt() {
     append(5);
-    List<Task> tasks = keeper.decide().tasks();
+    List<Task> tasks = driver.decide().tasks();
     TaskResult result =
         new RewriteWorker(
                 handle(),
@@ -313,7 +313,7 @@ class ContinuousDriverTest extends DrivenTable {
                 Backoff.NONE)
             .run();
     assertThat(result.usage().bytesWritten()).isPositive();
-    keeper.settle(tasks, Outcome.of(result.usage()).plus(Outcome.replan("it lost")));
+    driver.settle(tasks, Outcome.of(result.usage()).plus(Outcome.replan("it lost")));
 
     ahead = Duration.ofSeconds(11);
     long written = work().usage().bytesWritten();
@@ -328,11 +328,11 @@ class ContinuousDriverTest extends DrivenTable {
     set("strategy", "rewrite-deletes");
     set("equality-delete-file-threshold", "1");
     set("min-commit-interval", "0s");
-    keeper = new ContinuousDriver(handle(), JobSettings.NONE, services, 2, new TableStats());
-    List<Task> tasks = keeper.decide().tasks();
+    driver = new ContinuousDriver(handle(), JobSettings.NONE, services, 2, new TableStats());
+    List<Task> tasks = driver.decide().tasks();
     assertThat(tasks).hasSize(2);
     Outcome twoMinutes = Outcome.of(new ResourceUsage(0, 0, 120_000, 0));
-    keeper.settle(tasks, InThread.carryOut(handle(), tasks, services).plus(twoMinutes));
+    driver.settle(tasks, InThread.carryOut(handle(), tasks, services).plus(twoMinutes));
     table.deleteByEquality(2, 3);
 
     ahead = Duration.ofMinutes(8);
@@ -355,7 +355,7 @@ class ContinuousDriverTest extends DrivenTable {
               + hot
               + "',"
               + (hot.equals("us") ? 50 : 500));
-      assertThat(keeper.decide().tasks().get(0).group().partition()).isEqualTo("region=" + hot);
+      assertThat(driver.decide().tasks().get(0).group().partition()).isEqualTo("region=" + hot);
     }
   }
 }

@@ -43,13 +43,13 @@ class DamagedFileTest extends HookedTable {
                 + ": it is "
                 + (missing ? "missing" : "truncated"));
     assertThat(health().state()).isEqualTo(State.FAILING);
-    assertThat(vitals.isFailing()).isTrue();
+    assertThat(stats.isFailing()).isTrue();
 
     Files.write(file, bytes);
     ahead = ahead.plusMinutes(10);
     work();
     assertThat(lastError()).isEqualTo("none");
-    assertThat(vitals.isFailing()).isFalse();
+    assertThat(stats.isFailing()).isFalse();
     assertThat(table.head().ids()).hasSize(600);
   }
 
@@ -76,7 +76,7 @@ class DamagedFileTest extends HookedTable {
     Files.deleteIfExists(file.resolveSibling("." + file.getFileName() + ".crc"));
 
     work();
-    assertThat(vitals.setAsideFiles()).isZero();
+    assertThat(stats.setAsideFiles()).isZero();
     ahead = ahead.plusMinutes(1);
     work();
     assertThat(rowsPerFile()).containsExactly(50L, 250L, 300L);
@@ -103,7 +103,7 @@ class DamagedFileTest extends HookedTable {
 
     for (int attempt = 0; attempt < 3; attempt++) {
       work();
-      assertThat(vitals.setAsideFiles()).isZero();
+      assertThat(stats.setAsideFiles()).isZero();
       ahead = ahead.plusMinutes(10);
     }
     left.set(0);

@@ -34,7 +34,7 @@ abstract class DrivenTable {
   }
 
   /** As a job with these options starts it. */
-  ContinuousDriver keeper(Map<String, String> job) {
+  ContinuousDriver driver(Map<String, String> job) {
     return new ContinuousDriver(
         handle(), new JobSettings(job, Map.of()), services, 1, new TableStats());
   }

@@ -20,7 +20,7 @@ import org.junit.jupiter.api.BeforeEach;
 
 /** A table of two regions, whose store a test can watch and fail, with a job that keeps it. */
 abstract class HookedTable extends DrivenTable {
-  final TableStats vitals = new TableStats();
+  final TableStats stats = new TableStats();
   HookedIO.Hook storage = (access, location) -> {};
   ContinuousDriver job;
   private long nextId;
@@ -45,7 +45,7 @@ abstract class HookedTable extends DrivenTable {
 
   void restart() {
     JobSettings settings = new JobSettings(Map.of("min-commit-interval", "0s"), Map.of());
-    job = new ContinuousDriver(handle(), settings, services, 1, vitals);
+    job = new ContinuousDriver(handle(), settings, services, 1, stats);
   }
 
   /** Each commit has 100 more ids, from 0, in a file for each region. */

@@ -44,11 +44,11 @@ class ScheduledUpkeepTest extends DrivenTable {
 
   @Test
   void aCheckpointCanBeRequested() {
-    ContinuousDriver keeper = keeper(Map.of());
+    ContinuousDriver driver = driver(Map.of());
     List<String> results = new ArrayList<>();
     for (String request : List.of("CHECKPOINT;", "checkpoint", "checkpoint where id = 1")) {
       set("sinter.request.a", request);
-      keeper.decide();
+      driver.decide();
       results.add(
           ControlProperties.lastRequest(table.table().properties())
               .orElseThrow()
@@ -64,13 +64,13 @@ class ScheduledUpkeepTest extends DrivenTable {
   @Test
   void theCheckpointIntervalSurvivesARestart() {
     set("sinter.checkpoint-interval", "1h");
-    keeper(Map.of()).decide();
+    driver(Map.of()).decide();
     assertThat(manifests()).isOne();
     Instant due =
         Instant.ofEpochMilli(table.snapshot().timestampMillis()).plus(Duration.ofHours(1));
     append(10);
 
-    ContinuousDriver restarted = keeper(Map.of());
+    ContinuousDriver restarted = driver(Map.of());
     assertThat(restarted.decide().wakeAt()).isEqualTo(due);
     assertThat(manifests()).isEqualTo(2);
     ahead = Duration.ofMinutes(61);
@@ -84,32 +84,32 @@ class ScheduledUpkeepTest extends DrivenTable {
     set("sinter.vacuum-retention", "1d");
     set(TableProperties.MAX_SNAPSHOT_AGE_MS, "1");
     ahead = Duration.ofDays(10);
-    keeper(Map.of()).decide();
+    driver(Map.of()).decide();
     assertThat(lastError()).contains("only the job's configuration");
-    ContinuousDriver keeper = keeper(Map.of("vacuum-interval", "1d", "vacuum-retention", "20d"));
-    keeper.decide();
+    ContinuousDriver driver = driver(Map.of("vacuum-interval", "1d", "vacuum-retention", "20d"));
+    driver.decide();
     assertThat(table.table().snapshots()).hasSize(2);
 
     ahead = Duration.ofDays(21);
-    keeper.decide();
+    driver.decide();
     assertThat(table.table().snapshots()).hasSize(1);
-    assertThatThrownBy(() -> keeper(Map.of("vacuum-retention", "1h")))
+    assertThatThrownBy(() -> driver(Map.of("vacuum-retention", "1h")))
         .hasMessageContaining("a day or more");
   }
 
   @Test
   void aRefusedVacuumIsReportedAndDoesNotStopCompaction() {
     set("gc.enabled", "false");
-    ContinuousDriver keeper = keeper(Map.of("vacuum-interval", "1d"));
-    keeper.decide();
+    ContinuousDriver driver = driver(Map.of("vacuum-interval", "1d"));
+    driver.decide();
     assertThat(lastError()).contains("gc.enabled=false");
 
     set("sinter.min-input-files", "2");
-    assertThat(keeper.decide().tasks()).isNotEmpty();
+    assertThat(driver.decide().tasks()).isNotEmpty();
 
     table.table().updateProperties().remove("gc.enabled").remove("sinter.min-input-files").commit();
     ahead = Duration.ofMinutes(16);
-    keeper.decide();
+    driver.decide();
     assertThat(lastError()).isEmpty();
   }
 }

@@ -61,8 +61,8 @@ class SetAsideTest extends HookedTable {
     assertThat(plans).extracting(Outcome::problem).containsOnlyNulls();
     assertThat(rowsPerFile()).hasSize(32).endsWith(1L, 250L, 250L);
     assertThat(table.head().rows()).isEqualTo(rows);
-    assertThat(vitals.setAsideFiles()).isEqualTo(30);
-    assertThat(vitals.isFailing()).isFalse();
+    assertThat(stats.setAsideFiles()).isEqualTo(30);
+    assertThat(stats.isFailing()).isFalse();
     assertThat(lastError())
         .startsWith("unsupported-file: 30 files are set aside")
         .contains(bad.get(0).location(), "schema.name-mapping.default");
@@ -81,7 +81,7 @@ class SetAsideTest extends HookedTable {
     assertThat(rowsPerFile()).containsExactly(250L, 280L);
     assertThat(table.head().rows()).isEqualTo(rows);
     assertThat(lastError()).isEqualTo("none");
-    assertThat(vitals.setAsideFiles()).isZero();
+    assertThat(stats.setAsideFiles()).isZero();
   }
 
   @Test
@@ -150,11 +150,11 @@ class SetAsideTest extends HookedTable {
     assertThat(work()).hasSize(1);
     set("drop-unmapped-columns", "true");
     assertThat(work()).hasSize(1);
-    assertThat(vitals.setAsideFiles()).isOne();
+    assertThat(stats.setAsideFiles()).isOne();
 
     table.table().newDelete().deleteFile(bad).commit();
     assertThat(work()).isEmpty();
-    assertThat(vitals.setAsideFiles()).isZero();
+    assertThat(stats.setAsideFiles()).isZero();
     assertThat(lastError()).isEqualTo("none");
   }
 

@@ -36,16 +36,16 @@ final class Faults implements HookedIO.Hook, HookedOperations.Hook {
 
   /** How often things go wrong in one run. */
   record Weather(double mishaps, double lies, double races, Map<Lie, Integer> kinds) {
-    static Weather from(SeededChoices dice) {
+    static Weather from(SeededChoices choices) {
       Map<Lie, Integer> kinds = new EnumMap<>(Lie.class);
       for (Lie lie : Lie.values()) {
         kinds.put(lie, 1);
       }
       return new Weather(
-          dice.pick(List.of(0.0, 0.0, 0.1, 0.3)),
-          dice.pick(List.of(0.0, 0.15, 0.5)),
-          dice.pick(List.of(0.1, 0.3, 0.6)),
-          dice.skew(kinds));
+          choices.pick(List.of(0.0, 0.0, 0.1, 0.3)),
+          choices.pick(List.of(0.0, 0.15, 0.5)),
+          choices.pick(List.of(0.1, 0.3, 0.6)),
+          choices.skew(kinds));
     }
   }
 
@@ -69,7 +69,7 @@ final class Faults implements HookedIO.Hook, HookedOperations.Hook {
     private static final long serialVersionUID = 1L;
   }
 
-  private final SimulationState world;
+  private final SimulationState state;
   private final Weather weather;
   private final Others others;
   private final Set<String> created = new HashSet<>();
@@ -81,8 +81,8 @@ final class Faults implements HookedIO.Hook, HookedOperations.Hook {
   private boolean injected;
   private boolean commitFailed;
 
-  Faults(SimulationState world, Weather weather, Others others) {
-    this.world = world;
+  Faults(SimulationState state, Weather weather, Others others) {
+    this.state = state;
     this.weather = weather;
     this.others = others;
   }
@@ -95,18 +95,18 @@ final class Faults implements HookedIO.Hook, HookedOperations.Hook {
       created.clear();
       throw failure;
     }
-    return new HookedOperations(world.catalog().connect(), this, this);
+    return new HookedOperations(state.catalog().connect(), this, this);
   }
 
   /** Decides whether the coming step meets a mishap, and at which of its requests. */
   synchronized void beforeStep() {
-    SeededChoices dice = world.dice();
+    SeededChoices choices = state.choices();
     outage = false;
     mishap =
-        others.isStormy() && dice.chance(weather.mishaps())
-            ? dice.pick(List.of(Mishap.values()))
+        others.isStormy() && choices.chance(weather.mishaps())
+            ? choices.pick(List.of(Mishap.values()))
             : null;
-    requestsToMishap = dice.between(0, dice.pick(List.of(4, 16, 48)));
+    requestsToMishap = choices.between(0, choices.pick(List.of(4, 16, 48)));
   }
 
   /** Forgets the last plan's files and faults. */
@@ -137,8 +137,8 @@ final class Faults implements HookedIO.Hook, HookedOperations.Hook {
   private synchronized void request(String what) {
     boolean due = mishap != null && requestsToMishap-- == 0;
     if (due) {
-      world.note("  %s", mishap);
-      world.count(mishap + " at " + what);
+      state.note("  %s", mishap);
+      state.count(mishap + " at " + what);
       injected = true;
       outage = mishap == Mishap.OUTAGE;
       crashed |= mishap == Mishap.CRASH;
@@ -162,8 +162,8 @@ final class Faults implements HookedIO.Hook, HookedOperations.Hook {
     commitFailed = true;
     request("commit");
     race(weather.races());
-    if (others.isStormy() && world.dice().chance(weather.lies())) {
-      lie(world.dice().weighted(weather.kinds()), swap);
+    if (others.isStormy() && state.choices().chance(weather.lies())) {
+      lie(state.choices().weighted(weather.kinds()), swap);
     }
     swap.run();
     commitFailed = failedBefore;
@@ -171,8 +171,8 @@ final class Faults implements HookedIO.Hook, HookedOperations.Hook {
   }
 
   private void lie(Lie lie, Runnable swap) {
-    world.note("  %s", lie);
-    world.count(lie.name());
+    state.note("  %s", lie);
+    state.count(lie.name());
     // After any other lie, the table tells the truth.
     injected |= lie == Lie.LOST_AND_UNKNOWN || lie == Lie.LANDS_LATER;
     switch (lie) {
@@ -181,11 +181,11 @@ final class Faults implements HookedIO.Hook, HookedOperations.Hook {
       case REFUSED_FOR_NO_REASON, LOST_AND_UNKNOWN, CRASH_BEFORE -> {}
     }
     race(weather.races());
-    if (world.dice().chance(0.3)) {
+    if (state.choices().chance(0.3)) {
       others.coverTracks();
     }
-    if (world.dice().chance(0.2)) {
-      world.note("  and then an outage");
+    if (state.choices().chance(0.2)) {
+      state.note("  and then an outage");
       outage = true;
       injected = true;
     }
@@ -199,7 +199,7 @@ final class Faults implements HookedIO.Hook, HookedOperations.Hook {
   }
 
   private void race(double probability) {
-    while (others.isStormy() && world.dice().chance(probability)) {
+    while (others.isStormy() && state.choices().chance(probability)) {
       others.interrupt();
     }
   }

@@ -23,24 +23,24 @@ import org.apache.iceberg.util.SnapshotUtil;
 
 /** The neighbours that maintain and alter the table. */
 final class MaintenanceActors {
-  private final SimulationState world;
-  private final SeededChoices dice;
+  private final SimulationState state;
+  private final SeededChoices choices;
   private final TestTable table;
   private int names;
 
-  MaintenanceActors(SimulationState world, TestTable table) {
-    this.world = world;
-    this.dice = world.dice();
+  MaintenanceActors(SimulationState state, TestTable table) {
+    this.state = state;
+    this.choices = state.choices();
     this.table = table;
   }
 
   /** Writes the files of another engine's compaction, and returns its commit. */
   Runnable prepareRewrite() {
-    Snapshot start = world.head();
+    Snapshot start = state.head();
     Set<String> seen = new HashSet<>();
     Set<String> chosen = new HashSet<>();
-    for (Stored stored : world.model().stored(start)) {
-      if (seen.add(stored.position().path()) && dice.chance(0.7)) {
+    for (Stored stored : state.model().stored(start)) {
+      if (seen.add(stored.position().path()) && choices.chance(0.7)) {
         chosen.add(stored.position().path());
       }
     }
@@ -51,7 +51,7 @@ final class MaintenanceActors {
     RewriteFiles rewrite = table.foreignRewrite(file -> chosen.contains(file.location()));
     return () -> {
       // Iceberg may drop a newer equality delete that the output needs. That would not be Sinter's.
-      for (DeleteFile file : rewrite.apply().removedDeleteFiles(world.store())) {
+      for (DeleteFile file : rewrite.apply().removedDeleteFiles(state.store())) {
         ValidationException.check(
             file.content() != FileContent.EQUALITY_DELETES
                 || file.dataSequenceNumber() <= start.sequenceNumber(),
@@ -64,25 +64,25 @@ final class MaintenanceActors {
   /** Moves the branch a little way back, or now and then to any retained snapshot. */
   void rollBack() {
     List<Snapshot> targets = new ArrayList<>();
-    if (dice.chance(0.2)) {
-      targets.addAll(world.metadata().snapshots());
+    if (choices.chance(0.2)) {
+      targets.addAll(state.metadata().snapshots());
     } else {
-      SnapshotUtil.ancestorsOf(world.head().snapshotId(), world.metadata()::snapshot)
+      SnapshotUtil.ancestorsOf(state.head().snapshotId(), state.metadata()::snapshot)
           .forEach(targets::add);
       targets = targets.subList(1, Math.min(4, targets.size()));
     }
     if (!targets.isEmpty()) {
-      long target = dice.pick(targets).snapshotId();
-      world.note("  to snapshot %d", target);
-      table.table().manageSnapshots().replaceBranch(world.branch(), target).commit();
+      long target = choices.pick(targets).snapshotId();
+      state.note("  to snapshot %d", target);
+      table.table().manageSnapshots().replaceBranch(state.branch(), target).commit();
     }
   }
 
   /** Takes the branch's last commit back, and expires it so that no trace is left. */
   void erase() {
-    Snapshot head = world.head();
+    Snapshot head = state.head();
     if (undo()
-        && world.metadata().refs().values().stream()
+        && state.metadata().refs().values().stream()
             .noneMatch(ref -> ref.snapshotId() == head.snapshotId())) {
       table.table().expireSnapshots().expireSnapshotId(head.snapshotId()).commit();
     }
@@ -90,11 +90,11 @@ final class MaintenanceActors {
 
   /** Takes the branch's last commit back, unless what came before has expired. */
   boolean undo() {
-    Long parent = world.head().parentId();
-    if (parent == null || world.metadata().snapshot(parent) == null) {
+    Long parent = state.head().parentId();
+    if (parent == null || state.metadata().snapshot(parent) == null) {
       return false;
     }
-    table.table().manageSnapshots().replaceBranch(world.branch(), parent).commit();
+    table.table().manageSnapshots().replaceBranch(state.branch(), parent).commit();
     return true;
   }
 
@@ -102,20 +102,20 @@ final class MaintenanceActors {
   void restore() {
     List<DeleteFile> deletes = table.deleteFiles();
     if (!deletes.isEmpty()) {
-      DeleteFile file = dice.pick(deletes);
-      world.note("  removing %s@%d", file.content(), file.dataSequenceNumber());
-      table.table().newRowDelta().removeDeletes(file).toBranch(world.branch()).commit();
-      world.model().afterSurgery();
+      DeleteFile file = choices.pick(deletes);
+      state.note("  removing %s@%d", file.content(), file.dataSequenceNumber());
+      table.table().newRowDelta().removeDeletes(file).toBranch(state.branch()).commit();
+      state.model().afterSurgery();
     }
   }
 
   void changeSchema() {
     UpdateSchema update = table.table().updateSchema();
-    Types.NestedField column = dice.pick(world.metadata().schema().columns());
+    Types.NestedField column = choices.pick(state.metadata().schema().columns());
     String name = "column_" + names++;
-    if (column.fieldId() > Row.TAG && dice.chance(0.5)) {
+    if (column.fieldId() > Row.TAG && choices.chance(0.5)) {
       update.deleteColumn(column.name());
-    } else if (column.fieldId() >= Row.TAG && dice.chance(0.5)) {
+    } else if (column.fieldId() >= Row.TAG && choices.chance(0.5)) {
       update.renameColumn(column.name(), name);
     } else {
       update.addColumn(name, Types.IntegerType.get(), table.isV3() ? Literal.of(7) : null);
@@ -129,13 +129,13 @@ final class MaintenanceActors {
 
   void changeSpec() {
     UpdatePartitionSpec update = table.table().updateSpec();
-    int source = dice.pick(List.of(Row.ID, Row.REGION));
-    List<PartitionField> fields = world.metadata().spec().getFieldsBySourceId(source);
+    int source = choices.pick(List.of(Row.ID, Row.REGION));
+    List<PartitionField> fields = state.metadata().spec().getFieldsBySourceId(source);
     PartitionField existing =
         fields.stream().filter(field -> !field.transform().isVoid()).findAny().orElse(null);
     if (existing != null) {
       update.removeField(existing.name());
-    } else if (!fields.isEmpty() && world.metadata().formatVersion() > 1) {
+    } else if (!fields.isEmpty() && state.metadata().formatVersion() > 1) {
       // Iceberg would give the new field the id of the void one that version 1 left behind.
       return;
     } else if (source == Row.REGION) {
@@ -147,7 +147,7 @@ final class MaintenanceActors {
   }
 
   void upgrade() {
-    String version = String.valueOf(Math.min(3, world.metadata().formatVersion() + 1));
+    String version = String.valueOf(Math.min(3, state.metadata().formatVersion() + 1));
     table.table().updateProperties().set(TableProperties.FORMAT_VERSION, version).commit();
   }
 
@@ -156,12 +156,12 @@ final class MaintenanceActors {
    * deletes a removed path even if it was added again, or holds another live vector.
    */
   void expire(boolean byId) {
-    int kept = dice.between(1, 4);
+    int kept = choices.between(1, 4);
     ExpireSnapshots expiry = table.table().expireSnapshots();
     if (byId) {
-      List<Snapshot> all = world.metadata().snapshots();
+      List<Snapshot> all = state.metadata().snapshots();
       Set<Long> heads = new HashSet<>();
-      world.metadata().refs().values().forEach(ref -> heads.add(ref.snapshotId()));
+      state.metadata().refs().values().forEach(ref -> heads.add(ref.snapshotId()));
       all.subList(0, Math.max(0, all.size() - kept)).stream()
           .map(Snapshot::snapshotId)
           .filter(id -> !heads.contains(id))

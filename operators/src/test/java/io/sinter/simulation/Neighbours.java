@@ -58,8 +58,8 @@ final class Neighbours {
           Action.REWRITE,
           Action.START_REWRITE);
 
-  private final SimulationState world;
-  private final SeededChoices dice;
+  private final SimulationState state;
+  private final SeededChoices choices;
   private final TestTable table;
   private final WriterActors writers;
   private final MaintenanceActors admins;
@@ -73,28 +73,28 @@ final class Neighbours {
   /** Whether the next thing that any neighbour does is to take the last commit back. */
   private boolean regrets;
 
-  Neighbours(SimulationState world) {
-    this.world = world;
-    this.dice = world.dice();
+  Neighbours(SimulationState state) {
+    this.state = state;
+    this.choices = state.choices();
     this.table =
         new TestTable(
                 SimulationState.TABLE,
-                new BaseTable(world.catalog().connectCarefully(), "neighbour"))
-            .onBranch(world.branch());
-    this.writers = new WriterActors(world, table);
-    this.admins = new MaintenanceActors(world, table);
+                new BaseTable(state.catalog().connectCarefully(), "neighbour"))
+            .onBranch(state.branch());
+    this.writers = new WriterActors(state, table);
+    this.admins = new MaintenanceActors(state, table);
     Map<Action, Integer> usual = new EnumMap<>(Action.class);
     for (Action action : Action.values()) {
       usual.put(action, action.weight);
     }
-    this.weights = dice.skew(usual);
-    weights.merge(dice.pick(List.of(Action.APPEND, Action.UPSERT)), 2, Integer::sum);
-    this.sharesPuffinFiles = dice.chance(0.6);
+    this.weights = choices.skew(usual);
+    weights.merge(choices.pick(List.of(Action.APPEND, Action.UPSERT)), 2, Integer::sum);
+    this.sharesPuffinFiles = choices.chance(0.6);
   }
 
   /** From now on they expire, roll back and rewrite manifests with Sinter, and do so often. */
   void useUpkeep() {
-    upkeep = new UpkeepActor(world);
+    upkeep = new UpkeepActor(state);
     List.of(Action.EXPIRE, Action.EXPIRE, Action.ROLL_BACK, Action.REWRITE_MANIFESTS)
         .forEach(action -> weights.merge(action, 4, Integer::sum));
   }
@@ -115,21 +115,22 @@ final class Neighbours {
       regrets = false;
       perform(Action.UNDO);
       return;
-    } else if (!underWay.isEmpty() && dice.chance(0.3)) {
+    } else if (!underWay.isEmpty() && choices.chance(0.3)) {
       finish(underWay.remove(0));
       return;
     }
-    Action action = dice.weighted(weights);
-    if (world.metadata().formatVersion() < action.fromVersion) {
-      action = dice.chance(0.5) ? Action.APPEND : Action.UPGRADE;
+    Action action = choices.weighted(weights);
+    if (state.metadata().formatVersion() < action.fromVersion) {
+      action = choices.chance(0.5) ? Action.APPEND : Action.UPGRADE;
     }
-    world.model().afterSinter();
-    boolean blocked = SCANS.contains(action) && !world.model().isScannable(world.head());
+    state.model().afterSinter();
+    boolean blocked = SCANS.contains(action) && !state.model().isScannable(state.head());
     perform(blocked ? Action.UPSERT : action);
   }
 
   void changeHistory() {
-    dice.pick(
+    choices
+        .pick(
             List.of(
                 List.of(Action.UNDO),
                 List.of(Action.ERASE_LAST_COMMIT),
@@ -145,12 +146,12 @@ final class Neighbours {
   }
 
   private void finish(Runnable commit) {
-    world.model().afterSinter();
+    state.model().afterSinter();
     try {
       commit.run();
-      world.note("a neighbour finishes: snapshot %d", world.head().snapshotId());
+      state.note("a neighbour finishes: snapshot %d", state.head().snapshotId());
     } catch (ValidationException conflict) {
-      world.note("a neighbour fails validation");
+      state.note("a neighbour fails validation");
     } catch (IllegalArgumentException expired) {
       assertThat(expired).hasMessageContaining("is not an ancestor");
     } catch (NullPointerException inIceberg) {
@@ -159,13 +160,13 @@ final class Neighbours {
       assertThat(ExceptionUtils.getStackTrace(inIceberg))
           .containsAnyOf("DeleteFileIndex", "ManifestFileUtil.summaries");
     }
-    world.model().afterNeighbour(rows -> rows);
+    state.model().afterNeighbour(rows -> rows);
   }
 
   private void perform(Action action) {
-    world.model().afterSinter();
-    world.note("%s", action);
-    world.count(action.name());
+    state.model().afterSinter();
+    state.note("%s", action);
+    state.count(action.name());
     table.table();
     int deletedRows = table.isV3() && !sharesPuffinFiles ? 1 : 3;
     switch (action) {
@@ -174,7 +175,7 @@ final class Neighbours {
       case DELETE_BY_EQUALITY -> writers.deleteByEquality();
       case DELETE_BY_POSITION -> writers.prepareDelete(deletedRows, false).run();
       case DELETE_PER_PARTITION -> writers.prepareDelete(deletedRows, true).run();
-      case START_DELETE -> underWay.add(writers.prepareDelete(deletedRows, dice.chance(0.3)));
+      case START_DELETE -> underWay.add(writers.prepareDelete(deletedRows, choices.chance(0.3)));
       case DROP_FILE -> writers.dropFile();
       case REWRITE -> admins.prepareRewrite().run();
       case START_REWRITE -> underWay.add(admins.prepareRewrite());
@@ -196,8 +197,8 @@ final class Neighbours {
       case REWRITE_MANIFESTS -> rewriteManifests();
       case APPEND_TO_OTHER_BRANCH -> writers.appendTo(table.onBranch("other"));
     }
-    world.model().afterNeighbour(rows -> rows);
-    world.note("  head %d @%d", world.head().snapshotId(), world.head().sequenceNumber());
+    state.model().afterNeighbour(rows -> rows);
+    state.note("  head %d @%d", state.head().snapshotId(), state.head().sequenceNumber());
   }
 
   private void expire() {
@@ -211,7 +212,7 @@ final class Neighbours {
   private void rewriteManifests() {
     if (upkeep != null) {
       upkeep.checkpoint();
-    } else if (world.branch().equals(SnapshotRef.MAIN_BRANCH)) {
+    } else if (state.branch().equals(SnapshotRef.MAIN_BRANCH)) {
       admins.rewriteManifests();
     }
   }

@@ -28,9 +28,9 @@ final class Simulation implements Faults.Others {
   private static final int MAX_PLANS_TO_DRAIN = 12;
 
   private final long seed;
-  private final SimulationState world;
-  private final SeededChoices dice;
-  private final FocusedRace duel;
+  private final SimulationState state;
+  private final SeededChoices choices;
+  private final FocusedRace race;
   private final Faults.Weather weather;
   private final Neighbours neighbours;
   private final SinterProcess[] sinters;
@@ -44,17 +44,17 @@ final class Simulation implements Faults.Others {
 
   Simulation(long seed) {
     this.seed = seed;
-    this.world = SimulationState.from(seed);
-    this.dice = world.dice();
-    Faults.Weather usual = Faults.Weather.from(dice);
-    this.duel = seed < 0 ? FocusedRace.of(seed) : null;
+    this.state = SimulationState.from(seed);
+    this.choices = state.choices();
+    Faults.Weather usual = Faults.Weather.from(choices);
+    this.race = seed < 0 ? FocusedRace.of(seed) : null;
     this.weather =
-        duel == null ? usual : new Faults.Weather(0, duel.lies(), duel.races(), usual.kinds());
-    this.neighbours = new Neighbours(world);
-    if (duel != null) {
-      neighbours.keepTo(duel.actions());
+        race == null ? usual : new Faults.Weather(0, race.lies(), race.races(), usual.kinds());
+    this.neighbours = new Neighbours(state);
+    if (race != null) {
+      neighbours.keepTo(race.actions());
     }
-    this.sinters = new SinterProcess[dice.between(1, 2)];
+    this.sinters = new SinterProcess[choices.between(1, 2)];
     this.busy = new boolean[sinters.length];
   }
 
@@ -67,12 +67,12 @@ final class Simulation implements Faults.Others {
   Simulation run() {
     try {
       neighbours.begin();
-      double neighbourShare = dice.pick(List.of(0.25, 0.4, 0.55));
+      double neighbourShare = choices.pick(List.of(0.25, 0.4, 0.55));
       for (int step = 0; step < STEPS && neighbourActions < MAX_NEIGHBOUR_ACTIONS; step++) {
         takeTurn(neighbourShare);
       }
       drain();
-      world.model().recheckAll(world.head());
+      state.model().recheckAll(state.head());
       return this;
     } catch (AssertionError | RuntimeException e) {
       throw new AssertionError(
@@ -83,18 +83,18 @@ final class Simulation implements Faults.Others {
   }
 
   List<String> log() {
-    return world.log();
+    return state.log();
   }
 
   Map<String, Long> counts() {
-    return world.counts();
+    return state.counts();
   }
 
   private void takeTurn(double neighbourShare) {
-    int which = dice.between(0, sinters.length - 1);
-    if (!inTransit.isEmpty() && dice.chance(0.3)) {
+    int which = choices.between(0, sinters.length - 1);
+    if (!inTransit.isEmpty() && choices.chance(0.3)) {
       deliver(inTransit.remove(0));
-    } else if (busy[which] || dice.chance(neighbourShare)) {
+    } else if (busy[which] || choices.chance(neighbourShare)) {
       neighbourActions++;
       neighbours.act();
     } else {
@@ -105,12 +105,12 @@ final class Simulation implements Faults.Others {
   private void step(int which) {
     // Longer than Sinter ever backs off or rests.
     now = now.plus(Duration.ofDays(1));
-    world.note("Sinter %d:", which);
+    state.note("Sinter %d:", which);
     if (sinters[which] == null || sinters[which].hasEnded()) {
-      Faults faults = new Faults(world, weather, this);
-      Map<String, String> fixed = duel == null ? Map.of() : duel.options();
+      Faults faults = new Faults(state, weather, this);
+      Map<String, String> fixed = race == null ? Map.of() : race.options();
       sinters[which] =
-          new SinterProcess(world, faults, () -> now, !stormy || dice.chance(0.5), fixed);
+          new SinterProcess(state, faults, () -> now, !stormy || choices.chance(0.5), fixed);
     }
     busy[which] = true;
     sinters[which].step();
@@ -118,15 +118,15 @@ final class Simulation implements Faults.Others {
   }
 
   private void deliver(Runnable swap) {
-    world.model().afterSinter();
+    state.model().afterSinter();
     try {
       swap.run();
-      world.note("a delayed commit lands");
-      world.count("commits that landed late");
+      state.note("a delayed commit lands");
+      state.count("commits that landed late");
     } catch (CommitFailedException | ValidationException tooLate) {
-      world.note("a delayed commit is refused");
+      state.note("a delayed commit is refused");
     }
-    world.model().afterSinter();
+    state.model().afterSinter();
   }
 
   @Override
@@ -145,14 +145,14 @@ final class Simulation implements Faults.Others {
   }
 
   private void meanwhile(Runnable action) {
-    world.note("(meanwhile");
+    state.note("(meanwhile");
     try {
       action.run();
     } catch (RuntimeException e) {
       // Or the Sinter that was interrupted would take it for a failure of its own request.
       throw new AssertionError(e.toString(), e);
     }
-    world.note(")");
+    state.note(")");
   }
 
   @Override
@@ -165,7 +165,7 @@ final class Simulation implements Faults.Others {
    */
   private void drain() {
     stormy = false;
-    world.note("the faults stop");
+    state.note("the faults stop");
     inTransit.forEach(this::deliver);
     neighbours.finishAll();
     for (int which = 0; which < sinters.length; which++) {
@@ -194,11 +194,11 @@ final class Simulation implements Faults.Others {
 
   private void checkNoBacklog() {
     TestTable table =
-        new TestTable(SimulationState.TABLE, new BaseTable(world.catalog().connect(), "drained"))
-            .onBranch(world.branch());
-    List<FileScanTask> tasks = new StockReader(table.table(), world.head()).tasks();
+        new TestTable(SimulationState.TABLE, new BaseTable(state.catalog().connect(), "drained"))
+            .onBranch(state.branch());
+    List<FileScanTask> tasks = new StockReader(table.table(), state.head()).tasks();
     List<DeleteFile> deletes = table.deleteFiles();
-    assertThat(world.metadata().properties()).doesNotContainKey(JobSettings.LAST_ERROR);
+    assertThat(state.metadata().properties()).doesNotContainKey(JobSettings.LAST_ERROR);
     assertThat(deletes)
         .as("delete files after draining")
         .allMatch(file -> file.content() == FileContent.POSITION_DELETES)

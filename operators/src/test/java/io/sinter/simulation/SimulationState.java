@@ -24,7 +24,7 @@ import org.apache.iceberg.types.Types;
 
 /** What the actors of one run share: the dice, the table, the model, a cache and the log. */
 record SimulationState(
-    SeededChoices dice,
+    SeededChoices choices,
     InMemoryStore store,
     SimulatedCatalog catalog,
     Model model,
@@ -42,9 +42,9 @@ record SimulationState(
           optional(Row.TAG + 1, "extra", Types.IntegerType.get()));
 
   static SimulationState from(long seed) {
-    SeededChoices dice = new SeededChoices(seed);
-    int version = dice.pick(List.of(1, 2, 2, 2, 2, 2, 3, 3, 3));
-    FileFormat format = dice.chance(0.08) ? FileFormat.PARQUET : FileFormat.AVRO;
+    SeededChoices choices = new SeededChoices(seed);
+    int version = choices.pick(List.of(1, 2, 2, 2, 2, 2, 3, 3, 3));
+    FileFormat format = choices.chance(0.08) ? FileFormat.PARQUET : FileFormat.AVRO;
     TableBuilder table =
         TestTable.builder()
             .schema(SCHEMA)
@@ -55,21 +55,21 @@ record SimulationState(
             .property(TableProperties.PARQUET_COMPRESSION, "uncompressed")
             .property(TableProperties.COMMIT_NUM_RETRIES, "0")
             .property(
-                TableProperties.MANIFEST_MIN_MERGE_COUNT, dice.pick(List.of("2", "4", "100")));
+                TableProperties.MANIFEST_MIN_MERGE_COUNT, choices.pick(List.of("2", "4", "100")));
     table.partitioned(
-        dice.<UnaryOperator<PartitionSpec.Builder>>pick(
+        choices.<UnaryOperator<PartitionSpec.Builder>>pick(
             List.of(
                 spec -> spec,
                 spec -> spec.identity("region"),
                 spec -> spec.truncate("id", Row.IDS_PER_PARTITION))));
-    SimulatedCatalog.Protocol protocol = dice.pick(List.of(SimulatedCatalog.Protocol.values()));
-    String branch = dice.chance(0.1) ? "audit" : SnapshotRef.MAIN_BRANCH;
+    SimulatedCatalog.Protocol protocol = choices.pick(List.of(SimulatedCatalog.Protocol.values()));
+    String branch = choices.chance(0.1) ? "audit" : SnapshotRef.MAIN_BRANCH;
     InMemoryStore store = new InMemoryStore();
     SimulatedCatalog catalog =
         new SimulatedCatalog(store, protocol, table.metadata("memory:/table"));
-    SimulationState world =
+    SimulationState state =
         new SimulationState(
-            dice,
+            choices,
             store,
             catalog,
             new Model(catalog, store),
@@ -77,8 +77,8 @@ record SimulationState(
             branch,
             new ArrayList<>(),
             new TreeMap<>());
-    world.note("v%d %s table, %s catalog, branch %s", version, format, protocol, branch);
-    return world;
+    state.note("v%d %s table, %s catalog, branch %s", version, format, protocol, branch);
+    return state;
   }
 
   TableMetadata metadata() {

@@ -32,8 +32,8 @@ import org.apache.commons.lang3.SerializationUtils;
 
 /** One Sinter, from its start to its end or crash. Its stages take turns, a step at a time. */
 final class SinterProcess {
-  private final SimulationState world;
-  private final SeededChoices dice;
+  private final SimulationState state;
+  private final SeededChoices choices;
   private final Faults faults;
   private final StageServices services;
   private final TableDriver driver;
@@ -46,52 +46,53 @@ final class SinterProcess {
 
   /** Either the continuous job or a single command, with options of its own. */
   SinterProcess(
-      SimulationState world,
+      SimulationState state,
       Faults faults,
       InstantSource clock,
       boolean continuous,
       Map<String, String> fixed) {
-    this.world = world;
-    this.dice = world.dice();
+    this.state = state;
+    this.choices = state.choices();
     this.faults = faults;
     this.services =
         new StageServices(
-            dice.chance(0.7) ? world.manifests() : new ManifestCache(IoParallelism.NONE),
+            choices.chance(0.7) ? state.manifests() : new ManifestCache(IoParallelism.NONE),
             new ReadTraffic(),
             clock,
             Backoff.NONE);
     this.commitTable = connect();
     Map<String, String> options = options();
-    CompactionRequest goal =
-        dice.chance(0.2)
+    CompactionRequest request =
+        choices.chance(0.2)
             ? new CompactionRequest(CompactionRequest.Verb.PURGE, null)
             : CompactionRequest.COMPACT;
-    if (!continuous && dice.chance(0.6)) {
+    if (!continuous && choices.chance(0.6)) {
       options.put("rewrite-all", "true");
     }
     options.putAll(fixed);
-    world.note("starts %s with %s", continuous ? "run" : goal.verb().label(), options);
+    state.note("starts %s with %s", continuous ? "run" : request.verb().label(), options);
     JobSettings settings = new JobSettings(Map.of(), options);
     this.driver =
         continuous
             ? new ContinuousDriver(connect(), settings, services, 2, new TableStats())
-            : new OnePassDriver(connect(), settings, goal, services, 2);
+            : new OnePassDriver(connect(), settings, request, services, 2);
   }
 
   private Map<String, String> options() {
     Map<String, String> options = new TreeMap<>();
-    options.put("branch", world.branch());
-    options.put("strategy", dice.pick(List.of("auto", "auto", "rewrite-data", "rewrite-deletes")));
+    options.put("branch", state.branch());
+    options.put(
+        "strategy", choices.pick(List.of("auto", "auto", "rewrite-data", "rewrite-deletes")));
     // Files here have about a kilobyte, so these sizes make them large, middling or tiny.
-    options.put("target-file-size-bytes", dice.pick(List.of("600", "3kb", "32kb", "1gb")));
-    options.put("max-file-group-size-bytes", dice.pick(List.of("2kb", "1gb", "1gb")));
-    options.put("min-input-files", dice.pick(List.of("2", "3")));
-    options.put("equality-delete-file-threshold", dice.pick(List.of("1", "1", "3")));
-    options.put("equality-delete-max-age", dice.pick(List.of("1min", "3000d")));
+    options.put("target-file-size-bytes", choices.pick(List.of("600", "3kb", "32kb", "1gb")));
+    options.put("max-file-group-size-bytes", choices.pick(List.of("2kb", "1gb", "1gb")));
+    options.put("min-input-files", choices.pick(List.of("2", "3")));
+    options.put("equality-delete-file-threshold", choices.pick(List.of("1", "1", "3")));
+    options.put("equality-delete-max-age", choices.pick(List.of("1min", "3000d")));
     options.put("position-delete-file-threshold", "1");
-    options.put("delete-ratio-threshold", dice.pick(List.of("0.3", "1")));
-    options.put("partial-progress.enabled", String.valueOf(dice.chance(0.75)));
-    options.put("min-commit-interval", dice.pick(List.of("0s", "10d")));
+    options.put("delete-ratio-threshold", choices.pick(List.of("0.3", "1")));
+    options.put("partial-progress.enabled", String.valueOf(choices.chance(0.75)));
+    options.put("min-commit-interval", choices.pick(List.of("0s", "10d")));
     return options;
   }
 
@@ -118,30 +119,30 @@ final class SinterProcess {
     try {
       if (plan.isEmpty()) {
         plan();
-      } else if (finished.isEmpty() || (!queued.isEmpty() && dice.chance(0.6))) {
-        work(queued.remove(dice.between(0, queued.size() - 1)));
+      } else if (finished.isEmpty() || (!queued.isEmpty() && choices.chance(0.6))) {
+        work(queued.remove(choices.between(0, queued.size() - 1)));
       } else {
-        commit(finished.remove(dice.between(0, finished.size() - 1)));
+        commit(finished.remove(choices.between(0, finished.size() - 1)));
       }
     } catch (Faults.Crash | RuntimeException e) {
       if (!faults.hasCrashed()) {
         throw e;
       }
     }
-    world.model().afterSinter();
+    state.model().afterSinter();
     Set<String> deleted = faults.deleted();
-    deleted.retainAll(world.model().everReferenced());
+    deleted.retainAll(state.model().everReferenced());
     assertThat(deleted).as("files of the table that Sinter deleted").isEmpty();
   }
 
   private void plan() {
     faults.beforePlan();
-    expiriesAtPlan = world.expiries();
-    world.note("plans");
+    expiriesAtPlan = state.expiries();
+    state.note("plans");
     plan = driver.decide().tasks();
     queued.addAll(plan);
     if (!plan.isEmpty()) {
-      world.note("  %d tasks at snapshot %d", plan.size(), plan.get(0).plan().snapshotId());
+      state.note("  %d tasks at snapshot %d", plan.size(), plan.get(0).plan().snapshotId());
       committer =
           new Committer(
               commitTable,
@@ -155,8 +156,8 @@ final class SinterProcess {
   }
 
   private void work(Task task) {
-    world.note("works: %s of %d files", task.kind(), task.group().files().size());
-    world.count(task.kind() + " tasks");
+    state.note("works: %s of %d files", task.kind(), task.group().files().size());
+    state.count(task.kind() + " tasks");
     TaskResult result =
         new RewriteWorker(
                 connect(),
@@ -172,26 +173,26 @@ final class SinterProcess {
   }
 
   private void commit(TaskResult result) {
-    world.note("hands over: %s", result.task().kind());
+    state.note("hands over: %s", result.task().kind());
     committer.add(result);
     committer.commitIfDue();
     if (!committer.isFinished() || faults.hasCrashed()) {
       return;
     }
     Outcome outcome = committer.outcome();
-    world.model().afterSinter();
-    world.note("  committed %s, %d to plan again", outcome.snapshots(), outcome.replans());
-    world.count("commits", outcome.commits());
-    world.count("rebased rows", outcome.rebasedRows());
-    world.count("lost races", outcome.conflicts());
-    world.count("tasks planned again", outcome.replans());
+    state.model().afterSinter();
+    state.note("  committed %s, %d to plan again", outcome.snapshots(), outcome.replans());
+    state.count("commits", outcome.commits());
+    state.count("rebased rows", outcome.rebasedRows());
+    state.count("lost races", outcome.conflicts());
+    state.count("tasks planned again", outcome.replans());
     check(outcome.problem());
     assertThat(outcome.gateRejections()).as("rejections by the gate").isZero();
-    assertThat(outcome.snapshots()).as("reported commits").allMatch(world.model()::knows);
+    assertThat(outcome.snapshots()).as("reported commits").allMatch(state.model()::knows);
     if (outcome.problem() == null || !faults.sawCommitFail()) {
       Set<String> left = faults.created();
-      left.retainAll(world.store().locations());
-      left.removeAll(world.model().everReferenced());
+      left.retainAll(state.store().locations());
+      left.removeAll(state.model().everReferenced());
       assertThat(left).as("files that Sinter left behind").isEmpty();
     }
     driver.settle(plan, outcome);
@@ -201,9 +202,9 @@ final class SinterProcess {
   /** Sinter may fail only for a reason: an injected fault, or the expiry of what it needed. */
   private void check(Problem problem) {
     if (problem != null) {
-      world.note("  fails: %s", problem.code());
+      state.note("  fails: %s", problem.code());
       boolean expired =
-          world.expiries() > expiriesAtPlan
+          state.expiries() > expiriesAtPlan
               && (problem.code() == Code.COMMIT_UNKNOWN
                   || problem.message().contains("No such file"));
       assertThat(faults.wereInjected() || expired)

@@ -14,15 +14,15 @@ import org.apache.iceberg.SnapshotRef;
 
 /** Someone who runs Sinter's own vacuum, restore and checkpoint while its jobs are at work. */
 final class UpkeepActor {
-  private final SimulationState world;
+  private final SimulationState state;
   private final UpkeepTarget target;
 
-  UpkeepActor(SimulationState world) {
-    this.world = world;
+  UpkeepActor(SimulationState state) {
+    this.state = state;
     this.target =
         new UpkeepTarget(
-            new TableHandle(SimulationState.TABLE, world.catalog()::connect),
-            world.manifests(),
+            new TableHandle(SimulationState.TABLE, state.catalog()::connect),
+            state.manifests(),
             InstantSource.offset(InstantSource.system(), Duration.ofMinutes(1)),
             Backoff.NONE);
   }
@@ -34,23 +34,23 @@ final class UpkeepActor {
             target,
             new Vacuum.Options(
                 Duration.ZERO, Duration.ZERO, neighboursAreIdle, Vacuum.MAX_DELETES, true, false));
-    assertThat(world.metadata().snapshots())
-        .hasSizeLessThanOrEqualTo(world.metadata().refs().size());
-    world.count("files vacuumed", result.deletedFiles());
-    world.count("orphans vacuumed", result.orphanFiles());
+    assertThat(state.metadata().snapshots())
+        .hasSizeLessThanOrEqualTo(state.metadata().refs().size());
+    state.count("files vacuumed", result.deletedFiles());
+    state.count("orphans vacuumed", result.orphanFiles());
   }
 
   void restore() {
-    if (world.branch().equals(SnapshotRef.MAIN_BRANCH)) {
-      long wanted = world.dice().pick(world.metadata().snapshots()).snapshotId();
-      world.note("  to snapshot %d", wanted);
+    if (state.branch().equals(SnapshotRef.MAIN_BRANCH)) {
+      long wanted = state.choices().pick(state.metadata().snapshots()).snapshotId();
+      state.note("  to snapshot %d", wanted);
       Restore.run(target, String.valueOf(wanted), null, false);
-      assertThat(world.head().snapshotId()).isEqualTo(wanted);
-      world.count("restores");
+      assertThat(state.head().snapshotId()).isEqualTo(wanted);
+      state.count("restores");
     }
   }
 
   void checkpoint() {
-    world.count("checkpoints", new ManifestRewrite(target).run().snapshotId() == null ? 0 : 1);
+    state.count("checkpoints", new ManifestRewrite(target).run().snapshotId() == null ? 0 : 1);
   }
 }

@@ -24,14 +24,14 @@ final class WriterActors {
   private static final List<List<Integer>> KEYS =
       List.of(List.of(Row.ID), List.of(Row.ID), List.of(Row.ID, Row.REGION));
 
-  private final SimulationState world;
-  private final SeededChoices dice;
+  private final SimulationState state;
+  private final SeededChoices choices;
   private final TestTable table;
   private int tags;
 
-  WriterActors(SimulationState world, TestTable table) {
-    this.world = world;
-    this.dice = world.dice();
+  WriterActors(SimulationState state, TestTable table) {
+    this.state = state;
+    this.choices = state.choices();
     this.table = table;
   }
 
@@ -40,17 +40,17 @@ final class WriterActors {
   }
 
   void appendTo(TestTable branch) {
-    List<Row> rows = newRows(8, world.metadata().spec());
+    List<Row> rows = newRows(8, state.metadata().spec());
     branch.append(records(rows));
-    world.model().afterNeighbour(before -> plus(before, rows));
+    state.model().afterNeighbour(before -> plus(before, rows));
   }
 
   void upsert() {
-    List<Row> rows = newRows(4, world.metadata().spec());
-    List<Integer> key = dice.pick(KEYS);
+    List<Row> rows = newRows(4, state.metadata().spec());
+    List<Integer> key = choices.pick(KEYS);
     table.upsert(records(rows), names(key));
-    world.model().remember(rows);
-    world
+    state.model().remember(rows);
+    state
         .model()
         .afterNeighbour(
             before -> {
@@ -64,12 +64,12 @@ final class WriterActors {
 
   /** A writer keeps the spec that it started with, so any of the table's specs may turn up. */
   void deleteByEquality() {
-    PartitionSpec spec = dice.pick(world.metadata().specs());
+    PartitionSpec spec = choices.pick(state.metadata().specs());
     List<Row> keys = new ArrayList<>(newRows(2, spec));
-    someLiveRows(1).forEach(live -> keys.add(new Row(world.model().row(live).values(), spec)));
-    List<Integer> key = dice.chance(0.2) ? List.of(Row.TAG) : dice.pick(KEYS);
+    someLiveRows(1).forEach(live -> keys.add(new Row(state.model().row(live).values(), spec)));
+    List<Integer> key = choices.chance(0.2) ? List.of(Row.TAG) : choices.pick(KEYS);
     table.commit(List.of(), table.files().equalityDeletes(spec, records(keys), names(key)));
-    world
+    state
         .model()
         .afterNeighbour(
             before ->
@@ -78,9 +78,9 @@ final class WriterActors {
 
   /** Writes a delete on a column, drops that column, and returns the delete's commit. */
   Runnable prepareDeleteAndDropKey() {
-    List<Types.NestedField> columns = world.metadata().schema().columns();
+    List<Types.NestedField> columns = state.metadata().schema().columns();
     Types.NestedField column = columns.get(columns.size() - 1);
-    List<Row> rows = someLiveRows(1).stream().map(world.model()::row).toList();
+    List<Row> rows = someLiveRows(1).stream().map(state.model()::row).toList();
     if (column.fieldId() <= Row.TAG || rows.isEmpty()) {
       return () -> {};
     }
@@ -89,37 +89,37 @@ final class WriterActors {
     table.table().updateSchema().deleteColumn(column.name()).commit();
     return () -> {
       table.commit(List.of(), files);
-      world.model().afterSurgery();
+      state.model().afterSurgery();
     };
   }
 
   /** Loads a new region and deletes from it, and then drops the load's file. */
   void loadAndDrop() {
-    List<Row> rows = newRows(1, world.metadata().spec());
+    List<Row> rows = newRows(1, state.metadata().spec());
     rows.forEach(row -> row.values().put(Row.REGION, "asia"));
     DataFile file = table.append(records(rows)).get(0);
-    world.model().afterNeighbour(before -> plus(before, rows));
+    state.model().afterNeighbour(before -> plus(before, rows));
     table.deleteByEquality(records(rows), names(List.of(Row.TAG)));
-    world.model().afterNeighbour(before -> without(before, rows::contains));
-    table.table().newDelete().deleteFile(file).toBranch(world.branch()).commit();
+    state.model().afterNeighbour(before -> without(before, rows::contains));
+    table.table().newDelete().deleteFile(file).toBranch(state.branch()).commit();
   }
 
   /** Swaps an equality delete for one with another key, at the same sequence number. */
   void backdateDelete() {
     List<DeleteFile> deletes = table.deleteFiles(FileContent.EQUALITY_DELETES);
     for (Stored live : deletes.isEmpty() ? List.<Stored>of() : someLiveRows(1)) {
-      DeleteFile old = dice.pick(deletes);
-      Row row = world.model().row(live);
+      DeleteFile old = choices.pick(deletes);
+      Row row = state.model().row(live);
       DeleteFile other =
           table.files().equalityDeletes(specOf(row), records(List.of(row)), "id").get(0);
       table
           .table()
           .newRewrite()
-          .toBranch(world.branch())
+          .toBranch(state.branch())
           .deleteFile(old)
           .addFile(other, old.dataSequenceNumber())
           .commit();
-      world.model().afterSurgery();
+      state.model().afterSurgery();
     }
   }
 
@@ -130,14 +130,14 @@ final class WriterActors {
       return () -> {};
     }
     List<Position> positions = doomed.stream().map(Stored::position).toList();
-    List<Row> rows = doomed.stream().map(world.model()::row).toList();
+    List<Row> rows = doomed.stream().map(state.model()::row).toList();
     TestTable.Prepared delta =
         perPartition && !table.isV3()
             ? table.partitionDelta(positions)
             : table.positionDelta(positions);
     return () -> {
       delta.update().commit();
-      world.model().afterNeighbour(before -> without(before, rows::contains));
+      state.model().afterNeighbour(before -> without(before, rows::contains));
     };
   }
 
@@ -146,33 +146,33 @@ final class WriterActors {
     for (Stored one : someLiveRows(1)) {
       String path = one.position().path();
       List<Row> rows =
-          world.model().stored(world.head()).stream()
+          state.model().stored(state.head()).stream()
               .filter(stored -> stored.position().path().equals(path))
-              .map(world.model()::row)
+              .map(state.model()::row)
               .toList();
-      table.table().newDelete().deleteFile(path).toBranch(world.branch()).commit();
-      world.model().afterNeighbour(before -> without(before, rows::contains));
+      table.table().newDelete().deleteFile(path).toBranch(state.branch()).commit();
+      state.model().afterNeighbour(before -> without(before, rows::contains));
     }
   }
 
   private List<Stored> someLiveRows(int most) {
-    List<Stored> live = new ArrayList<>(world.model().stored(world.head()));
+    List<Stored> live = new ArrayList<>(state.model().stored(state.head()));
     List<Stored> chosen = new ArrayList<>();
-    for (int i = dice.between(1, most); i > 0 && !live.isEmpty(); i--) {
-      chosen.add(live.remove(dice.between(0, live.size() - 1)));
+    for (int i = choices.between(1, most); i > 0 && !live.isEmpty(); i--) {
+      chosen.add(live.remove(choices.between(0, live.size() - 1)));
     }
     return chosen;
   }
 
   private List<Row> newRows(int most, PartitionSpec spec) {
     List<Row> rows = new ArrayList<>();
-    for (int i = dice.between(1, most); i > 0; i--) {
+    for (int i = choices.between(1, most); i > 0; i--) {
       Map<Integer, Object> values = new HashMap<>();
-      for (Types.NestedField column : world.metadata().schema().columns()) {
-        values.put(column.fieldId(), dice.chance(0.2) ? null : dice.between(100, 999));
+      for (Types.NestedField column : state.metadata().schema().columns()) {
+        values.put(column.fieldId(), choices.chance(0.2) ? null : choices.between(100, 999));
       }
-      values.put(Row.ID, dice.between(0, IDS - 1));
-      values.put(Row.REGION, dice.chance(0.3) ? null : "eu");
+      values.put(Row.ID, choices.between(0, IDS - 1));
+      values.put(Row.REGION, choices.chance(0.3) ? null : "eu");
       values.put(Row.TAG, "row-%04d".formatted(tags++));
       rows.add(new Row(values, spec));
     }
@@ -181,15 +181,15 @@ final class WriterActors {
 
   /** Bound to the current schema. */
   private PartitionSpec specOf(Row row) {
-    return world.metadata().spec(row.spec().specId());
+    return state.metadata().spec(row.spec().specId());
   }
 
   private List<Record> records(List<Row> rows) {
-    return rows.stream().map(row -> row.in(world.metadata().schema())).toList();
+    return rows.stream().map(row -> row.in(state.metadata().schema())).toList();
   }
 
   private String[] names(List<Integer> key) {
-    Schema schema = world.metadata().schema();
+    Schema schema = state.metadata().schema();
     return key.stream().map(schema::findColumnName).toArray(String[]::new);
   }
 

@@ -47,7 +47,7 @@ public final class Compactor {
   private final Set<String> created = ConcurrentHashMap.newKeySet();
   private volatile HookedIO.Hook storage = (access, location) -> {};
   private volatile HookedOperations.Hook commits = HONEST;
-  private CompactionRequest goal = CompactionRequest.COMPACT;
+  private CompactionRequest request = CompactionRequest.COMPACT;
 
   /** For a path-based table. Options are written as {@code key=value}. */
   public Compactor(TestTable table, String... options) {
@@ -85,8 +85,8 @@ public final class Compactor {
   }
 
   /** Does what a request such as {@code purge} asks, instead of compacting. */
-  public Compactor asked(String request) {
-    goal = CompactionRequest.parse(request);
+  public Compactor asked(String text) {
+    request = CompactionRequest.parse(text);
     return this;
   }
 
@@ -117,7 +117,7 @@ public final class Compactor {
 
   /** Plans, works and commits until nothing is left to do. */
   public Outcome run() {
-    OnePassDriver.Report report = InThread.pursue(handle, settings, goal, services);
+    OnePassDriver.Report report = InThread.pursue(handle, settings, request, services);
     return report.problem() == null || report.outcome().problem() != null
         ? report.outcome()
         : report.outcome().plus(Outcome.failed(report.problem()));
@@ -125,7 +125,7 @@ public final class Compactor {
 
   /** The first plan, with none of its work done. */
   public Work plan() {
-    OnePassDriver driver = new OnePassDriver(handle, settings, goal, services, 1);
+    OnePassDriver driver = new OnePassDriver(handle, settings, request, services, 1);
     List<Task> tasks = driver.decide().tasks();
     if (tasks.isEmpty()) {
       throw new AssertionError("Nothing was planned: " + driver.report());

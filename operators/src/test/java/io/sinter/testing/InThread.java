@@ -18,8 +18,8 @@ public final class InThread {
   private InThread() {}
 
   public static OnePassDriver.Report pursue(
-      TableHandle table, JobSettings settings, CompactionRequest goal, StageServices services) {
-    OnePassDriver driver = new OnePassDriver(table, settings, goal, services, 1);
+      TableHandle table, JobSettings settings, CompactionRequest request, StageServices services) {
+    OnePassDriver driver = new OnePassDriver(table, settings, request, services, 1);
     while (driver.report().isEmpty()) {
       List<Task> tasks = driver.decide().tasks();
       if (!tasks.isEmpty()) {

@@ -65,7 +65,7 @@ public abstract class CatalogCommand implements Callable<Integer> {
 
   @Override
   public final Integer call() {
-    CommandOutput console =
+    CommandOutput commandOutput =
         new CommandOutput(spec.commandLine().getOut(), spec.commandLine().getErr(), json);
     CatalogConfig known = new CatalogConfig(Map.of());
     try {
@@ -83,11 +83,12 @@ public abstract class CatalogCommand implements Callable<Integer> {
         flink.putAll(RemoteCluster.parse(remote).reach());
       }
       try (CatalogTables tables = new CatalogTables(known)) {
-        return run(new CommandContext(tables, settings, file.tables(), subtasks, flink, console));
+        return run(
+            new CommandContext(tables, settings, file.tables(), subtasks, flink, commandOutput));
       }
     } catch (Throwable e) {
       LOG.debug("Failed at {}", (Object) e.getStackTrace());
-      return console.fail(known.describe(e));
+      return commandOutput.fail(known.describe(e));
     }
   }
 

@@ -20,13 +20,13 @@ public final class CompactCommand extends PassCommand {
   @Override
   public int run(CommandContext context) {
     TableName name = context.table(table);
-    JobSpec job = context.job(List.of(name), goal());
+    JobSpec job = context.job(List.of(name), request());
     // Bad input should not have to wait for a cluster to start.
     Table loaded = context.tables().load(name);
     if (where != null) {
       SqlPredicates.parse(where, loaded.schema(), Instant.now());
     }
     OnePassDriver.Report report = JobTopology.runOnce(context.environment(job), job);
-    return PassView.print(name, report, context.console(), CommandOutput.object(), List.of());
+    return PassView.print(name, report, context.commandOutput(), CommandOutput.object(), List.of());
   }
 }

@@ -39,7 +39,7 @@ public final class DemoCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    CommandOutput console =
+    CommandOutput commandOutput =
         new CommandOutput(spec.commandLine().getOut(), spec.commandLine().getErr(), json);
     try {
       if (seconds < 1 || seconds > MAX_SECONDS) {
@@ -49,16 +49,17 @@ public final class DemoCommand implements Callable<Integer> {
       Path warehouse = Files.createTempDirectory("sinter-demo");
       try {
         return print(
-            LiveDemo.run(EmbeddedCatalog.in(warehouse), seconds, console::progress), console);
+            LiveDemo.run(EmbeddedCatalog.in(warehouse), seconds, commandOutput::progress),
+            commandOutput);
       } finally {
         FileUtils.deleteQuietly(warehouse.toFile());
       }
     } catch (Exception e) {
-      return console.fail(Problem.of(e));
+      return commandOutput.fail(Problem.of(e));
     }
   }
 
-  private static int print(LiveDemo.Result result, CommandOutput console) {
+  private static int print(LiveDemo.Result result, CommandOutput commandOutput) {
     ObjectNode fields =
         CommandOutput.object()
             .put("events", result.events())
@@ -68,7 +69,7 @@ public final class DemoCommand implements Callable<Integer> {
     describe("before", result.before(), fields, table);
     describe("after", result.after(), fields, table);
     if (result.wrongRows() > 0) {
-      return console.fail(
+      return commandOutput.fail(
           new Problem(Code.FAILED, result.wrongRows() + " rows differ from what the writer wrote"),
           fields);
     }
@@ -78,7 +79,7 @@ public final class DemoCommand implements Callable<Integer> {
     lines.add(
         "After %d changes and %d commits by Sinter, all %d rows equal what the writer wrote."
             .formatted(result.events(), result.commits(), result.after().rows()));
-    return console.result(fields, lines);
+    return commandOutput.result(fields, lines);
   }
 
   private static void describe(String when, Measure measure, ObjectNode fields, TextTable table) {

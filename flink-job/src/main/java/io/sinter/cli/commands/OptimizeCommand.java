@@ -37,6 +37,6 @@ public final class OptimizeCommand extends RewriteCommand {
     RequestedOrder layout = zOrderBy == null ? sorted : RequestedOrder.zOrder(zOrderBy);
     TableName name = context.table(table);
     PassResult result = Optimize.run(passes(context), name, where, layout, dryRun);
-    return print(context.console(), name, result, CommandOutput.object(), List.of());
+    return print(context.commandOutput(), name, result, CommandOutput.object(), List.of());
   }
 }

@@ -42,20 +42,21 @@ final class OrdersDemoCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    CommandOutput console =
+    CommandOutput commandOutput =
         new CommandOutput(spec.commandLine().getOut(), spec.commandLine().getErr(), json);
     try {
       Path warehouse = warehouse().toAbsolutePath();
       try (CatalogTables tables = new CatalogTables(EmbeddedCatalog.in(warehouse))) {
-        OrdersDemo.Ending ending = OrdersDemo.play(tables, warehouse, output, console::progress);
-        return console.result(
+        OrdersDemo.Ending ending =
+            OrdersDemo.play(tables, warehouse, output, commandOutput::progress);
+        return commandOutput.result(
             ((ObjectNode) JsonTrees.of(ending)).put("warehouse", warehouse.toString()),
             List.of(
                 "",
                 "The table is kept. Other commands find it with --catalog warehouse=" + warehouse));
       }
     } catch (RuntimeException e) {
-      return console.fail(Problem.of(e));
+      return commandOutput.fail(Problem.of(e));
     }
   }
 

@@ -16,7 +16,7 @@ abstract class PassCommand extends CatalogCommand {
       description = "Work only on partitions that may hold matching rows.")
   @Nullable String where;
 
-  CompactionRequest goal() {
+  CompactionRequest request() {
     return new CompactionRequest(CompactionRequest.Verb.COMPACT, where);
   }
 }

@@ -21,11 +21,11 @@ public final class PlanCommand extends PassCommand {
     TableHandle handle = context.tables().handle(context.table(table));
     TableView view = handle.refresh();
     TablePolicy policy = context.settings().resolve(view.properties());
-    TableState survey =
+    TableState tableState =
         TableState.of(view, policy, services.manifests(), services.clock().instant());
-    PlanSession.Draft draft = PlanPreview.of(handle, survey, goal(), services);
-    draft.warnings().forEach(context.console()::warn);
+    PlanSession.Draft draft = PlanPreview.of(handle, tableState, request(), services);
+    draft.warnings().forEach(context.commandOutput()::warn);
     PlanView plan = new PlanView(draft);
-    return context.console().result(plan.fields(), plan.lines());
+    return context.commandOutput().result(plan.fields(), plan.lines());
   }
 }

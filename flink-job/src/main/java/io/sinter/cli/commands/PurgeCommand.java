@@ -25,6 +25,6 @@ public final class PurgeCommand extends RewriteCommand {
     ObjectNode fields = CommandOutput.object();
     result.holdingSnapshots().forEach(fields.putArray("holding_snapshots")::add);
     result.holdingRefs().forEach(fields.putArray("holding_refs")::add);
-    return print(context.console(), name, result.pass(), fields, result.notes());
+    return print(context.commandOutput(), name, result.pass(), fields, result.controls());
   }
 }

@@ -59,19 +59,19 @@ public final class ReportCommand extends CatalogCommand {
   public int run(CommandContext context) {
     ReportCollector.Scans scans = scans();
     TableName name = context.table(table);
-    ReportData evidence =
+    ReportData reportData =
         ReportCollector.examine(
             context.tables().handle(name), context.settings(), StageServices.SHARED, scans);
     Path page = output == null && !json ? defaultPage(name) : output;
-    ObjectNode fields = (ObjectNode) JsonTrees.of(evidence);
-    List<String> lines = new ArrayList<>(List.of(name + ": " + ReportPage.headline(evidence)));
-    lines.addAll(evidence.alerts());
+    ObjectNode fields = (ObjectNode) JsonTrees.of(reportData);
+    List<String> lines = new ArrayList<>(List.of(name + ": " + ReportPage.headline(reportData)));
+    lines.addAll(reportData.alerts());
     if (page != null) {
-      ReportPage.write(evidence, page);
+      ReportPage.write(reportData, page);
       fields.put("report", page.toAbsolutePath().toString());
       lines.add("Wrote " + page.toAbsolutePath());
     }
-    return context.console().result(fields, lines);
+    return context.commandOutput().result(fields, lines);
   }
 
   private ReportCollector.Scans scans() {

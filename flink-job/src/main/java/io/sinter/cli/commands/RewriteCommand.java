@@ -35,21 +35,21 @@ abstract class RewriteCommand extends CatalogCommand {
 
   /** Prints the pass or its plan, and after it the command's own fields and lines. */
   static int print(
-      CommandOutput console,
+      CommandOutput commandOutput,
       TableName name,
       PassResult pass,
       ObjectNode fields,
-      List<String> notes) {
+      List<String> controls) {
     PlanSession.Draft preview = pass.preview();
     fields.put("dry_run", preview != null);
     if (preview == null) {
-      return PassView.print(name, pass.report(), console, fields, notes);
+      return PassView.print(name, pass.report(), commandOutput, fields, controls);
     }
-    pass.report().warnings().forEach(console::warn);
+    pass.report().warnings().forEach(commandOutput::warn);
     PlanView plan = new PlanView(preview);
     List<String> lines = new ArrayList<>(plan.lines());
-    lines.addAll(notes);
+    lines.addAll(controls);
     pass.report().warnings().forEach(fields.putArray("warnings")::add);
-    return console.result(plan.fields().setAll(fields), lines);
+    return commandOutput.result(plan.fields().setAll(fields), lines);
   }
 }

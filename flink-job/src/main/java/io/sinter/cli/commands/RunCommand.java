@@ -61,7 +61,7 @@ public final class RunCommand extends CatalogCommand {
     }
     String id = client.getJobID().toString();
     return context
-        .console()
+        .commandOutput()
         .result(
             CommandOutput.object().put("job_id", id),
             ExecutionEnvironments.isRemote(context.flink())
@@ -75,7 +75,7 @@ public final class RunCommand extends CatalogCommand {
     if (names.isEmpty() || names.stream().anyMatch(TableName::isPattern)) {
       // The tables may come later, and with them the embedded catalog.
       EmbeddedCatalog.missingFile(context.catalog())
-          .ifPresent(file -> context.console().warn("Starting an empty catalog at " + file));
+          .ifPresent(file -> context.commandOutput().warn("Starting an empty catalog at " + file));
       EmbeddedCatalog.prepare(context.catalog());
       context.tables().catalog();
     }
@@ -89,7 +89,7 @@ public final class RunCommand extends CatalogCommand {
               context
                   .tables()
                   .checkAtomicCommits(name, location)
-                  .ifPresent(context.console()::warn);
+                  .ifPresent(context.commandOutput()::warn);
             });
     for (SinterException failure : failures) {
       if (failure.code() == Code.CATALOG_UNREACHABLE || failures.size() == names.size()) {

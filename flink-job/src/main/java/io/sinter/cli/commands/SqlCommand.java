@@ -44,17 +44,17 @@ public final class SqlCommand extends CatalogCommand {
   public int run(CommandContext context) {
     List<Statement> statements = statements();
     Configuration cluster = cluster(context);
-    CommandOutput console = context.console();
+    CommandOutput commandOutput = context.commandOutput();
     JsonResults held = new JsonResults();
-    ResultSink sink = console.json() ? held : new TextResults(console.out());
+    ResultSink sink = commandOutput.json() ? held : new TextResults(commandOutput.out());
     EmbeddedCatalog.prepare(context.catalog());
     try (SqlSession session =
-        new SqlSession(context.tables(), context.settings(), cluster, console::warn)) {
+        new SqlSession(context.tables(), context.settings(), cluster, commandOutput::warn)) {
       statements.forEach(statement -> session.run(statement, sink));
     } catch (SinterException e) {
-      return console.fail(context.catalog().describe(e), fields(held));
+      return commandOutput.fail(context.catalog().describe(e), fields(held));
     }
-    return console.result(fields(held), List.of());
+    return commandOutput.result(fields(held), List.of());
   }
 
   private List<Statement> statements() {

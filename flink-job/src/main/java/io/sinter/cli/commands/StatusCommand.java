@@ -52,7 +52,7 @@ public final class StatusCommand extends CatalogCommand {
       CompactionDebt debt,
       ObjectNode fields,
       List<String> cells,
-      List<String> notes,
+      List<String> controls,
       @Nullable Problem failure) {}
 
   @Override
@@ -69,18 +69,18 @@ public final class StatusCommand extends CatalogCommand {
     for (Row row : rows) {
       array.add(row.fields());
       text.add(row.cells());
-      row.notes().forEach(text::note);
+      row.controls().forEach(text::note);
     }
     List<Problem> failures = rows.stream().map(Row::failure).filter(Objects::nonNull).toList();
     if (failures.isEmpty()) {
       return context
-          .console()
+          .commandOutput()
           .result(fields, rows.isEmpty() ? List.of("No tables.") : text.lines());
     }
     Problem first = failures.get(0);
     String more = failures.size() == 1 ? "" : " (and " + (failures.size() - 1) + " more)";
     return context
-        .console()
+        .commandOutput()
         .fail(
             new Problem(first.code(), first.message() + more),
             fields,
@@ -131,7 +131,7 @@ public final class StatusCommand extends CatalogCommand {
   private static Row row(TableHealth health, @Nullable Problem failure) {
     TableName name = health.table();
     Draft draft = health.draft();
-    CompactionDebt debt = draft == null ? CompactionDebt.NONE : draft.survey().debt();
+    CompactionDebt debt = draft == null ? CompactionDebt.NONE : draft.tableState().debt();
     ObjectNode fields =
         CommandOutput.object()
             .put("table", name.text())
@@ -155,9 +155,9 @@ public final class StatusCommand extends CatalogCommand {
 
   /** Adds to the fields, and returns the lines that go under the table's row. */
   private static List<String> details(Draft draft, CompactionDebt debt, ObjectNode fields) {
-    Map<String, String> properties = draft.survey().table().properties();
-    List<String> notes = new ArrayList<>();
-    fields.put("enabled", draft.survey().policy().enabled().orElse(null));
+    Map<String, String> properties = draft.tableState().table().properties();
+    List<String> controls = new ArrayList<>();
+    fields.put("enabled", draft.tableState().policy().enabled().orElse(null));
     fields
         .putObject("debt")
         .put("data_files", debt.dataFiles())
@@ -170,19 +170,20 @@ public final class StatusCommand extends CatalogCommand {
         .put("oldest_equality_delete", time(debt.oldestEqualityDelete()));
     fields.set("budget", PlanView.budget(draft));
     draft.warnings().forEach(fields.putArray("warnings")::add);
-    draft.warnings().forEach(warning -> notes.add("warning: " + warning));
+    draft.warnings().forEach(warning -> controls.add("warning: " + warning));
     SetAsideView.addTo(fields, draft.setAside());
-    notes.addAll(SetAsideView.lines(draft.setAside()));
+    controls.addAll(SetAsideView.lines(draft.setAside()));
     // The job also knows of files that are not due at the moment.
     ControlProperties.lastError(properties)
         .filter(
             last -> draft.setAside().isEmpty() && last.code().equals(Code.UNSUPPORTED_FILE.label()))
-        .ifPresent(last -> notes.add("last error: " + last.message()));
+        .ifPresent(last -> controls.add("last error: " + last.message()));
     ArrayNode pending = fields.putArray("requests");
     ControlProperties.requests(properties)
         .forEach(each -> pending.addObject().put("id", each.id()).put("request", each.text()));
     fields.set("last_request", ControlProperties.lastRequest(properties).orElse(null));
-    ControlProperties.lastRequest(properties).ifPresent(last -> notes.add("last request: " + last));
+    ControlProperties.lastRequest(properties)
+        .ifPresent(last -> controls.add("last request: " + last));
     fields.putNull("last_error");
     ControlProperties.lastError(properties)
         .ifPresent(
@@ -193,7 +194,7 @@ public final class StatusCommand extends CatalogCommand {
                     .put("message", last.message())
                     .put("since", time(last.since())));
     fields.putNull("last_commit");
-    Snapshot commit = draft.survey().history().lastCommit();
+    Snapshot commit = draft.tableState().history().lastCommit();
     if (commit != null) {
       Receipt receipt = Receipt.of(commit).orElseThrow();
       String at = time(Instant.ofEpochMilli(commit.timestampMillis()));
@@ -204,11 +205,11 @@ public final class StatusCommand extends CatalogCommand {
           .put("strategy", receipt.strategy())
           .put("bytes_written", receipt.bytesWritten())
           .put("attempts", receipt.attempts());
-      notes.add(
+      controls.add(
           "last commit: %s, %s, wrote %s"
               .formatted(at, receipt.strategy(), Figures.bytes(receipt.bytesWritten())));
     }
-    return notes;
+    return controls;
   }
 
   private static @Nullable String time(@Nullable Instant instant) {

@@ -34,7 +34,7 @@ public final class UpgradeCommand extends RewriteCommand {
             .put("from_format_version", result.fromVersion())
             .put("format_version", result.toVersion());
     // First, since it stands even if the deletion vectors then fail.
-    context.console().progress(name + ": " + result.describe());
-    return print(context.console(), name, result.pass(), fields, List.of());
+    context.commandOutput().progress(name + ": " + result.describe());
+    return print(context.commandOutput(), name, result.pass(), fields, List.of());
   }
 }

@@ -28,7 +28,7 @@ public record CommandContext(
     List<String> configuredTables,
     @Nullable Integer parallelism,
     Map<String, String> flink,
-    CommandOutput console) {
+    CommandOutput commandOutput) {
 
   public CatalogConfig catalog() {
     return tables.config();
@@ -64,10 +64,10 @@ public record CommandContext(
     return name;
   }
 
-  public JobSpec job(List<TableName> names, @Nullable CompactionRequest goal) {
+  public JobSpec job(List<TableName> names, @Nullable CompactionRequest request) {
     int subtasks =
         parallelism == null ? ExecutionEnvironments.defaultParallelism(flink) : parallelism;
-    return new JobSpec(JobSpec.DEFAULT_UID, catalog(), names, settings, goal, subtasks);
+    return new JobSpec(JobSpec.DEFAULT_UID, catalog(), names, settings, request, subtasks);
   }
 
   public StreamExecutionEnvironment environment(JobSpec job) {

@@ -20,18 +20,18 @@ public final class PassView {
   public static int print(
       TableName name,
       OnePassDriver.Report report,
-      CommandOutput console,
+      CommandOutput commandOutput,
       ObjectNode more,
-      List<String> notes) {
+      List<String> controls) {
     Outcome outcome = report.outcome();
     ObjectNode fields = fields(name, report).setAll(more);
     Problem problem = report.problem();
     if (problem != null) {
       String kept =
           outcome.commits() == 0 ? "" : " (" + outcome.commits() + " earlier commits stand)";
-      return console.fail(new Problem(problem.code(), problem.message() + kept), fields);
+      return commandOutput.fail(new Problem(problem.code(), problem.message() + kept), fields);
     }
-    report.warnings().forEach(console::warn);
+    report.warnings().forEach(commandOutput::warn);
     String line =
         outcome.commits() == 0
             ? name + ": nothing to do"
@@ -44,7 +44,7 @@ public final class PassView {
                 seconds(report),
                 Figures.bytes(outcome.usage().bytesRead()),
                 Figures.bytes(outcome.usage().bytesWritten()));
-    return console.result(fields, Stream.concat(Stream.of(line), notes.stream()).toList());
+    return commandOutput.result(fields, Stream.concat(Stream.of(line), controls.stream()).toList());
   }
 
   private static ObjectNode fields(TableName name, OnePassDriver.Report report) {

@@ -32,7 +32,7 @@ public final class PlanView {
   public PlanView(Draft draft) {
     this.draft = draft;
     this.plan = draft.plan();
-    this.files = draft.survey().files();
+    this.files = draft.tableState().files();
     heading();
     ArrayNode partitions = fields.putArray("partitions");
     plan.partitions().forEach(choice -> partition(choice, partitions.addObject()));
@@ -66,17 +66,17 @@ public final class PlanView {
     return CommandOutput.object()
         .put(
             "daily_bytes",
-            limited ? (Long) draft.survey().policy().dailyBudget().orElseThrow() : null)
+            limited ? (Long) draft.tableState().policy().dailyBudget().orElseThrow() : null)
         .put("spent_bytes", draft.spent().bytes())
         .put("left_bytes", limited ? (Long) draft.budgetBytes() : null);
   }
 
   private void heading() {
-    Snapshot head = draft.survey().head();
-    String table = draft.survey().table().name().text();
+    Snapshot head = draft.tableState().head();
+    String table = draft.tableState().table().name().text();
     fields
         .put("table", table)
-        .put("branch", draft.survey().policy().branch())
+        .put("branch", draft.tableState().policy().branch())
         .put("snapshot_id", head == null ? null : (Long) head.snapshotId())
         .put("sequence_number", head == null ? null : (Long) head.sequenceNumber())
         .put("expected_bytes", plan.expectedBytes())

@@ -54,7 +54,7 @@ public final class CommitLoop<T> {
   private final Backoff backoff;
   private final CatalogOutage outage;
   private final Proposer<T> proposer;
-  private final List<UnconfirmedCommit<T>> doubts = new ArrayList<>();
+  private final List<UnconfirmedCommit<T>> unconfirmed = new ArrayList<>();
   private final List<String> trace = new ArrayList<>();
   private @Nullable Proposal<T> landed;
   private @Nullable Throwable failure;
@@ -91,7 +91,7 @@ public final class CommitLoop<T> {
   private boolean attempt() {
     TableView base = outage.refresh();
     findLanded(base.metadata()); // guard: landed
-    doubts.removeIf(doubt -> landed != null || doubt.isLost(base));
+    unconfirmed.removeIf(doubt -> landed != null || doubt.isLost(base));
     boolean stop = landed != null || trace.size() >= MAX_ATTEMPTS || errors >= MAX_ERRORS;
     stop |= mayHaveExpired(base.metadata()); // guard: expired-doubt
     if (stop) {
@@ -114,7 +114,7 @@ public final class CommitLoop<T> {
   /** Even a clear refusal is checked: a proxy that retries reports one for a commit that landed. */
   private void doubt(TableMetadata base, Proposal<T> proposal, Throwable reply) {
     boolean refused = UnconfirmedCommit.isRefusal(reply);
-    doubts.add(new UnconfirmedCommit<>(base, proposal, refused));
+    unconfirmed.add(new UnconfirmedCommit<>(base, proposal, refused));
     failure = reply;
     // A REST catalog reports a sequence number taken by another branch as a validation error.
     if (reply instanceof CommitFailedException || reply instanceof ValidationException) {
@@ -129,11 +129,11 @@ public final class CommitLoop<T> {
 
   /** The snapshot that would tell has expired. If it was ours, its files may be gone too. */
   private boolean mayHaveExpired(TableMetadata now) {
-    return doubts.stream().anyMatch(doubt -> doubt.mayHaveExpired(now));
+    return unconfirmed.stream().anyMatch(doubt -> doubt.mayHaveExpired(now));
   }
 
   private void findLanded(TableMetadata now) {
-    doubts.stream()
+    unconfirmed.stream()
         .filter(doubt -> doubt.landedIn(now))
         .forEach(doubt -> landed = doubt.proposal());
   }
@@ -147,7 +147,7 @@ public final class CommitLoop<T> {
 
   private @Nullable Problem problem() {
     Problem cause = failure == null ? null : Problem.of(failure);
-    if (!doubts.isEmpty()) {
+    if (!unconfirmed.isEmpty()) {
       return new Problem(
           Code.COMMIT_UNKNOWN,
           "Cannot tell whether a commit to %s landed, so its files are kept%s"

@@ -58,7 +58,7 @@ public final class DroppedSourceManifests {
     ManifestSorter sorter =
         new ManifestSorter(
             table,
-            manifests.overlap(),
+            manifests.ioParallelism(),
             List.of(),
             () -> real.metadataFileLocation(UUID.randomUUID() + "-m0.avro"));
     for (List<ManifestFile> group : groups) {

@@ -48,7 +48,7 @@ public final class ManifestSorter {
           Types.NestedField.optional(1, "snapshot_id", Types.LongType.get()));
 
   private final TableView table;
-  private final IoParallelism overlap;
+  private final IoParallelism ioParallelism;
   private final List<String> fields;
   private final Supplier<String> locations;
 
@@ -56,9 +56,12 @@ public final class ManifestSorter {
   private record Place(ManifestFile manifest, int index, StructLike partition, long snapshotId) {}
 
   public ManifestSorter(
-      TableView table, IoParallelism overlap, List<String> fields, Supplier<String> locations) {
+      TableView table,
+      IoParallelism ioParallelism,
+      List<String> fields,
+      Supplier<String> locations) {
     this.table = table;
-    this.overlap = overlap;
+    this.ioParallelism = ioParallelism;
     this.fields = fields;
     this.locations = locations;
   }
@@ -85,7 +88,7 @@ public final class ManifestSorter {
     List<Supplier<List<Place>>> reads = new ArrayList<>();
     group.forEach(manifest -> reads.add(() -> places(manifest)));
     List<Place> places =
-        overlap.all(reads).stream()
+        ioParallelism.all(reads).stream()
             .flatMap(List::stream)
             .sorted(Comparator.comparing(Place::partition, order(spec)))
             .toList();
@@ -217,7 +220,7 @@ public final class ManifestSorter {
                               .ifPresent(slot -> files[slot] = file));
                   return manifest;
                 }));
-    overlap.all(reads);
+    ioParallelism.all(reads);
     return files;
   }
 }

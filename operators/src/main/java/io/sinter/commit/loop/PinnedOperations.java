@@ -62,8 +62,8 @@ public final class PinnedOperations implements TableOperations {
   }
 
   /** Writes the manifests of an update that was made on {@link #table}, and commits nothing. */
-  public Snapshot apply(SnapshotUpdate<?> update, IoParallelism overlap) {
-    ExecutorService pool = overlap.newPool();
+  public Snapshot apply(SnapshotUpdate<?> update, IoParallelism ioParallelism) {
+    ExecutorService pool = ioParallelism.newPool();
     try {
       update.scanManifestsWith(pool);
       return corrected(update.apply());

@@ -39,18 +39,24 @@ public record PassRunner(
   }
 
   /** Pursues the goal to its end or, on a dry run, makes only its first plan. */
-  public PassResult run(TableView table, CompactionRequest goal, boolean dryRun) {
+  public PassResult run(TableView table, CompactionRequest request, boolean dryRun) {
     if (dryRun) {
       return PassResult.planned(
-          PlanPreview.of(tables.handle(table.name()), survey(table), goal, StageServices.SHARED));
+          PlanPreview.of(
+              tables.handle(table.name()), tableState(table), request, StageServices.SHARED));
     }
     // Bad input should not have to wait for a cluster to start.
-    goal.check(table, StageServices.SHARED.clock().instant());
+    request.check(table, StageServices.SHARED.clock().instant());
     int subtasks =
         parallelism == null ? ExecutionEnvironments.defaultParallelism(flink) : parallelism;
     JobSpec job =
         new JobSpec(
-            JobSpec.DEFAULT_UID, tables.config(), List.of(table.name()), settings, goal, subtasks);
+            JobSpec.DEFAULT_UID,
+            tables.config(),
+            List.of(table.name()),
+            settings,
+            request,
+            subtasks);
     return new PassResult(JobTopology.runOnce(ExecutionEnvironments.create(job, flink), job), null);
   }
 
@@ -58,7 +64,7 @@ public record PassRunner(
     return tables.handle(name).refresh();
   }
 
-  public TableState survey(TableView table) {
+  public TableState tableState(TableView table) {
     TablePolicy policy = settings.resolve(table.properties());
     return TableState.of(
         table, policy, StageServices.SHARED.manifests(), StageServices.SHARED.clock().instant());

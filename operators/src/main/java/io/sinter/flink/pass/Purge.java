@@ -46,8 +46,8 @@ public final class Purge {
       List<String> holdingRefs,
       List<String> holders) {
     /** What is still on disk, for people; nothing if no snapshot holds old files. */
-    public List<String> notes() {
-      List<String> notes = new ArrayList<>();
+    public List<String> controls() {
+      List<String> controls = new ArrayList<>();
       int count = holdingSnapshots.size();
       if (count > 0) {
         String ids =
@@ -56,15 +56,16 @@ public final class Purge {
                 .map(String::valueOf)
                 .collect(Collectors.joining(", ", count > MAX_IDS_SHOWN ? "..., " : "", ""));
         String holders = count == 1 ? "1 snapshot holds" : count + " snapshots hold";
-        notes.add(holders + " the old bytes until a vacuum: " + ids);
+        controls.add(holders + " the old bytes until a vacuum: " + ids);
       }
       if (!holdingRefs.isEmpty()) {
-        notes.add("A vacuum keeps those of tags and branches: " + String.join(", ", holdingRefs));
+        controls.add(
+            "A vacuum keeps those of tags and branches: " + String.join(", ", holdingRefs));
       }
       if (!holders.isEmpty()) {
-        notes.add("A vacuum keeps some past its retention for: " + String.join(", ", holders));
+        controls.add("A vacuum keeps some past its retention for: " + String.join(", ", holders));
       }
-      return notes;
+      return controls;
     }
   }
 
@@ -73,9 +74,9 @@ public final class Purge {
   /** Purges the partitions that a predicate selects. */
   public static Result run(
       PassRunner passes, TableName name, @Nullable String where, boolean dryRun) {
-    CompactionRequest goal = new CompactionRequest(CompactionRequest.Verb.PURGE, where);
+    CompactionRequest request = new CompactionRequest(CompactionRequest.Verb.PURGE, where);
     TableView before = passes.load(name);
-    PassResult pass = passes.run(before, goal, dryRun);
+    PassResult pass = passes.run(before, request, dryRun);
     String branch = passes.settings().resolve(before.properties()).branch();
     // Iceberg rewrites the manifests of no other branch.
     if (!dryRun && pass.ranToItsEnd() && branch.equals(SnapshotRef.MAIN_BRANCH)) {
@@ -85,14 +86,14 @@ public final class Purge {
       return new Result(pass, List.of(), List.of(), List.of());
     }
     TableState after =
-        pass.preview() == null ? passes.survey(passes.load(name)) : pass.preview().survey();
+        pass.preview() == null ? passes.tableState(passes.load(name)) : pass.preview().tableState();
     Set<String> kept = new HashSet<>();
     after.files().data().forEach(file -> kept.add(file.location()));
     after.files().deletes().forEach(file -> kept.add(file.location()));
     if (pass.preview() != null) {
       pass.preview().plan().groups().forEach(group -> group.files().forEach(kept::remove));
     }
-    Expression rows = goal.filter(after.table(), after.now());
+    Expression rows = request.filter(after.table(), after.now());
     // A filter keeps state, so threads take turns with it.
     PartitionFilter selected = new PartitionFilter(rows, after.files().specs());
     List<Long> holding =

@@ -89,7 +89,7 @@ public final class Upgrade {
     PassRunner vectors = passes.with(VECTORS_ONLY);
     TableView after = before.with(before.metadata().upgradeToFormatVersion(version));
     // An upgrade cannot be undone, so this refuses first what could not be kept afterwards.
-    vectors.survey(after);
+    vectors.tableState(after);
     if (!dryRun && version > from) {
       table.checkAtomicCommits(before).ifPresent(warnings::add);
       MetadataCommit.run(
@@ -100,10 +100,10 @@ public final class Upgrade {
   }
 
   private static PassResult toVectors(PassRunner passes, TableView table, boolean dryRun) {
-    TableState survey = passes.survey(table);
+    TableState tableState = passes.tableState(table);
     boolean needed =
         table.isV3()
-            && survey.files().deletes().stream()
+            && tableState.files().deletes().stream()
                 .anyMatch(file -> !LiveFiles.isEquality(file) && !ContentFileUtil.isDV(file));
     if (needed) {
       return passes.run(table, CompactionRequest.COMPACT, dryRun);
@@ -111,7 +111,12 @@ public final class Upgrade {
     return dryRun
         ? PassResult.planned(
             new PlanSession.Draft(
-                survey, Plan.EMPTY, DailySpending.NONE, ByteMeter.UNLIMITED, List.of(), List.of()))
+                tableState,
+                Plan.EMPTY,
+                DailySpending.NONE,
+                ByteMeter.UNLIMITED,
+                List.of(),
+                List.of()))
         : new PassResult(PassResult.idle(List.of()), null);
   }
 

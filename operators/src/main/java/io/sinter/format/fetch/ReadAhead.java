@@ -36,13 +36,13 @@ public final class ReadAhead implements Closeable {
   private int taken;
   private long pendingBytes;
 
-  public ReadAhead(FileIO io, List<? extends ContentFile<?>> files, IoParallelism overlap) {
+  public ReadAhead(FileIO io, List<? extends ContentFile<?>> files, IoParallelism ioParallelism) {
     this.io = io;
     this.files = files;
-    this.maxFiles = 4 * overlap.requests();
+    this.maxFiles = 4 * ioParallelism.requests();
     boolean oneRequest =
         files.size() == 1 && FetchedFile.cost(files.get(0)) == files.get(0).fileSizeInBytes();
-    this.pool = overlap.requests() == 1 || oneRequest ? null : overlap.newPool();
+    this.pool = ioParallelism.requests() == 1 || oneRequest ? null : ioParallelism.newPool();
   }
 
   /** From now on, fetches only the end of each file ahead, even of a small one. */

@@ -23,14 +23,14 @@ public final class OutputSplits {
       total += liveRows(input) * rowBytes(input.getKey());
     }
     int files = sizes.filesFor(Math.round(total));
-    List<Long> cuts = new ArrayList<>();
+    List<Long> splits = new ArrayList<>();
     double placed = 0;
     long rows = 0;
     for (Map.Entry<DataFile, RoaringBitmap> input : inputs.entrySet()) {
       double rowBytes = rowBytes(input.getKey());
       for (long left = liveRows(input); left > 0; ) {
-        double room = total * (cuts.size() + 1) / files - placed;
-        boolean last = cuts.size() >= files - 1;
+        double room = total * (splits.size() + 1) / files - placed;
+        boolean last = splits.size() >= files - 1;
         long fitting = last ? Long.MAX_VALUE : Math.max(1, Math.round(room / rowBytes));
         fitting = Math.min(fitting, Integer.MAX_VALUE - rows);
         long taken = Math.min(left, fitting);
@@ -38,15 +38,15 @@ public final class OutputSplits {
         rows += taken;
         placed += taken * rowBytes;
         if (taken == fitting) {
-          cuts.add(rows);
+          splits.add(rows);
           rows = 0;
         }
       }
     }
     if (rows > 0) {
-      cuts.add(rows);
+      splits.add(rows);
     }
-    return cuts;
+    return splits;
   }
 
   private static long liveRows(Map.Entry<DataFile, RoaringBitmap> input) {

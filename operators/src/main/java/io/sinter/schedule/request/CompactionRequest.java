@@ -24,14 +24,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param where a SQL predicate that selects partitions
  * @param layout the order into which to put rows; null to keep theirs
- * @param commission present if one of Iceberg's actions asks
+ * @param overrides present if one of Iceberg's actions asks
  */
 @Internal
 public record CompactionRequest(
     Verb verb,
     @Nullable String where,
     @Nullable RequestedOrder layout,
-    @Nullable ActionOverrides commission)
+    @Nullable ActionOverrides overrides)
     implements Serializable {
   public static final CompactionRequest COMPACT = new CompactionRequest(Verb.COMPACT, null);
 
@@ -65,7 +65,7 @@ public record CompactionRequest(
    */
   public Expression filter(TableView table, Instant now) {
     if (where == null) {
-      return commission == null ? Expressions.alwaysTrue() : commission.filter();
+      return overrides == null ? Expressions.alwaysTrue() : overrides.filter();
     }
     Expression filter = SqlPredicates.parse(where, table.metadata().schema(), now);
     if (verb != Verb.COMPACT) {
@@ -80,7 +80,7 @@ public record CompactionRequest(
     if (layout != null) {
       layout.on(table);
     }
-    if (commission != null && !commission.tableUuid().equals(table.uuid())) {
+    if (overrides != null && !overrides.tableUuid().equals(table.uuid())) {
       throw SinterException.badInput("Cannot work on " + table + ": it was replaced meanwhile");
     }
   }

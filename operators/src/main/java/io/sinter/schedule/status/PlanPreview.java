@@ -38,17 +38,18 @@ public final class PlanPreview {
 
   /** The first plan of a goal. */
   public static Draft of(
-      TableHandle table, TableState survey, CompactionRequest goal, StageServices services) {
-    PlanSession planning = new PlanSession(services.traffic());
-    RequestProgress run = new RequestProgress(goal, survey.table(), survey.files(), survey.now());
-    return checked(table, run.setAside(), () -> planning.next(survey, run));
+      TableHandle table, TableState tableState, CompactionRequest request, StageServices services) {
+    PlanSession session = new PlanSession(services.traffic());
+    RequestProgress run =
+        new RequestProgress(request, tableState.table(), tableState.files(), tableState.now());
+    return checked(table, run.setAside(), () -> session.next(tableState, run));
   }
 
   /** What the continuous job would plan. */
-  static Draft upkeep(TableHandle table, TableState survey, StageServices services) {
-    PlanSession planning = new PlanSession(services.traffic());
+  static Draft upkeep(TableHandle table, TableState tableState, StageServices services) {
+    PlanSession session = new PlanSession(services.traffic());
     SetAsideTracker setAside = new SetAsideTracker();
-    return checked(table, setAside, () -> planning.upkeep(survey, setAside));
+    return checked(table, setAside, () -> session.upkeep(tableState, setAside));
   }
 
   /** The files of a plan to check next, which it adds to those seen. */
@@ -56,7 +57,7 @@ public final class PlanPreview {
     List<ContentFile<?>> unusual = new ArrayList<>();
     List<ContentFile<?>> usual = new ArrayList<>();
     for (FileGroup group : draft.plan().groups()) {
-      for (ContentFile<?> file : InputCheck.inputs(group, draft.survey().files())) {
+      for (ContentFile<?> file : InputCheck.inputs(group, draft.tableState().files())) {
         String name = StringUtils.substringAfterLast(file.location(), '/');
         (USUAL_NAME.matcher(name).lookingAt() ? usual : unusual).add(file);
       }
@@ -78,11 +79,11 @@ public final class PlanPreview {
     Set<String> seen = new HashSet<>();
     while (true) {
       Draft draft = planner.get();
-      TableState survey = draft.survey();
+      TableState tableState = draft.tableState();
       List<ContentFile<?>> unseen = choose(draft, seen);
       List<SetAsideFile> found;
       try {
-        found = InputCheck.unsupported(survey.table(), survey.policy(), unseen);
+        found = InputCheck.unsupported(tableState.table(), tableState.policy(), unseen);
       } catch (RuntimeException e) {
         return draft.warning(
             "Cannot tell which files would be set aside: " + table.redact(Problem.of(e)).message());
@@ -94,7 +95,7 @@ public final class PlanPreview {
       }
       setAside.learn(
           found.stream().map(file -> file.with(table.redact(file.problem()))).toList(),
-          survey.now());
+          tableState.now());
     }
   }
 }

@@ -61,9 +61,9 @@ public record TableHealth(
     try {
       view = table.refresh();
       TablePolicy policy = settings.resolve(view.properties());
-      TableState survey =
+      TableState tableState =
           TableState.of(view, policy, services.manifests(), services.clock().instant());
-      return judge(PlanPreview.upkeep(table, survey, services));
+      return judge(PlanPreview.upkeep(table, tableState, services));
     } catch (Throwable e) {
       Problem problem = table.redact(Problem.of(e));
       Instant since =
@@ -77,11 +77,11 @@ public record TableHealth(
   }
 
   private static TableHealth judge(PlanSession.Draft draft) {
-    TableState survey = draft.survey();
-    TablePolicy policy = survey.policy();
-    Instant lastCommit = survey.history().lastCommitTime().orElse(null);
+    TableState tableState = draft.tableState();
+    TablePolicy policy = tableState.policy();
+    Instant lastCommit = tableState.history().lastCommitTime().orElse(null);
     Optional<ControlProperties.LastError> error =
-        ControlProperties.lastError(survey.table().properties());
+        ControlProperties.lastError(tableState.table().properties());
     if (policy.heldByMistake()) {
       return of(
           draft,
@@ -90,14 +90,14 @@ public record TableHealth(
           error.map(ControlProperties.LastError::since).orElse(null));
     } else if (!policy.enabled().orElse(true)) {
       return of(draft, State.PAUSED, "sinter.enabled is false", lastCommit);
-    } else if (survey.now().isBefore(policy.pauseUntil())) {
+    } else if (tableState.now().isBefore(policy.pauseUntil())) {
       return of(draft, State.PAUSED, "pause-until is " + policy.pauseUntil(), lastCommit);
     } else if (error.isPresent() && !FOUND_AFRESH.contains(error.get().code())) {
       return of(draft, State.FAILING, error.get().message(), error.get().since());
     } else if (draft.plan().isOverBudget()) {
       return of(draft, State.OVER_BUDGET, OnePassDriver.firstOverBudget(draft.plan()), lastCommit);
     }
-    Instant firstWrite = survey.history().firstWriteSince();
+    Instant firstWrite = tableState.history().firstWriteSince();
     return whyDue(draft)
         .map(reason -> of(draft, State.DUE, reason, firstWrite == null ? lastCommit : firstWrite))
         .orElseGet(
@@ -110,14 +110,15 @@ public record TableHealth(
   }
 
   private static Optional<String> whyDue(PlanSession.Draft draft) {
-    TableState survey = draft.survey();
+    TableState tableState = draft.tableState();
     Plan plan = draft.plan();
-    String unattended = survey.policy().enabled().isPresent() ? "" : "; sinter.enabled is not set";
-    var requests = ControlProperties.requests(survey.table().properties());
+    String unattended =
+        tableState.policy().enabled().isPresent() ? "" : "; sinter.enabled is not set";
+    var requests = ControlProperties.requests(tableState.table().properties());
     if (!requests.isEmpty()) {
       String staged =
-          survey
-              .stagedOn(survey.policy().branch())
+          tableState
+              .stagedOn(tableState.policy().branch())
               .map(batch -> "; " + batch.describe())
               .orElse("");
       return Optional.of("request '" + requests.get(0).id() + "' is pending" + staged + unattended);
@@ -132,20 +133,20 @@ public record TableHealth(
                       .map(count -> Figures.count(count, "file") + " set aside"));
     }
     FileGroup first = plan.groups().get(0);
-    Instant allowed = survey.nextPlanAt();
+    Instant allowed = tableState.nextPlanAt();
     return Optional.of(
         "%s, first %s (%s)%s"
             .formatted(
                 Figures.count(plan.groups().size(), "task"),
                 first.kind().label(),
                 first.reason(),
-                survey.now().isBefore(allowed)
+                tableState.now().isBefore(allowed)
                     ? "; min-commit-interval runs until " + allowed
                     : unattended));
   }
 
   private static TableHealth of(
       PlanSession.Draft draft, State state, String reason, @Nullable Instant since) {
-    return new TableHealth(draft.survey().table().name(), state, reason, since, draft, null);
+    return new TableHealth(draft.tableState().table().name(), state, reason, since, draft, null);
   }
 }

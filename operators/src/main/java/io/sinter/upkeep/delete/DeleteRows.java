@@ -125,7 +125,7 @@ public final class DeleteRows {
     LiveFiles files = LiveFiles.at(table, head, target.manifests());
     TableSupportCheck.check(table, files, "delete from");
     Map<DataFile, RoaringBitmap> hits =
-        head == null ? Map.of() : filter.matches(table, head, files, target.overlap());
+        head == null ? Map.of() : filter.matches(table, head, files, target.ioParallelism());
     resolve(table, files, hits.keySet());
     whole.clear();
     partial.clear();
@@ -197,19 +197,19 @@ public final class DeleteRows {
     if (rows == 0) {
       return;
     }
-    FileChanges amendment = new FileChanges();
-    whole.forEach(amendment::removeRows);
+    FileChanges changes = new FileChanges();
+    whole.forEach(changes::removeRows);
     // Removing their deletes in the same snapshot would make it an overwrite, unless it adds some.
     if (!partial.isEmpty()) {
-      whole.forEach(file -> files.deletesNaming(file.location()).forEach(amendment::removeDeletes));
+      whole.forEach(file -> files.deletesNaming(file.location()).forEach(changes::removeDeletes));
     }
     partial.forEach(
         (file, positions) -> {
           if (draft.view().isV3()) {
-            files.deletesNaming(file.location()).forEach(amendment::removeDeletes);
+            files.deletesNaming(file.location()).forEach(changes::removeDeletes);
           }
-          amendment.addDeletes(deletes.write(draft, file, positions));
+          changes.addDeletes(deletes.write(draft, file, positions));
         });
-    draft.stage(amendment, amendment::asDelta);
+    draft.stage(changes, changes::asDelta);
   }
 }

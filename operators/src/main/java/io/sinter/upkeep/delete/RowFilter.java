@@ -62,7 +62,7 @@ final class RowFilter {
 
   /** The files with a match, and the matching rows. No file or manifest is read twice. */
   Map<DataFile, RoaringBitmap> matches(
-      TableView table, Snapshot head, LiveFiles files, IoParallelism overlap) {
+      TableView table, Snapshot head, LiveFiles files, IoParallelism ioParallelism) {
     Set<String> possible = new HashSet<>();
     for (ManifestFile manifest : head.dataManifests(table.io())) {
       possible.addAll(
@@ -76,7 +76,7 @@ final class RowFilter {
     List<Supplier<RoaringBitmap>> reads = new ArrayList<>();
     unread.forEach(file -> reads.add(() -> read(table, file)));
     // Each read holds a row group of the predicate's columns.
-    int threads = Math.min(overlap.requests(), Runtime.getRuntime().availableProcessors());
+    int threads = Math.min(ioParallelism.requests(), Runtime.getRuntime().availableProcessors());
     Iterator<RoaringBitmap> found = new IoParallelism(threads).all(reads).iterator();
     unread.forEach(file -> matches.put(file.location(), found.next()));
 

@@ -42,7 +42,7 @@ public record FileDeleter(@Nullable Consumer<String> deleter, @Nullable Executor
           TableLocations.checkCollectable(now);
           return now;
         },
-        target.overlap(),
+        target.ioParallelism(),
         locations);
   }
 
@@ -50,7 +50,8 @@ public record FileDeleter(@Nullable Consumer<String> deleter, @Nullable Executor
    * Fails if a file is still there afterwards. Returns false if the store is set to delete nothing
    * itself, so that all are.
    */
-  public boolean sweep(Supplier<TableView> table, IoParallelism overlap, List<String> locations) {
+  public boolean sweep(
+      Supplier<TableView> table, IoParallelism ioParallelism, List<String> locations) {
     boolean deletes = true;
     List<String> survivors = new ArrayList<>();
     for (int from = 0; from < locations.size(); from += BATCH) {
@@ -59,11 +60,11 @@ public record FileDeleter(@Nullable Consumer<String> deleter, @Nullable Executor
       }
       List<String> batch = locations.subList(from, Math.min(locations.size(), from + BATCH));
       FileIO io = table.get().io();
-      delete(io, overlap, batch);
+      delete(io, ioParallelism, batch);
       if (deleter == null && onlyTags(io)) {
         deletes = false;
       } else if (deleter == null) {
-        survivors.addAll(survivors(io, overlap, batch));
+        survivors.addAll(survivors(io, ioParallelism, batch));
       }
     }
     if (!survivors.isEmpty()) {
@@ -94,20 +95,21 @@ public record FileDeleter(@Nullable Consumer<String> deleter, @Nullable Executor
   }
 
   /** Iceberg's FileIOs for Azure, Google and Hadoop can all fail to delete without a word. */
-  private static List<String> survivors(FileIO io, IoParallelism overlap, List<String> batch) {
+  private static List<String> survivors(
+      FileIO io, IoParallelism ioParallelism, List<String> batch) {
     List<Supplier<Optional<String>>> checks = new ArrayList<>();
     for (String location : batch) {
       checks.add(() -> Optional.of(location).filter(file -> io.newInputFile(file).exists()));
     }
     try {
-      return overlap.all(checks).stream().flatMap(Optional::stream).toList();
+      return ioParallelism.all(checks).stream().flatMap(Optional::stream).toList();
     } catch (RuntimeException e) {
       throw new SinterException(
           Code.FAILED, "Cannot tell whether unused files were deleted: " + Problem.cause(e), e);
     }
   }
 
-  private void delete(FileIO io, IoParallelism overlap, List<String> batch) {
+  private void delete(FileIO io, IoParallelism ioParallelism, List<String> batch) {
     Consumer<String> delete = deleter == null ? io::deleteFile : deleter;
     try {
       if (executor != null) {
@@ -125,7 +127,7 @@ public record FileDeleter(@Nullable Consumer<String> deleter, @Nullable Executor
                 return location;
               });
         }
-        overlap.all(jobs);
+        ioParallelism.all(jobs);
       }
     } catch (RuntimeException e) {
       throw new SinterException(

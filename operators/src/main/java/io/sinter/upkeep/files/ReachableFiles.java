@@ -32,25 +32,25 @@ import org.jspecify.annotations.Nullable;
 public final class ReachableFiles {
   private static final int SNAPSHOTS_AT_ONCE = 64;
 
-  private final IoParallelism overlap;
+  private final IoParallelism ioParallelism;
   private final @Nullable ReachableFiles known;
   private final Map<String, FileKind> files = new HashMap<>();
   private final Map<String, List<String>> byName = new HashMap<>();
   private final Set<Long> snapshots = new HashSet<>();
 
   /** For snapshots that stay: one file that cannot be read fails the whole. */
-  public ReachableFiles(IoParallelism overlap) {
-    this(overlap, null);
+  public ReachableFiles(IoParallelism ioParallelism) {
+    this(ioParallelism, null);
   }
 
-  private ReachableFiles(IoParallelism overlap, @Nullable ReachableFiles known) {
-    this.overlap = overlap;
+  private ReachableFiles(IoParallelism ioParallelism, @Nullable ReachableFiles known) {
+    this.ioParallelism = ioParallelism;
     this.known = known;
   }
 
   /** For snapshots that go: it skips this one's manifests, and whatever is already gone. */
   public ReachableFiles newRemainder() {
-    return new ReachableFiles(overlap, this);
+    return new ReachableFiles(ioParallelism, this);
   }
 
   public Map<String, FileKind> files() {
@@ -97,7 +97,7 @@ public final class ReachableFiles {
     List<Supplier<List<T>>> jobs = new ArrayList<>();
     sources.forEach(
         each -> jobs.add(() -> read(io, location.apply(each), () -> reader.apply(each))));
-    return overlap.all(jobs).stream().flatMap(List::stream).toList();
+    return ioParallelism.all(jobs).stream().flatMap(List::stream).toList();
   }
 
   private <T> List<T> read(FileIO io, @Nullable String location, Supplier<List<T>> reader) {

@@ -55,7 +55,7 @@ public final class SharedLocationCheck {
   }
 
   /** A file of another table that is in the same directory or below it. */
-  public Optional<String> stranger(IoParallelism overlap) {
+  public Optional<String> stranger(IoParallelism ioParallelism) {
     List<Supplier<Optional<String>>> checks = new ArrayList<>();
     for (FileInfo file : unknown) {
       checks.add(
@@ -70,7 +70,7 @@ public final class SharedLocationCheck {
                 .filter(
                     location ->
                         NormalizedLocation.of(location).path().indexOf("/_delta_log/", root) >= 0),
-            overlap.all(checks).stream().flatMap(Optional::stream))
+            ioParallelism.all(checks).stream().flatMap(Optional::stream))
         .findFirst();
   }
 

@@ -84,7 +84,7 @@ public final class Fsck {
   public static Result run(UpkeepTarget target, Options options) {
     TableView table = target.table().refresh();
     HeadInspector inspector =
-        new HeadInspector(target.overlap(), named(target, table, options.files()));
+        new HeadInspector(target.ioParallelism(), named(target, table, options.files()));
     HeadInspection before = inspector.inspect(table);
     List<FileFinding> remaining = before.findings();
     Long snapshotId = null;
@@ -133,7 +133,7 @@ public final class Fsck {
   /** The manifests' spellings of the files. One that an earlier repair removed is no mistake. */
   private static List<String> named(UpkeepTarget target, TableView table, List<String> files) {
     Snapshot head = table.metadata().currentSnapshot();
-    ReachableFiles reach = new ReachableFiles(target.overlap()).newRemainder();
+    ReachableFiles reach = new ReachableFiles(target.ioParallelism()).newRemainder();
     List<String> found = new ArrayList<>();
     for (String file : files) {
       reach.add(table, head == null ? List.of() : List.of(head));

@@ -38,12 +38,12 @@ import org.apache.iceberg.util.ContentFileUtil;
  * looks for. It probes no file twice.
  */
 final class HeadInspector {
-  private final IoParallelism overlap;
+  private final IoParallelism ioParallelism;
   private final Set<String> named;
   private final Map<String, Optional<FileFinding>> probed = new HashMap<>();
 
-  HeadInspector(IoParallelism overlap, Collection<String> named) {
-    this.overlap = overlap;
+  HeadInspector(IoParallelism ioParallelism, Collection<String> named) {
+    this.ioParallelism = ioParallelism;
     this.named = Set.copyOf(named);
   }
 
@@ -81,7 +81,7 @@ final class HeadInspector {
         files.stream().filter(file -> !probed.containsKey(id(file))).toList();
     List<Supplier<Optional<FileFinding>>> probes = new ArrayList<>();
     fresh.forEach(file -> probes.add(() -> probe(table, file)));
-    Iterator<Optional<FileFinding>> results = overlap.all(probes).iterator();
+    Iterator<Optional<FileFinding>> results = ioParallelism.all(probes).iterator();
     fresh.forEach(file -> probed.put(id(file), results.next()));
     for (ContentFile<?> file : files) {
       probed.getOrDefault(id(file), Optional.empty()).ifPresent(found.findings()::add);

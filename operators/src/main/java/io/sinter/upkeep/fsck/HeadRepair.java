@@ -132,25 +132,25 @@ final class HeadRepair {
             sound.stream().filter(file -> !ContentFileUtil.isDV(file)), DeleteFile::location);
     // Version 3 takes no new position delete file, not even a copy.
     twice.values().removeIf(same -> draft.view().isV3() && !LiveFiles.isEquality(same.get(0)));
-    FileChanges amendment = new FileChanges();
+    FileChanges changes = new FileChanges();
     vectors.forEach(
         (target, all) -> {
-          all.forEach(amendment::removeDeletes);
+          all.forEach(changes::removeDeletes);
           DataFile file = Objects.requireNonNull(targets.get(target));
-          amendment.addDeletes(written.write(draft, file, union(draft.view(), all)));
+          changes.addDeletes(written.write(draft, file, union(draft.view(), all)));
         });
     for (List<DeleteFile> same : twice.values()) {
       // The newest entry applies to every data file that an older one does.
       DeleteFile newest = Collections.max(same, Comparator.comparingLong(LiveFiles::sequence));
       DeleteFile copy = new DeleteWriter(written.outputs(draft.view())).copy(newest);
       draft.owns(copy.location());
-      same.forEach(amendment::removeDeletes);
-      amendment.addDeletes(copy, LiveFiles.sequence(newest));
+      same.forEach(changes::removeDeletes);
+      changes.addDeletes(copy, LiveFiles.sequence(newest));
     }
-    if (amendment.isEmpty()) {
+    if (changes.isEmpty()) {
       return false;
     }
-    draft.stage(amendment, amendment::asRewrite);
+    draft.stage(changes, changes::asRewrite);
     return true;
   }
 
@@ -170,23 +170,23 @@ final class HeadRepair {
             .filter(file -> dropped.contains(file.location()) || twice.containsKey(file.location()))
             .toList();
     Set<String> targets = goneData.stream().map(DataFile::location).collect(Collectors.toSet());
-    FileChanges amendment = new FileChanges();
-    goneData.forEach(amendment::removeRows);
+    FileChanges changes = new FileChanges();
+    goneData.forEach(changes::removeRows);
     head.deletes().stream()
         .filter(
             file ->
                 dropped.contains(file.location())
                     || targets.contains(ContentFileUtil.referencedDataFileLocation(file)))
-        .forEach(amendment::removeDeletes);
-    twice.values().forEach(same -> keepOne(draft, head, same, amendment));
-    if (!amendment.isEmpty()) {
-      draft.stage(amendment, amendment::asDelta);
+        .forEach(changes::removeDeletes);
+    twice.values().forEach(same -> keepOne(draft, head, same, changes));
+    if (!changes.isEmpty()) {
+      draft.stage(changes, changes::asDelta);
     }
   }
 
   /** The copy is newer than every delete, so the rows that were deleted are deleted in it anew. */
   private void keepOne(
-      UpkeepCommit.Draft draft, HeadInspection head, List<DataFile> same, FileChanges amendment) {
+      UpkeepCommit.Draft draft, HeadInspection head, List<DataFile> same, FileChanges changes) {
     TableView table = draft.view();
     // A row that any entry shows, the newest shows too.
     DataFile newest = Collections.max(same, Comparator.comparingLong(LiveFiles::sequence));
@@ -198,9 +198,9 @@ final class HeadRepair {
             .all();
     DataFile copy = copies.computeIfAbsent(newest.location(), location -> copyOf(table, newest));
     draft.owns(copy.location());
-    amendment.addRows(copy);
+    changes.addRows(copy);
     if (!dead.isEmpty()) {
-      amendment.addDeletes(written.write(draft, copy, dead));
+      changes.addDeletes(written.write(draft, copy, dead));
     }
   }
 

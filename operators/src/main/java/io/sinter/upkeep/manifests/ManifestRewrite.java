@@ -170,7 +170,7 @@ public final class ManifestRewrite {
     if (inputs.isEmpty() || !identities(manifests(table)).containsAll(identities(inputs))) {
       List<List<ManifestFile>> groups = due(table);
       ManifestSorter sorter =
-          new ManifestSorter(table, target.overlap(), sortFields, this::newLocation);
+          new ManifestSorter(table, target.ioParallelism(), sortFields, this::newLocation);
       List<ManifestFile> written =
           groups.stream().flatMap(group -> sorter.rewrite(group).stream()).toList();
       inputs = groups.stream().flatMap(List::stream).toList();

@@ -87,23 +87,23 @@ public final class DropTable {
       CatalogTables tables, TableName name, boolean isDirectory, boolean dryRun) {
     UpkeepTarget target = UpkeepTarget.of(tables.handle(name));
     TableView first = target.table().refresh();
-    TableLocations territory = new TableLocations(first);
-    territory.checkHasDirectory();
+    TableLocations tableLocations = new TableLocations(first);
+    tableLocations.checkHasDirectory();
     List<FileInfo> listing = DirectoryListing.of(first.io(), first.metadata().location());
     TableView table = target.refresh(first);
-    SharedLocationCheck tenants = new SharedLocationCheck(table, listing);
-    tenants.checkNotForked(target.clock().instant());
-    ReachableFiles reach = new ReachableFiles(target.overlap()).newRemainder();
+    SharedLocationCheck sharedLocation = new SharedLocationCheck(table, listing);
+    sharedLocation.checkNotForked(target.clock().instant());
+    ReachableFiles reach = new ReachableFiles(target.ioParallelism()).newRemainder();
     reach.addAll(table);
 
     List<String> warnings = new ArrayList<>();
     List<String> known = new ArrayList<>(MetadataFiles.of(table.metadata()));
     known.removeIf(file -> !table.io().newInputFile(file).exists());
     known.addAll(reach.files().keySet());
-    if (known.removeIf(file -> !territory.contains(file))) {
+    if (known.removeIf(file -> !tableLocations.contains(file))) {
       warnings.add("Left the files that lie outside the table's locations");
     }
-    Optional<String> stranger = tenants.stranger(target.overlap());
+    Optional<String> stranger = sharedLocation.stranger(target.ioParallelism());
     TableFileNames layout = new TableFileNames(table.metadata());
     List<String> others = new ArrayList<>();
     if (stranger.isPresent()) {
@@ -162,9 +162,10 @@ public final class DropTable {
         files.stream()
             .collect(
                 Collectors.partitioningBy(file -> isDirectory && MetadataFiles.isMetadata(file)));
-    FileDeleter.STORE.sweep(() -> table, target.overlap(), first.getOrDefault(true, List.of()));
+    FileDeleter.STORE.sweep(
+        () -> table, target.ioParallelism(), first.getOrDefault(true, List.of()));
     return FileDeleter.STORE.sweep(
-        () -> table, target.overlap(), first.getOrDefault(false, List.of()));
+        () -> table, target.ioParallelism(), first.getOrDefault(false, List.of()));
   }
 
   private static void removeEmptyDirectories(Path root, Predicate<NormalizedLocation> isOurs) {

@@ -163,7 +163,7 @@ public final class Restore {
   }
 
   private static void checkFiles(UpkeepTarget target, TableView table, long snapshotId) {
-    ReachableFiles reach = new ReachableFiles(target.overlap());
+    ReachableFiles reach = new ReachableFiles(target.ioParallelism());
     reach.add(table, List.of(table.metadata().snapshot(snapshotId)));
     List<Supplier<Optional<String>>> checks = new ArrayList<>();
     reach
@@ -176,7 +176,7 @@ public final class Restore {
               }
             });
     List<String> missing =
-        target.overlap().all(checks).stream().flatMap(Optional::stream).sorted().toList();
+        target.ioParallelism().all(checks).stream().flatMap(Optional::stream).sorted().toList();
     if (!missing.isEmpty()) {
       throw new SinterException(
           Code.DAMAGED_TABLE,

@@ -27,7 +27,7 @@ final class FlinkRedeployments {
    *
    * @param depth how many snapshots lie from the head to the last of them, both included
    */
-  private record Stint(Writer writer, long firstCheckpoint, long lastCheckpoint, int depth) {}
+  private record CommitRange(Writer writer, long firstCheckpoint, long lastCheckpoint, int depth) {}
 
   private final List<Snapshot> history;
   private final Set<Writer> continued = new HashSet<>();
@@ -40,7 +40,7 @@ final class FlinkRedeployments {
     while (depth > 0 && history.get(depth - 1).timestampMillis() < cutoff.toEpochMilli()) {
       depth--;
     }
-    Map<String, List<Stint>> byOperator = new HashMap<>();
+    Map<String, List<CommitRange>> byOperator = new HashMap<>();
     for (int i = 0; i < depth; i++) {
       FlinkCommit commit = FlinkCommit.of(history.get(i)).orElse(null);
       if (commit != null && !commit.operator().isEmpty()) {
@@ -62,27 +62,28 @@ final class FlinkRedeployments {
     return overlaps.getOrDefault(writer, 0);
   }
 
-  private static void add(List<Stint> stints, FlinkCommit older, int depth) {
-    Stint stint = stints.isEmpty() ? null : stints.get(stints.size() - 1);
+  private static void add(List<CommitRange> stints, FlinkCommit older, int depth) {
+    CommitRange stint = stints.isEmpty() ? null : stints.get(stints.size() - 1);
     if (stint != null && stint.writer().equals(older.writer())) {
       stints.set(
           stints.size() - 1,
-          new Stint(stint.writer(), older.checkpoint(), stint.lastCheckpoint(), stint.depth()));
+          new CommitRange(
+              stint.writer(), older.checkpoint(), stint.lastCheckpoint(), stint.depth()));
     } else {
-      stints.add(new Stint(older.writer(), older.checkpoint(), older.checkpoint(), depth));
+      stints.add(new CommitRange(older.writer(), older.checkpoint(), older.checkpoint(), depth));
     }
   }
 
   /** The stints of one operator id, newest first. */
-  private void judge(List<Stint> stints) {
+  private void judge(List<CommitRange> stints) {
     Set<Writer> seen = new HashSet<>();
-    for (Stint stint : stints) {
+    for (CommitRange stint : stints) {
       if (!seen.add(stint.writer())) {
         stints.forEach(each -> overlaps.put(each.writer(), stint.depth()));
         return;
       }
     }
-    List<Stint> stopped = new ArrayList<>();
+    List<CommitRange> stopped = new ArrayList<>();
     for (int i = stints.size() - 1; i > 0; i--) {
       if (continues(stints.get(i - 1).firstCheckpoint(), stints.get(i), stopped)) {
         continued.add(stints.get(i).writer());
@@ -93,7 +94,7 @@ final class FlinkRedeployments {
   }
 
   /** Whether a job whose first commit has this checkpoint goes on from the one before it. */
-  private boolean continues(long checkpoint, Stint before, List<Stint> stoppedEarlier) {
+  private boolean continues(long checkpoint, CommitRange before, List<CommitRange> stoppedEarlier) {
     long last = before.lastCheckpoint();
     if (checkpoint <= last || checkpoint == FlinkCommit.END_OF_INPUT) {
       return false;

@@ -67,7 +67,7 @@ public final class OrphanFiles {
     this.target = target;
     this.now = target.clock().instant();
     this.cutoff = now.minus(SAFE_AGE);
-    this.reach = new ReachableFiles(target.overlap());
+    this.reach = new ReachableFiles(target.ioParallelism());
     this.leaving = reach.newRemainder();
   }
 
@@ -202,8 +202,8 @@ public final class OrphanFiles {
   }
 
   private void checkAlone(TableView table, List<FileInfo> files) {
-    SharedLocationCheck tenants = new SharedLocationCheck(table, files);
-    Optional<String> stranger = tenants.stranger(target.overlap());
+    SharedLocationCheck sharedLocation = new SharedLocationCheck(table, files);
+    Optional<String> stranger = sharedLocation.stranger(target.ioParallelism());
     if (stranger.isPresent()) {
       throw TableLocations.refuse(
           table,
@@ -211,7 +211,7 @@ public final class OrphanFiles {
                   + " or leave orphans alone")
               .formatted(stranger.get()));
     }
-    tenants.checkNotForked(now);
+    sharedLocation.checkNotForked(now);
   }
 
   /** Hadoop deletes a checksum along with its file, and some stores list directories. */

@@ -37,7 +37,7 @@ public final class PurgeHoldouts {
     for (Snapshot snapshot : table.metadata().snapshots()) {
       looks.add(() -> holds(snapshot) ? List.of(snapshot.snapshotId()) : List.of());
     }
-    return manifests.overlap().all(looks).stream().flatMap(List::stream).toList();
+    return manifests.ioParallelism().all(looks).stream().flatMap(List::stream).toList();
   }
 
   private boolean holds(Snapshot snapshot) {

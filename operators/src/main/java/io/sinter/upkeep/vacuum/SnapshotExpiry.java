@@ -82,7 +82,7 @@ public final class SnapshotExpiry {
   public SnapshotExpiry(UpkeepTarget target) {
     this.target = target;
     this.now = target.clock().instant();
-    this.kept = new ReachableFiles(target.overlap());
+    this.kept = new ReachableFiles(target.ioParallelism());
     this.doomed = kept.newRemainder();
   }
 
@@ -132,16 +132,16 @@ public final class SnapshotExpiry {
   /** What {@link #run} would do. It changes nothing. */
   Result plan() {
     TableView table = target.table().refresh();
-    TableLocations territory = new TableLocations(table);
-    SnapshotRetention.Verdict verdict = survey(table);
-    return result(territory, ids(verdict.expired()), verdict.agedRefs());
+    TableLocations tableLocations = new TableLocations(table);
+    SnapshotRetention.Verdict verdict = tableState(table);
+    return result(tableLocations, ids(verdict.expired()), verdict.agedRefs());
   }
 
   public Result run() {
     TableView first = target.table().refresh();
-    TableLocations territory = new TableLocations(first);
+    TableLocations tableLocations = new TableLocations(first);
     // The long reading comes first, so that little time passes between a refresh and its commit.
-    survey(first);
+    tableState(first);
     MetadataCommit.run(target, first, this::edit);
     TableView after = target.refresh(first);
     if (first.metadata().currentSnapshot() != null && after.metadata().currentSnapshot() == null) {
@@ -153,11 +153,11 @@ public final class SnapshotExpiry {
     if (!doomed.files().isEmpty()) {
       kept.addAll(after);
     }
-    Result result = result(territory, List.copyOf(expired), List.copyOf(agedRefs));
+    Result result = result(tableLocations, List.copyOf(expired), List.copyOf(agedRefs));
     return sweeper.sweep(target, first, result.locations()) ? result : result.withFilesLeft();
   }
 
-  private SnapshotRetention.Verdict survey(TableView table) {
+  private SnapshotRetention.Verdict tableState(TableView table) {
     SnapshotRetention.Verdict verdict = retention(table.metadata()).judge(table.metadata());
     held = verdict.held();
     if (!verdict.expired().isEmpty()) {
@@ -183,7 +183,7 @@ public final class SnapshotExpiry {
 
   private @Nullable TableMetadata edit(TableView base) {
     TableLocations.checkCollectable(base);
-    SnapshotRetention.Verdict verdict = survey(base);
+    SnapshotRetention.Verdict verdict = tableState(base);
     TableMetadata.Builder builder = TableMetadata.buildFrom(base.metadata());
     verdict.agedRefs().forEach(builder::removeRef);
     verdict.movedStatistics().forEach(builder::setStatistics);
@@ -201,12 +201,12 @@ public final class SnapshotExpiry {
     return snapshots.stream().map(Snapshot::snapshotId).toList();
   }
 
-  private Result result(TableLocations territory, List<Long> snapshots, List<String> refs) {
+  private Result result(TableLocations tableLocations, List<Long> snapshots, List<String> refs) {
     Map<FileKind, List<String>> files = new EnumMap<>(FileKind.class);
     List<String> outside = new ArrayList<>();
     for (Map.Entry<String, FileKind> file : new TreeMap<>(doomed.files()).entrySet()) {
       if (!kept.mayContain(file.getKey())) {
-        (territory.contains(file.getKey())
+        (tableLocations.contains(file.getKey())
                 ? files.computeIfAbsent(file.getValue(), kind -> new ArrayList<>())
                 : outside)
             .add(file.getKey());

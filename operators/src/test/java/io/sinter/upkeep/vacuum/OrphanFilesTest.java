@@ -151,11 +151,11 @@ class OrphanFilesTest {
             .setProperties(Map.of(TableProperties.WRITE_DATA_LOCATION, "s3://data"))
             .setLocation("s3://bucket")
             .build();
-    TableLocations territory = new TableLocations(target("s3://bucket").table().refresh());
+    TableLocations tableLocations = new TableLocations(target("s3://bucket").table().refresh());
 
     assertThat(List.of("s3://data/0101/a.parquet", "s3://bucket/metadata/a.avro"))
-        .allMatch(territory::contains);
-    assertThat(territory.contains("s3://other/a.parquet")).isFalse();
+        .allMatch(tableLocations::contains);
+    assertThat(tableLocations.contains("s3://other/a.parquet")).isFalse();
     assertThatThrownBy(() -> orphans("s3://bucket").run()).hasMessageContaining("a whole bucket");
   }
 

@@ -13,6 +13,6 @@ public final class CheckpointCommand extends UpkeepCommand {
   @Override
   public int run(CommandContext context) {
     ManifestRewrite checkpoint = new ManifestRewrite(target(context)).settings(context.settings());
-    return print(dryRun ? checkpoint.plan() : checkpoint.run(), context.console());
+    return print(dryRun ? checkpoint.plan() : checkpoint.run(), context.commandOutput());
   }
 }

@@ -19,6 +19,6 @@ public final class DeleteCommand extends UpkeepCommand {
 
   @Override
   public int run(CommandContext context) {
-    return print(DeleteRows.run(target(context), where, dryRun), context.console());
+    return print(DeleteRows.run(target(context), where, dryRun), context.commandOutput());
   }
 }

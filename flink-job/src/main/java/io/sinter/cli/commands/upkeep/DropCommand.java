@@ -26,7 +26,7 @@ public final class DropCommand extends UpkeepCommand {
     if (!yes && !dryRun) {
       confirm(DropTable.run(context.tables(), name, purge, true));
     }
-    return print(DropTable.run(context.tables(), name, purge, dryRun), context.console());
+    return print(DropTable.run(context.tables(), name, purge, dryRun), context.commandOutput());
   }
 
   @SuppressWarnings("SystemConsoleNull") // Without a terminal, later JDKs read no "yes" either.

@@ -34,9 +34,12 @@ public final class FsckCommand extends UpkeepCommand {
   public int run(CommandContext context) {
     UpkeepTarget target =
         UpkeepTarget.open(
-            context.tables(), context.table(table), repair && !dryRun, context.console()::warn);
+            context.tables(),
+            context.table(table),
+            repair && !dryRun,
+            context.commandOutput()::warn);
     Fsck.Result result = Fsck.run(target, new Fsck.Options(repair, files, dropDeletes, dryRun));
-    print(result, context.console());
+    print(result, context.commandOutput());
     return result.remaining().isEmpty() ? 0 : 1;
   }
 }

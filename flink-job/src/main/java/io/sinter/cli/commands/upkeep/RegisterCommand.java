@@ -23,6 +23,7 @@ public final class RegisterCommand extends UpkeepCommand {
     if (!name.isPath()) {
       EmbeddedCatalog.prepare(context.catalog());
     }
-    return print(RegisterTable.run(context.tables(), name, location, dryRun), context.console());
+    return print(
+        RegisterTable.run(context.tables(), name, location, dryRun), context.commandOutput());
   }
 }

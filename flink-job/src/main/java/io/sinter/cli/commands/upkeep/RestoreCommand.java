@@ -24,6 +24,6 @@ public final class RestoreCommand extends UpkeepCommand {
 
   @Override
   public int run(CommandContext context) {
-    return print(Restore.run(target(context), version, timestamp, dryRun), context.console());
+    return print(Restore.run(target(context), version, timestamp, dryRun), context.commandOutput());
   }
 }

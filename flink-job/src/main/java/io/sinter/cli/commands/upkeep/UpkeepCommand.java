@@ -24,11 +24,12 @@ abstract class UpkeepCommand extends CatalogCommand {
   /** The table, for a command that commits to it unless this is a dry run. */
   UpkeepTarget target(CommandContext context) {
     return UpkeepTarget.open(
-        context.tables(), context.table(table), !dryRun, context.console()::warn);
+        context.tables(), context.table(table), !dryRun, context.commandOutput()::warn);
   }
 
-  static int print(UpkeepResult result, CommandOutput console) {
-    result.warnings().forEach(console::warn);
-    return console.result((ObjectNode) JsonTrees.of(result), result.describe().lines().toList());
+  static int print(UpkeepResult result, CommandOutput commandOutput) {
+    result.warnings().forEach(commandOutput::warn);
+    return commandOutput.result(
+        (ObjectNode) JsonTrees.of(result), result.describe().lines().toList());
   }
 }

@@ -53,6 +53,6 @@ public final class VacuumCommand extends UpkeepCommand {
             maxDeletes,
             force,
             dryRun);
-    return print(Vacuum.run(target(context), limits), context.console());
+    return print(Vacuum.run(target(context), limits), context.commandOutput());
   }
 }
