@@ -1,0 +1,8 @@
+/**
+ * The commands that run the stages, or show their work.
+ *
+ * <p>May use {@code catalog}, {@code cli.config}, {@code cli.output}, {@code demo}, {@code error},
+ * {@code flink}, {@code io}, {@code options}, {@code plan}, {@code predicate}, {@code report},
+ * {@code schedule}, {@code snapshot}, {@code sql} and {@code text}.
+ */
+package io.sinter.cli.commands;

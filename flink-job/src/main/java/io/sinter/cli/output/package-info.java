@@ -1,0 +1,7 @@
+/**
+ * Prints results, as text or as JSON.
+ *
+ * <p>May use {@code catalog}, {@code error}, {@code io}, {@code plan}, {@code schedule}, {@code
+ * snapshot}, {@code task} and {@code text}.
+ */
+package io.sinter.cli.output;

@@ -1,0 +1,7 @@
+/**
+ * The entry point of the command line.
+ *
+ * <p>May use {@code catalog}, {@code cli.commands}, {@code cli.output}, {@code error} and {@code
+ * flink}.
+ */
+package io.sinter.cli;

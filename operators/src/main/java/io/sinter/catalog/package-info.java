@@ -1,0 +1,6 @@
+/**
+ * Names, lists and loads tables, and waits for a catalog that does not answer.
+ *
+ * <p>May use {@code error}, {@code io}, {@code table} and {@code text}.
+ */
+package io.sinter.catalog;

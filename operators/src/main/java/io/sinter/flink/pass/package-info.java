@@ -1,0 +1,8 @@
+/**
+ * Compact, purge, optimize and upgrade, each run as Flink jobs of one pass.
+ *
+ * <p>May use {@code catalog}, {@code commit.loop}, {@code error}, {@code flink}, {@code io}, {@code
+ * options}, {@code plan}, {@code predicate}, {@code schedule}, {@code snapshot}, {@code table},
+ * {@code task}, {@code text} and {@code upkeep}.
+ */
+package io.sinter.flink.pass;

@@ -1,0 +1,6 @@
+/**
+ * Flink's external sorter, as the sorter of a rewrite.
+ *
+ * <p>May use {@code error} and {@code rewrite}.
+ */
+package io.sinter.flink.sort;

@@ -1,0 +1,6 @@
+/**
+ * Reads and writes position delete files and deletion vectors.
+ *
+ * <p>May use {@code catalog}, {@code format} and {@code snapshot}.
+ */
+package io.sinter.format.deletes;

@@ -1,0 +1,7 @@
+/**
+ * What the operations that need no cluster share. Each has a package below this one.
+ *
+ * <p>May use {@code catalog}, {@code commit.loop}, {@code error}, {@code format}, {@code io} and
+ * {@code snapshot}.
+ */
+package io.sinter.upkeep;

@@ -1,0 +1,6 @@
+/**
+ * Adds existing tables to the catalog, and drops them.
+ *
+ * <p>May use {@code catalog}, {@code error}, {@code io}, {@code text} and {@code upkeep}.
+ */
+package io.sinter.upkeep.register;
