@@ -111,6 +111,14 @@ public record TableView(
     return new BaseTable(new StaticTableOperations(metadata, io, locations), name.text());
   }
 
+  /** Throws if the table has been dropped and created anew since the earlier look. */
+  public void checkSameTable(TableView earlier) {
+    if (!earlier.uuid().isEmpty() && !earlier.uuid().equals(uuid())) {
+      throw new SinterException(
+          Code.COMMIT_REJECTED, "Cannot go on: " + this + " has been replaced by another table");
+    }
+  }
+
   @Override
   public String toString() {
     return name.text();

@@ -1,6 +1,5 @@
 package io.sinter.commit;
 
-import io.sinter.Internal;
 import io.sinter.catalog.TableView;
 import io.sinter.snapshot.LiveFiles;
 import io.sinter.snapshot.ManifestCache;
@@ -12,8 +11,7 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 
 /** The snapshot that an attempt builds on. */
-@Internal
-public record BranchHead(
+record BranchHead(
     TableView table, Snapshot snapshot, ManifestCache.Entries entries, LiveFiles files) {
   static BranchHead at(TableView table, Snapshot snapshot, ManifestCache manifests) {
     ManifestCache.Entries entries = manifests.read(table, snapshot);

@@ -4,9 +4,10 @@ import io.sinter.catalog.Backoff;
 import io.sinter.catalog.TableHandle;
 import io.sinter.catalog.TableView;
 import io.sinter.commit.loop.CommitLoop;
-import io.sinter.commit.loop.CommitLoop.Proposal;
-import io.sinter.commit.loop.DroppedSourceManifests;
+import io.sinter.commit.loop.CommitProposal;
+import io.sinter.commit.loop.CommitResult;
 import io.sinter.commit.loop.SnapshotDiff;
+import io.sinter.commit.loop.SnapshotDraft;
 import io.sinter.io.ByteMeter;
 import io.sinter.io.MeteredIO;
 import io.sinter.snapshot.LiveFiles;
@@ -20,12 +21,11 @@ import io.sinter.task.ResourceUsage;
 import io.sinter.task.TaskResult;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Function;
+import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.TableMetadata;
@@ -37,9 +37,6 @@ import org.jspecify.annotations.Nullable;
  * Afterwards it deletes the files that did not become the table's, unless the outcome is unknown.
  */
 final class CommitBatch {
-  /** What an attempt achieves if it lands, and the files that the table then owns. */
-  private record Effect(Outcome outcome, Set<String> files) {}
-
   /** What the steps and the files need once the table is loaded. */
   private record Tools(
       MeteredIO contentIo, MeteredIO metadataIo, Map<CommitStep, SnapshotStaging> steps) {}
@@ -81,27 +78,25 @@ final class CommitBatch {
   }
 
   Outcome commit(Backoff backoff) {
-    CommitLoop.Result<Effect> result = CommitLoop.publish(table, backoff, this::propose);
-    Proposal<Effect> landed = result.landed();
-    Outcome outcome = landed == null ? idle : landed.value().outcome();
+    CommitResult<Outcome> result = CommitLoop.run(table, backoff, this::propose);
+    CommitProposal<Outcome> landed = result.landed();
+    Outcome outcome = landed == null ? idle : landed.value();
     if (result.problem() != null) {
       outcome = Outcome.failed(result.problem());
     }
-    Set<String> unused = new HashSet<>();
-    results.forEach(each -> unused.addAll(each.candidate().locations()));
+    List<String> written = new ArrayList<>();
+    results.forEach(each -> written.addAll(each.candidate().locations()));
     if (tools != null) {
-      unused.addAll(tools.contentIo().created());
-      unused.addAll(tools.metadataIo().created());
+      written.addAll(tools.contentIo().created());
+      written.addAll(tools.metadataIo().created());
     }
-    unused.removeAll(landed == null ? Set.of() : landed.value().files());
-    unused.removeIf(file -> result.isUnknown()); // guard: keep-when-unknown
-    table.discard(unused);
+    result.discardUnused(table, written);
     return outcome
         .plus(Outcome.lostRaces(result.lostRaces()))
         .plus(Outcome.of(new ResourceUsage(meter.bytesRead(), meter.bytesWritten(), 0, 0)));
   }
 
-  private @Nullable Proposal<Effect> propose(TableView base, List<String> trace) {
+  private @Nullable CommitProposal<Outcome> propose(TableView base, List<String> trace) {
     try {
       checkSameTable(base);
       checkSameFormat(base); // guard: same-format
@@ -114,7 +109,7 @@ final class CommitBatch {
       }
       checkAncestor(base.metadata(), ref.snapshotId()); // guard: ancestor
       checkNothingStaged(base.metadata());
-      return build(base, LiveFiles.at(base, source, manifests), ref.snapshotId(), trace);
+      return build(base, LiveFiles.at(base, source, manifests), trace);
     } catch (ReplanException replan) {
       idle = Outcome.replan(replan.why());
       return null;
@@ -144,49 +139,29 @@ final class CommitBatch {
         "the table was rolled back, or its history has expired");
   }
 
-  private @Nullable Proposal<Effect> build(
-      TableView base, LiveFiles source, long headId, List<String> trace) {
+  private @Nullable CommitProposal<Outcome> build(
+      TableView base, LiveFiles source, List<String> trace) {
     Tools ready = tools(base);
-    TableView view = base.with(ready.metadataIo());
-    Snapshot parent = base.metadata().snapshot(headId);
-    List<Snapshot> snapshots = new ArrayList<>();
-    Set<String> files = new HashSet<>();
+    SnapshotDraft draft =
+        new SnapshotDraft(
+            table.operations(), base.with(ready.metadataIo()), plan.policy().branch(), manifests);
     Outcome outcome = Outcome.NONE;
     for (Map.Entry<CommitStep, SnapshotStaging> step : ready.steps().entrySet()) {
-      BranchHead head = BranchHead.at(view, parent, manifests);
-      Staged staged = stage(step.getKey(), step.getValue(), source, head, trace, snapshots.size());
-      outcome = outcome.plus(staged.outcome());
-      if (staged.snapshot() != null) {
-        parent = staged.snapshot();
-        snapshots.add(parent);
-        files.addAll(staged.files());
-        TableMetadata.Builder next = TableMetadata.buildFrom(view.metadata());
-        view = view.with(next.setBranchSnapshot(parent, plan.policy().branch()).build());
-      }
+      outcome = outcome.plus(stage(step.getKey(), step.getValue(), source, draft, trace));
     }
-    Snapshot merged = DroppedSourceManifests.merge(table.operations(), view, snapshots, manifests);
-    if (merged != null) {
-      snapshots.add(merged);
-      files.add(merged.manifestListLocation());
-      ManifestCache.list(view, merged).forEach(manifest -> files.add(manifest.path()));
-      TableMetadata.Builder next = TableMetadata.buildFrom(view.metadata());
-      view = view.with(next.setBranchSnapshot(merged, plan.policy().branch()).build());
-    }
+    CommitProposal<Outcome> proposal = draft.propose(outcome);
     idle = outcome;
-    return snapshots.isEmpty()
-        ? null
-        : new Proposal<>(view.metadata(), snapshots, new Effect(outcome, files));
+    return proposal;
   }
 
-  private record Staged(@Nullable Snapshot snapshot, Outcome outcome, List<String> files) {}
-
-  private Staged stage(
+  /** Adds the step's snapshot to the draft, if it has anything to do. */
+  private Outcome stage(
       CommitStep step,
       SnapshotStaging staging,
       LiveFiles source,
-      BranchHead head,
-      List<String> trace,
-      int earlier) {
+      SnapshotDraft draft,
+      List<String> trace) {
+    BranchHead head = BranchHead.at(draft.view(), draft.head(), manifests);
     while (true) {
       StepChange change = step.against(source, head);
       Outcome outcome = Outcome.NONE;
@@ -194,24 +169,23 @@ final class CommitBatch {
         ReplanException.unless(plan.policy().partialProgress(), why);
         outcome = outcome.plus(Outcome.replan(why));
       }
-      if (change.isEmpty()) {
-        return new Staged(null, outcome, List.of());
+      if (change.files.isEmpty()) {
+        return outcome;
       }
       Map<String, String> summary = new HashMap<>(plan.snapshotProperties());
-      summary.putAll(receipts.of(change, earlier, trace, meter.bytesWritten()).toSummary());
+      summary.putAll(
+          receipts.of(change, draft.snapshotCount(), trace, meter.bytesWritten()).toSummary());
       Snapshot snapshot = staging.stage(table.operations(), head, change, summary);
-      SnapshotDiff difference = new SnapshotDiff(head, snapshot, manifests);
-      var unasked = difference.check(change);
+      SnapshotDiff diff = new SnapshotDiff(head.table(), head.snapshot(), snapshot, manifests);
+      List<DeleteFile> unasked = diff.check(change.files);
       boolean again = false;
       again |= step.rescue(unasked); // guard: keep-equalities
       if (!again) {
-        List<String> files = new ArrayList<>(change.addedLocations());
-        files.add(snapshot.manifestListLocation());
-        ManifestCache.list(head.table(), snapshot).forEach(manifest -> files.add(manifest.path()));
-        Outcome done =
-            Outcome.committed(snapshot.snapshotId(), difference.counts(), change.rebasedRows);
-        Outcome picks = Outcome.landed(CommittedGroup.of(change.included));
-        return new Staged(snapshot, outcome.plus(done).plus(picks), files);
+        change.files.addedLocations().forEach(draft::owns);
+        draft.add(snapshot);
+        return outcome
+            .plus(Outcome.committed(snapshot.snapshotId(), diff.counts(), change.rebasedRows))
+            .plus(Outcome.landed(CommittedGroup.of(change.included)));
       }
     }
   }

@@ -1,5 +1,6 @@
 package io.sinter.commit;
 
+import io.sinter.commit.loop.FileChanges;
 import io.sinter.snapshot.LiveFiles;
 import io.sinter.task.Candidate;
 import io.sinter.task.TaskResult;
@@ -54,10 +55,10 @@ final class DataFileStep implements CommitStep {
         change.replaceWithCopy(delete, rebaseFiles.copy(head, delete));
       }
     }
-    if (change.addedDeletes.isEmpty()) {
+    if (change.newDeletes() == 0) {
       // Beside a rebase, which differs on each attempt, this would lengthen the race.
       retireUnused(source, head, change);
-    } else if (change.removedDeletes.isEmpty()) {
+    } else if (change.removesNoDeletes()) {
       // Iceberg lets a replace add deletes only if it removes one. The newcomers are all shared
       // with other data files here, so one is swapped for its copy.
       change.replaceWithCopy(newPositions.get(0), rebaseFiles.copy(head, newPositions.get(0)));
@@ -85,8 +86,8 @@ final class DataFileStep implements CommitStep {
     checkStillDead(result, deleteDiff); // guard: still-dead
     rebase(result, deleteDiff, inputs, head, change); // guard: rebase
     change.included.add(result);
-    change.removedData.addAll(inputs);
-    change.addedData.addAll(result.candidate().data());
+    inputs.forEach(change.files::removeRows);
+    result.candidate().data().forEach(change.files::addRows);
     inputs.forEach(file -> head.files().deletesNaming(file.location()).forEach(change::remove));
     if (!result.candidate().data().isEmpty()) {
       deleteDiff.newEqualities().forEach(delete -> needed.put(delete.location(), delete));
@@ -176,7 +177,7 @@ final class DataFileStep implements CommitStep {
     rebaseFiles
         .gate(head)
         .checkRemapped(head.entries(), result.task().group().files(), skipped, outputs, files);
-    change.addedDeletes.addAll(files);
+    files.forEach(change::add);
   }
 
   private List<RoaringBitmap> dropped(TaskResult result) {
@@ -187,7 +188,7 @@ final class DataFileStep implements CommitStep {
   /** A delete as old as the plan cannot reach the outputs, so only the files that stay count. */
   private static void retireUnused(LiveFiles source, BranchHead head, StepChange change) {
     if (!change.included.isEmpty()) {
-      Set<String> removed = StepChange.locations(change.removedData);
+      Set<String> removed = FileChanges.locations(change.files.removedData());
       List<DataFile> staying =
           head.files().data().stream().filter(file -> !removed.contains(file.location())).toList();
       head.files().deletesUnusedBy(staying).stream()
@@ -202,7 +203,7 @@ final class DataFileStep implements CommitStep {
    */
   @Override
   public boolean rescue(List<DeleteFile> unasked) {
-    Set<String> lost = StepChange.locations(unasked);
+    Set<String> lost = FileChanges.locations(unasked);
     lost.retainAll(needed.keySet());
     return endangered.addAll(lost);
   }

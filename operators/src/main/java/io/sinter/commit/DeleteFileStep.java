@@ -36,7 +36,7 @@ final class DeleteFileStep implements CommitStep {
     attempt.retire();
     StepChange change = attempt.change;
     // Iceberg lets a replace add deletes only if it removes one.
-    change.visible |= change.removedDeletes.isEmpty();
+    change.visible |= change.removesNoDeletes();
     return change;
   }
 
@@ -63,7 +63,7 @@ final class DeleteFileStep implements CommitStep {
       DeleteDiff deleteDiff = new DeleteDiff(source, head.files(), files, rebaseFiles.positions());
       Map<String, DeleteFile> written = new HashMap<>();
       result.candidate().deletes().forEach(file -> written.put(file.referencedDataFile(), file));
-      int addedBefore = change.addedDeletes.size();
+      int addedBefore = change.newDeletes();
       int covered = 0;
       for (int i = 0; i < files.size(); i++) {
         String location = files.get(i).location();
@@ -79,7 +79,7 @@ final class DeleteFileStep implements CommitStep {
       // A rewrite in flight elsewhere ignores the equality deletes, and counts on their staying.
       // It must be made to fail, and it looks for new position deletes in no replace snapshot.
       boolean converts = result.task().kind() == TaskKind.CONVERT;
-      change.visible |= converts && change.addedDeletes.size() > addedBefore; // guard: row-delta
+      change.visible |= converts && change.newDeletes() > addedBefore; // guard: row-delta
       change.included.add(result);
       if (covered < planned.size()) {
         change.replans.add(
@@ -108,7 +108,7 @@ final class DeleteFileStep implements CommitStep {
       } else {
         ownThen(target).stream().filter(head.files()::contains).forEach(change::remove);
         if (target.written() != null) {
-          change.addedDeletes.add(target.written());
+          change.add(target.written());
         }
       }
       return true;
@@ -129,13 +129,13 @@ final class DeleteFileStep implements CommitStep {
       }
       own.forEach(change::remove);
       if (target.written() != null && union.equals(resolved)) {
-        change.addedDeletes.add(target.written());
+        change.add(target.written());
       } else if (!union.isEmpty()) {
         DeleteFile vector = rebaseFiles.deleteFile(head, target.file(), union);
         rebaseFiles
             .gate(head)
             .checkUnion(head.entries(), target.file().location(), holders(target), vector);
-        change.addedDeletes.add(vector);
+        change.add(vector);
         change.rebasedRows += union.getLongCardinality() - resolved.getLongCardinality();
       }
     }

@@ -1,9 +1,9 @@
 package io.sinter.commit;
 
+import io.sinter.commit.loop.FileChanges;
 import io.sinter.commit.loop.PinnedOperations;
 import io.sinter.commit.loop.SnapshotDiff;
 import io.sinter.io.IoParallelism;
-import io.sinter.snapshot.ApplicableDeletes;
 import io.sinter.snapshot.LiveFiles;
 import io.sinter.snapshot.ManifestCache;
 import io.sinter.task.PlanHeader;
@@ -87,12 +87,12 @@ final class SnapshotStaging {
   private static boolean mayDropUnasked(BranchHead head, StepChange change, long oldest) {
     return head.files().deletes().stream()
         .takeWhile(file -> LiveFiles.sequence(file) < oldest)
-        .anyMatch(file -> !change.removedDeletes.containsKey(ApplicableDeletes.id(file)));
+        .anyMatch(file -> !change.removes(file));
   }
 
   /** Iceberg drops the deletes that are older than every data file that stays. */
   private static long oldestStaying(BranchHead head, StepChange change) {
-    Set<String> removed = StepChange.locations(change.removedData);
+    Set<String> removed = FileChanges.locations(change.files.removedData());
     return head.files().data().stream()
         .filter(file -> !removed.contains(file.location()))
         .mapToLong(LiveFiles::sequence)
@@ -105,19 +105,12 @@ final class SnapshotStaging {
     PinnedOperations pinned = new PinnedOperations(real, head.table(), head.snapshot());
     String branch = plan.policy().branch();
     if (change.visible) {
-      RowDelta delta = pinned.table().newRowDelta().toBranch(branch).validateDeletedFiles();
-      change.removedDeletes.values().forEach(delta::removeDeletes);
-      change.addedDeletes.forEach(delta::addDeletes);
+      RowDelta delta = change.files.asRowDelta(pinned.table()).toBranch(branch);
       return new Update(
           signature, pinned, delta.deleteWith(path -> {}), delta::validateFromSnapshot);
     }
-    RewriteFiles rewrite = pinned.table().newRewrite().toBranch(branch);
+    RewriteFiles rewrite = change.files.asRewrite(pinned.table()).toBranch(branch);
     rewrite.dataSequenceNumber(plan.sequenceNumber()); // guard: sequence-number
-    change.removedData.forEach(rewrite::deleteFile);
-    change.removedDeletes.values().forEach(rewrite::deleteFile);
-    change.addedData.forEach(rewrite::addFile);
-    change.addedDeletes.forEach(rewrite::addFile);
-    change.copies.forEach(copy -> rewrite.addFile(copy.file(), copy.sequenceNumber()));
     return new Update(
         signature, pinned, rewrite.deleteWith(path -> {}), rewrite::validateFromSnapshot);
   }

@@ -7,7 +7,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sinter.Internal;
 import io.sinter.catalog.Backoff;
 import io.sinter.catalog.TableHandle;
-import io.sinter.commit.loop.PropertyCommit;
+import io.sinter.commit.loop.MetadataCommit;
 import io.sinter.error.Problem;
 import io.sinter.options.JobSettings;
 import io.sinter.task.Outcome;
@@ -91,7 +91,7 @@ public final class ControlProperties {
     if (Cancellation.isUnderWay()) {
       return false;
     }
-    PropertyCommit.edit(table, backoff, edit);
+    MetadataCommit.editProperties(table, backoff, edit);
     return true;
   }
 

@@ -3,28 +3,31 @@ package io.sinter.upkeep;
 import io.sinter.Internal;
 import io.sinter.catalog.TableView;
 import io.sinter.commit.loop.CommitLoop;
-import io.sinter.commit.loop.CommitLoop.Proposal;
-import io.sinter.commit.loop.DroppedSourceManifests;
+import io.sinter.commit.loop.CommitProposal;
+import io.sinter.commit.loop.CommitResult;
+import io.sinter.commit.loop.FileChanges;
 import io.sinter.commit.loop.PinnedOperations;
-import io.sinter.error.Problem;
+import io.sinter.commit.loop.SnapshotDiff;
+import io.sinter.commit.loop.SnapshotDraft;
 import io.sinter.error.SinterException;
 import io.sinter.error.SinterException.Code;
 import io.sinter.io.ByteMeter;
 import io.sinter.io.IoParallelism;
 import io.sinter.io.MeteredIO;
-import io.sinter.snapshot.ManifestCache;
+import io.sinter.snapshot.LiveFiles;
 import io.sinter.snapshot.Receipt;
-import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.DeleteFiles;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.SnapshotUpdate;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.util.ContentFileUtil;
 import org.jspecify.annotations.Nullable;
 
 /** One commit that adds snapshots to main. Afterwards it deletes whatever it wrote in vain. */
@@ -46,71 +49,95 @@ public final class UpkeepCommit {
     this.operation = operation;
   }
 
-  /** One attempt. */
+  /**
+   * One attempt. Each snapshot is read back, and must make exactly the changes that it is given.
+   */
   public final class Draft {
-    private final List<Snapshot> snapshots = new ArrayList<>();
-    private final Set<String> files = new HashSet<>();
-    private TableView view;
+    private final SnapshotDraft snapshots;
 
-    private Draft(TableView view) {
-      this.view = view;
+    private Draft(TableView base) {
+      this.snapshots =
+          new SnapshotDraft(
+              target.table().operations(), base, SnapshotRef.MAIN_BRANCH, target.manifests());
     }
 
     /** The base, with the snapshots staged so far. */
     public TableView view() {
-      return view;
+      return snapshots.view();
     }
 
     /** Says that the table owns this file if the attempt lands. */
     public void owns(String location) {
-      files.add(location);
+      snapshots.owns(location);
     }
 
-    /** Stages an update, which must come to exactly the amendment. */
-    public void stage(FileChanges changes, Function<Table, SnapshotUpdate<?>> change) {
-      PinnedOperations pinned =
-          new PinnedOperations(
-              target.table().operations(), view, view.metadata().currentSnapshot());
-      SnapshotUpdate<?> update = change.apply(pinned.table());
+    /** Stages changes of rows, so that readers of changes and other writers see them. */
+    public void stageDelta(FileChanges changes) {
+      long head = snapshots.head().snapshotId();
+      if (changes.addedLocations().isEmpty() && changes.removedDeletes().isEmpty()) {
+        // A row delta would call this an overwrite.
+        stage(changes, table -> removal(table, changes));
+      } else {
+        stage(changes, table -> changes.asRowDelta(table).validateFromSnapshot(head));
+      }
+    }
+
+    /** Stages changes of delete files that change no row. */
+    public void stageRewrite(FileChanges changes) {
+      long head = snapshots.head().snapshotId();
+      stage(changes, table -> changes.asRewrite(table).validateFromSnapshot(head));
+    }
+
+    public void stage(FileChanges changes, Function<Table, SnapshotUpdate<?>> newUpdate) {
+      Snapshot head = snapshots.head();
+      PinnedOperations pinned = new PinnedOperations(target.table().operations(), view(), head);
+      SnapshotUpdate<?> update = newUpdate.apply(pinned.table());
       update.set(Receipt.OPERATION, operation);
       // Iceberg's filtering threads share a set without a lock.
-      Snapshot snapshot = pinned.apply(update, IoParallelism.NONE);
-      changes.check(view, snapshot, target.manifests());
-      add(snapshot);
+      Snapshot staged = pinned.apply(update, IoParallelism.NONE);
+      List<DeleteFile> unasked =
+          new SnapshotDiff(view(), head, staged, target.manifests()).check(changes);
+      if (!unasked.isEmpty()) {
+        checkUnused(unasked, target.manifests().read(view(), staged).data());
+      }
+      snapshots.add(staged);
     }
+  }
 
-    private void add(Snapshot snapshot) {
-      snapshots.add(snapshot);
-      files.add(snapshot.manifestListLocation());
-      ManifestCache.list(view, snapshot).forEach(manifest -> files.add(manifest.path()));
-      view =
-          view.with(
-              TableMetadata.buildFrom(view.metadata())
-                  .setBranchSnapshot(snapshot, SnapshotRef.MAIN_BRANCH)
-                  .build());
+  private static DeleteFiles removal(Table table, FileChanges changes) {
+    DeleteFiles removal = table.newDelete().validateFilesExist();
+    changes.removedData().forEach(removal::deleteFile);
+    return removal;
+  }
+
+  /** Iceberg drops deletes of its own accord, on the word of the manifest list. */
+  private static void checkUnused(List<DeleteFile> dropped, List<DataFile> live) {
+    long oldest = live.stream().mapToLong(LiveFiles::sequence).min().orElse(Long.MAX_VALUE);
+    Set<String> locations = FileChanges.locations(live);
+    for (DeleteFile file : dropped) {
+      String target = ContentFileUtil.referencedDataFileLocation(file);
+      if (LiveFiles.sequence(file) >= oldest && (target == null || locations.contains(target))) {
+        throw new SinterException(
+            Code.COMMIT_REJECTED,
+            "Refused to commit a snapshot that would drop %s, which may still delete rows"
+                .formatted(file.location()));
+      }
     }
   }
 
   /** Returns the new head's id, or null if there was nothing to commit. */
-  public @Nullable Long publish(TableView first, Author author) {
-    CommitLoop.Result<Set<String>> result =
-        CommitLoop.publish(
+  public @Nullable Long run(TableView first, Author author) {
+    CommitResult<String> result =
+        CommitLoop.run(
             target.table(), target.backoff(), (base, trace) -> propose(first, base, author));
-    Proposal<Set<String>> landed = result.landed();
-    if (io != null && !result.isUnknown()) {
-      Set<String> unused = new HashSet<>(io.created());
-      unused.removeAll(landed == null ? Set.of() : landed.value());
-      target.table().discard(unused);
-    }
-    Problem problem = result.problem();
-    if (problem != null) {
-      throw target.table().redact(problem).toException();
-    }
+    result.discardUnused(target.table(), io == null ? List.of() : io.created());
+    result.checkApplied(target.table());
+    CommitProposal<String> landed = result.landed();
     return landed == null ? null : landed.updated().currentSnapshot().snapshotId();
   }
 
-  private @Nullable Proposal<Set<String>> propose(TableView first, TableView base, Author author) {
-    UpkeepTarget.checkSame(first, base);
+  private @Nullable CommitProposal<String> propose(TableView first, TableView base, Author author) {
+    base.checkSameTable(first);
     if (first.metadata().formatVersion() != base.metadata().formatVersion()) {
       throw new SinterException(
           Code.COMMIT_REJECTED,
@@ -124,14 +151,6 @@ public final class UpkeepCommit {
     io = io == null ? new MeteredIO(base.io(), ByteMeter.unlimited()) : io;
     Draft draft = new Draft(base.with(io));
     author.write(draft);
-    Snapshot merged =
-        DroppedSourceManifests.merge(
-            target.table().operations(), draft.view, draft.snapshots, target.manifests());
-    if (merged != null) {
-      draft.add(merged);
-    }
-    return draft.snapshots.isEmpty()
-        ? null
-        : new Proposal<>(draft.view.metadata(), draft.snapshots, draft.files);
+    return draft.snapshots.propose(operation);
   }
 }

@@ -6,8 +6,7 @@ import io.sinter.catalog.CatalogTables;
 import io.sinter.catalog.TableHandle;
 import io.sinter.catalog.TableName;
 import io.sinter.catalog.TableView;
-import io.sinter.error.SinterException;
-import io.sinter.error.SinterException.Code;
+import io.sinter.commit.loop.MetadataCommit;
 import io.sinter.io.IoParallelism;
 import io.sinter.snapshot.ManifestCache;
 import java.time.InstantSource;
@@ -44,14 +43,12 @@ public record UpkeepTarget(
   /** The table as it is now, unless it has been dropped and created anew since the earlier look. */
   public TableView refresh(TableView earlier) {
     TableView now = table.refresh();
-    checkSame(earlier, now);
+    now.checkSameTable(earlier);
     return now;
   }
 
-  static void checkSame(TableView earlier, TableView now) {
-    if (!earlier.uuid().isEmpty() && !earlier.uuid().equals(now.uuid())) {
-      throw new SinterException(
-          Code.COMMIT_REJECTED, "Cannot go on: " + now + " has been replaced by another table");
-    }
+  /** Commits a change that adds no snapshot, to the same table as {@code first}. */
+  public void commit(TableView first, MetadataCommit.Edit edit) {
+    MetadataCommit.run(table, backoff, first, edit);
   }
 }

@@ -102,7 +102,7 @@ public final class TestTable {
 
   /** The table as Sinter sees it now. */
   public TableView view() {
-    return new TableHandle(name, ((HasTableOperations) table)::operations).refresh();
+    return new TableHandle(name, ((HasTableOperations) table())::operations).refresh();
   }
 
   public TestFiles files() {

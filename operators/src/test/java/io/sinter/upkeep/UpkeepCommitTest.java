@@ -3,6 +3,7 @@ package io.sinter.upkeep;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.sinter.commit.loop.FileChanges;
 import io.sinter.testing.TestTable;
 import java.nio.file.Path;
 import java.util.Set;
@@ -41,8 +42,7 @@ class UpkeepCommitTest {
     assertThatThrownBy(
             () ->
                 new UpkeepCommit(target, "test")
-                    .publish(
-                        target.table().refresh(), draft -> draft.stage(new FileChanges(), update)))
+                    .run(target.table().refresh(), draft -> draft.stage(new FileChanges(), update)))
         .hasMessageContaining(message);
 
     assertThat(table.filesOnDisk()).isEqualTo(before);

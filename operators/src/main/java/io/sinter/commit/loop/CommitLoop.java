@@ -10,15 +10,15 @@ import io.sinter.error.SinterException;
 import io.sinter.error.SinterException.Code;
 import java.util.ArrayList;
 import java.util.List;
-import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.ValidationException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Publishes snapshots, one attempt at a time, each against the very version that it was checked
- * against.
+ * The one way in which Sinter commits: snapshots, refs and properties alike. Each attempt is pinned
+ * to the very version that it was validated against. After any reply but success the table is read
+ * back, so a commit ends as applied, rejected or unknown.
  *
  * <p>Iceberg's own retry is never used. When a commit lands but is reported as failed, that retry
  * deletes the live manifest list, or moves the branch back over a neighbour's commit.
@@ -30,24 +30,10 @@ public final class CommitLoop<T> {
   private static final int MAX_ATTEMPTS = 60;
   private static final int MAX_ERRORS = 3;
 
-  /** New metadata built from a base, with the snapshots that it adds, oldest first. */
-  public record Proposal<T>(TableMetadata updated, List<Snapshot> snapshots, T value) {}
-
   /** Validates against a base and builds on it. */
   public interface Proposer<T> {
     /** Null if there is nothing to commit on this base. The trace has a line per failed attempt. */
-    @Nullable Proposal<T> propose(TableView base, List<String> trace);
-  }
-
-  /**
-   * How it ended: applied if {@code landed} is set; unknown if {@link #isUnknown}; or else
-   * rejected, with a problem unless there was nothing to commit.
-   */
-  public record Result<T>(@Nullable Proposal<T> landed, @Nullable Problem problem, int lostRaces) {
-    /** An attempt may have landed, or may yet, so none of its files may be deleted. */
-    public boolean isUnknown() {
-      return problem != null && problem.code() == Code.COMMIT_UNKNOWN;
-    }
+    @Nullable CommitProposal<T> propose(TableView base, List<String> trace);
   }
 
   private final TableHandle table;
@@ -56,7 +42,7 @@ public final class CommitLoop<T> {
   private final Proposer<T> proposer;
   private final List<UnconfirmedCommit<T>> unconfirmed = new ArrayList<>();
   private final List<String> trace = new ArrayList<>();
-  private @Nullable Proposal<T> landed;
+  private @Nullable CommitProposal<T> landed;
   private @Nullable Throwable failure;
   private int lostRaces;
   private int errors;
@@ -68,11 +54,11 @@ public final class CommitLoop<T> {
     this.proposer = proposer;
   }
 
-  public static <T> Result<T> publish(TableHandle table, Backoff backoff, Proposer<T> proposer) {
-    return new CommitLoop<>(table, backoff, proposer).run();
+  public static <T> CommitResult<T> run(TableHandle table, Backoff backoff, Proposer<T> proposer) {
+    return new CommitLoop<>(table, backoff, proposer).untilDone();
   }
 
-  private Result<T> run() {
+  private CommitResult<T> untilDone() {
     boolean done = false;
     while (!done) {
       try {
@@ -80,24 +66,24 @@ public final class CommitLoop<T> {
       } catch (Throwable e) {
         failure = e;
         trace.add("error");
-        done = ++errors > MAX_ERRORS || isVerdict(e);
+        done = ++errors > MAX_ERRORS || isFinal(e);
       }
       done = done || !backoff.tryPause(trace.size());
     }
-    return new Result<>(landed, landed == null ? problem() : null, lostRaces);
+    return new CommitResult<>(landed, landed == null ? problem() : null, lostRaces);
   }
 
   /** Returns whether to stop. */
   private boolean attempt() {
     TableView base = outage.refresh();
-    findLanded(base.metadata()); // guard: landed
-    unconfirmed.removeIf(doubt -> landed != null || doubt.isLost(base));
+    readBack(base); // guard: landed
+    unconfirmed.removeIf(each -> landed != null || each.isLost(base));
     boolean stop = landed != null || trace.size() >= MAX_ATTEMPTS || errors >= MAX_ERRORS;
     stop |= mayHaveExpired(base.metadata()); // guard: expired-doubt
     if (stop) {
       return true;
     }
-    Proposal<T> proposal = proposer.propose(base, List.copyOf(trace));
+    CommitProposal<T> proposal = proposer.propose(base, List.copyOf(trace));
     if (proposal == null) {
       failure = null;
       return true;
@@ -106,13 +92,13 @@ public final class CommitLoop<T> {
       table.operations().commit(base.metadata(), proposal.updated().withUUID());
       landed = proposal;
     } catch (Throwable e) {
-      doubt(base.metadata(), proposal, e);
+      recordUnconfirmed(base.metadata(), proposal, e);
     }
     return landed != null;
   }
 
   /** Even a clear refusal is checked: a proxy that retries reports one for a commit that landed. */
-  private void doubt(TableMetadata base, Proposal<T> proposal, Throwable reply) {
+  private void recordUnconfirmed(TableMetadata base, CommitProposal<T> proposal, Throwable reply) {
     boolean refused = UnconfirmedCommit.isRefusal(reply);
     unconfirmed.add(new UnconfirmedCommit<>(base, proposal, refused));
     failure = reply;
@@ -121,7 +107,7 @@ public final class CommitLoop<T> {
       lostRaces++;
       trace.add("conflict");
     } else {
-      // The attempt stays in doubt through the wait, and the next begins by looking for it.
+      // The attempt stays unconfirmed through the wait, and the next begins by looking for it.
       errors += refused || !outage.tryWaitAfterCommit(reply) ? 1 : 0;
       trace.add(refused ? "refused" : "unknown");
     }
@@ -129,17 +115,17 @@ public final class CommitLoop<T> {
 
   /** The snapshot that would tell has expired. If it was ours, its files may be gone too. */
   private boolean mayHaveExpired(TableMetadata now) {
-    return unconfirmed.stream().anyMatch(doubt -> doubt.mayHaveExpired(now));
+    return unconfirmed.stream().anyMatch(each -> each.mayHaveExpired(now));
   }
 
-  private void findLanded(TableMetadata now) {
+  private void readBack(TableView now) {
     unconfirmed.stream()
-        .filter(doubt -> doubt.landedIn(now))
-        .forEach(doubt -> landed = doubt.proposal());
+        .filter(each -> each.landedIn(now))
+        .forEach(each -> landed = each.proposal());
   }
 
   /** Whether trying again would only give the same answer. */
-  private static boolean isVerdict(Throwable e) {
+  static boolean isFinal(Throwable e) {
     return e instanceof SinterException known
         && !List.of(Code.UNREADABLE_FILE, Code.CATALOG_UNREACHABLE, Code.FAILED)
             .contains(known.code());
@@ -148,10 +134,11 @@ public final class CommitLoop<T> {
   private @Nullable Problem problem() {
     Problem cause = failure == null ? null : Problem.of(failure);
     if (!unconfirmed.isEmpty()) {
+      String kept = unconfirmed.get(0).addsSnapshots() ? ", so its files are kept" : "";
       return new Problem(
           Code.COMMIT_UNKNOWN,
-          "Cannot tell whether a commit to %s landed, so its files are kept%s"
-              .formatted(table.name(), cause == null ? "" : ": " + cause.message()));
+          "Cannot tell whether a commit to %s landed%s%s"
+              .formatted(table.name(), kept, cause == null ? "" : ": " + cause.message()));
     }
     if (cause == null || cause.code() != Code.FAILED) {
       return cause;

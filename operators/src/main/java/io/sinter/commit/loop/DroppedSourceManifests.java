@@ -1,6 +1,5 @@
 package io.sinter.commit.loop;
 
-import io.sinter.Internal;
 import io.sinter.catalog.TableView;
 import io.sinter.io.IoParallelism;
 import io.sinter.snapshot.ManifestCache;
@@ -29,8 +28,7 @@ import org.jspecify.annotations.Nullable;
  * 1.10.0 then fails, and later versions lose the partition values. So a commit that writes one of
  * these manifests ends with a snapshot that merges them, and changes no file.
  */
-@Internal
-public final class DroppedSourceManifests {
+final class DroppedSourceManifests {
   private record Group(int specId, ManifestContent content) {
     static Group of(ManifestFile manifest) {
       return new Group(manifest.partitionSpecId(), manifest.content());
@@ -40,7 +38,7 @@ public final class DroppedSourceManifests {
   private DroppedSourceManifests() {}
 
   /** The snapshot to follow the staged ones, which the table already has, or null for none. */
-  public static @Nullable Snapshot merge(
+  static @Nullable Snapshot merge(
       TableOperations real, TableView table, List<Snapshot> staged, ManifestCache manifests) {
     List<List<ManifestFile>> groups = mergeable(table, staged);
     if (groups.isEmpty()) {

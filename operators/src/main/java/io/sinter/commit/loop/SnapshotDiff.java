@@ -1,9 +1,9 @@
 package io.sinter.commit.loop;
 
+import static io.sinter.commit.loop.FileChanges.locations;
+
 import io.sinter.Internal;
 import io.sinter.catalog.TableView;
-import io.sinter.commit.BranchHead;
-import io.sinter.commit.StepChange;
 import io.sinter.error.SinterException;
 import io.sinter.error.SinterException.Code;
 import io.sinter.snapshot.ApplicableDeletes;
@@ -38,10 +38,6 @@ public final class SnapshotDiff {
   private final List<DataFile> addedData = new ArrayList<>();
   private final List<DeleteFile> removedDeletes = new ArrayList<>();
   private final List<DeleteFile> addedDeletes = new ArrayList<>();
-
-  public SnapshotDiff(BranchHead head, Snapshot staged, ManifestCache manifests) {
-    this(head.table(), head.snapshot(), staged, manifests);
-  }
 
   /** Throws if a file that stays is not listed as it was, or if a scan could miss one. */
   public SnapshotDiff(TableView table, Snapshot parent, Snapshot staged, ManifestCache manifests) {
@@ -148,31 +144,18 @@ public final class SnapshotDiff {
         : null;
   }
 
-  public List<DeleteFile> check(StepChange change) {
-    checkData(change.removedData, change.addedData);
-    return checkDeletes(change.removedDeletes.keySet(), change.addedDeleteIds());
-  }
-
-  void checkNoChange() {
-    if (!counts().equals(FileCounts.NONE)) {
-      throw refusal("add or remove files where it was to merge manifests");
-    }
-  }
-
-  /** Throws unless it removes and adds exactly these data files. */
-  public void checkData(List<DataFile> toRemove, List<DataFile> toAdd) {
-    if (!StepChange.locations(removedData).equals(StepChange.locations(toRemove))
-        || !StepChange.locations(addedData).equals(StepChange.locations(toAdd))
-        || addedData.size() != toAdd.size()) {
+  /**
+   * Throws unless it makes these changes, and no others to data files. Returns the delete files
+   * that it drops beyond them.
+   */
+  public List<DeleteFile> check(FileChanges asked) {
+    if (!locations(removedData).equals(locations(asked.removedData()))
+        || !locations(addedData).equals(locations(asked.addedData()))
+        || addedData.size() != asked.addedData().size()) {
       throw refusal("change other data files than were asked for");
     }
-  }
-
-  /**
-   * Throws unless it removes and adds the delete files with these ids. Returns those that it drops
-   * beyond that.
-   */
-  public List<DeleteFile> checkDeletes(Set<String> toRemove, Set<String> toAdd) {
+    Set<String> toRemove = ids(asked.removedDeletes());
+    Set<String> toAdd = ids(asked.addedDeletes());
     if (!ids(removedDeletes).containsAll(toRemove)
         || !ids(addedDeletes).equals(toAdd)
         || addedDeletes.size() != toAdd.size()) {
@@ -181,6 +164,12 @@ public final class SnapshotDiff {
     return removedDeletes.stream()
         .filter(file -> !toRemove.contains(ApplicableDeletes.id(file)))
         .toList();
+  }
+
+  void checkNoChange() {
+    if (!counts().equals(FileCounts.NONE)) {
+      throw refusal("add or remove files where it was to merge manifests");
+    }
   }
 
   private static Set<String> ids(List<DeleteFile> files) {

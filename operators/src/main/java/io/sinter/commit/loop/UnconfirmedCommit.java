@@ -1,7 +1,6 @@
 package io.sinter.commit.loop;
 
 import io.sinter.catalog.TableView;
-import io.sinter.commit.loop.CommitLoop.Proposal;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -17,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param refused the catalog said no, so it will not land later, though it may have already
  */
-record UnconfirmedCommit<T>(TableMetadata base, Proposal<T> proposal, boolean refused) {
+record UnconfirmedCommit<T>(TableMetadata base, CommitProposal<T> proposal, boolean refused) {
   private static final Set<String> WRITES_METADATA =
       Set.of(
           TableMetadataParser.class.getName() + ".internalWrite",
@@ -35,14 +34,21 @@ record UnconfirmedCommit<T>(TableMetadata base, Proposal<T> proposal, boolean re
             .anyMatch(WRITES_METADATA::contains);
   }
 
-  boolean landedIn(TableMetadata now) {
-    return proposal.snapshots().stream()
-        .anyMatch(ours -> isSame(ours, now.snapshot(ours.snapshotId())));
+  boolean addsSnapshots() {
+    return !proposal.snapshots().isEmpty();
+  }
+
+  boolean landedIn(TableView now) {
+    return proposal.isIn().test(now);
   }
 
   /** Whether it did not land and never will. That it is absent proves neither. */
   boolean isLost(TableView table) {
     TableMetadata now = table.metadata();
+    if (!addsSnapshots()) {
+      // No file depends on the answer, and the change is decided afresh against the new version.
+      return refused || !Objects.equals(base.metadataFileLocation(), now.metadataFileLocation());
+    }
     Snapshot ours = proposal.snapshots().get(0);
     if (!Objects.equals(base.uuid(), now.uuid()) && base.uuid() != null) {
       return refused;
@@ -73,7 +79,7 @@ record UnconfirmedCommit<T>(TableMetadata base, Proposal<T> proposal, boolean re
    * its files may be gone. If not, it is merely still on its way.
    */
   boolean mayHaveExpired(TableMetadata now) {
-    return refused || hasMoved(now);
+    return addsSnapshots() && (refused || hasMoved(now));
   }
 
   /** Whether any snapshot has been added since its base. */
@@ -83,7 +89,7 @@ record UnconfirmedCommit<T>(TableMetadata base, Proposal<T> proposal, boolean re
   }
 
   /** Attempts may share a snapshot id, but never a manifest list. */
-  private static boolean isSame(Snapshot ours, @Nullable Snapshot other) {
+  static boolean isSame(Snapshot ours, @Nullable Snapshot other) {
     return other != null && ours.manifestListLocation().equals(other.manifestListLocation());
   }
 }

@@ -13,7 +13,6 @@ import io.sinter.schedule.request.CompactionRequest;
 import io.sinter.snapshot.DailySpending;
 import io.sinter.snapshot.LiveFiles;
 import io.sinter.table.SinterOptions;
-import io.sinter.upkeep.MetadataCommit;
 import io.sinter.upkeep.UpkeepTarget;
 import java.util.ArrayList;
 import java.util.List;
@@ -92,8 +91,7 @@ public final class Upgrade {
     vectors.tableState(after);
     if (!dryRun && version > from) {
       table.checkAtomicCommits(before).ifPresent(warnings::add);
-      MetadataCommit.run(
-          UpkeepTarget.of(table), before, base -> upgraded(base.metadata(), version));
+      UpkeepTarget.of(table).commit(before, base -> upgraded(base.metadata(), version));
       after = table.refresh();
     }
     return new Result(from, version, toVectors(vectors, after, dryRun).warning(warnings));
@@ -134,6 +132,6 @@ public final class Upgrade {
 
   /** A version never goes back, so this also recognises a commit whose reply was lost. */
   private static @Nullable TableMetadata upgraded(TableMetadata base, int version) {
-    return base.formatVersion() >= version ? null : base.upgradeToFormatVersion(version).withUUID();
+    return base.formatVersion() >= version ? null : base.upgradeToFormatVersion(version);
   }
 }

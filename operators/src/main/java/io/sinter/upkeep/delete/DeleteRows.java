@@ -2,6 +2,7 @@ package io.sinter.upkeep.delete;
 
 import io.sinter.Internal;
 import io.sinter.catalog.TableView;
+import io.sinter.commit.loop.FileChanges;
 import io.sinter.error.SinterException;
 import io.sinter.error.SinterException.Code;
 import io.sinter.predicate.SqlPredicates;
@@ -11,7 +12,6 @@ import io.sinter.snapshot.LiveFiles;
 import io.sinter.snapshot.TableSupportCheck;
 import io.sinter.text.Figures;
 import io.sinter.upkeep.CheckedDeleteWriter;
-import io.sinter.upkeep.FileChanges;
 import io.sinter.upkeep.UpkeepCommit;
 import io.sinter.upkeep.UpkeepResult;
 import io.sinter.upkeep.UpkeepTarget;
@@ -104,7 +104,7 @@ public final class DeleteRows {
     Long snapshotId =
         dryRun || delete.rows == 0
             ? null
-            : new UpkeepCommit(target, "delete").publish(table, delete::write);
+            : new UpkeepCommit(target, "delete").run(table, delete::write);
     return new Result(
         target.name(),
         dryRun,
@@ -210,6 +210,6 @@ public final class DeleteRows {
           }
           changes.addDeletes(deletes.write(draft, file, positions));
         });
-    draft.stage(changes, changes::asDelta);
+    draft.stageDelta(changes);
   }
 }

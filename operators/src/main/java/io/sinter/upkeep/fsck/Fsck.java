@@ -93,7 +93,7 @@ public final class Fsck {
       String directory =
           table.metadata().location() + "/_fsck/" + STAMP.format(target.clock().instant());
       HeadRepair repair = new HeadRepair(inspector, options.dropDeletes(), directory);
-      snapshotId = new UpkeepCommit(target, "fsck").publish(table, repair::write);
+      snapshotId = new UpkeepCommit(target, "fsck").run(table, repair::write);
       remaining = inspector.inspect(target.refresh(table)).findings();
       backup = snapshotId == null ? null : repair.backup();
       for (FileFinding finding : remaining) {

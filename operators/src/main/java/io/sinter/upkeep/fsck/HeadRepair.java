@@ -1,6 +1,7 @@
 package io.sinter.upkeep.fsck;
 
 import io.sinter.catalog.TableView;
+import io.sinter.commit.loop.FileChanges;
 import io.sinter.format.check.FileFinding;
 import io.sinter.format.deletes.DeleteWriter;
 import io.sinter.format.deletes.PositionReader;
@@ -10,7 +11,6 @@ import io.sinter.rewrite.resolve.DeadRows;
 import io.sinter.snapshot.LiveFiles;
 import io.sinter.snapshot.ManifestCache;
 import io.sinter.upkeep.CheckedDeleteWriter;
-import io.sinter.upkeep.FileChanges;
 import io.sinter.upkeep.UpkeepCommit;
 import io.sinter.upkeep.files.RawManifests;
 import java.io.IOException;
@@ -150,7 +150,7 @@ final class HeadRepair {
     if (changes.isEmpty()) {
       return false;
     }
-    draft.stage(changes, changes::asRewrite);
+    draft.stageRewrite(changes);
     return true;
   }
 
@@ -180,7 +180,7 @@ final class HeadRepair {
         .forEach(changes::removeDeletes);
     twice.values().forEach(same -> keepOne(draft, head, same, changes));
     if (!changes.isEmpty()) {
-      draft.stage(changes, changes::asDelta);
+      draft.stageDelta(changes);
     }
   }
 

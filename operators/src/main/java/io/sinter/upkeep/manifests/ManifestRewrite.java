@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import io.sinter.Internal;
 import io.sinter.catalog.TableView;
+import io.sinter.commit.loop.FileChanges;
 import io.sinter.commit.loop.ManifestSorter;
 import io.sinter.commit.loop.SnapshotDiff;
 import io.sinter.error.SinterException;
@@ -12,7 +13,6 @@ import io.sinter.snapshot.Receipt;
 import io.sinter.snapshot.Snapshots;
 import io.sinter.snapshot.StagedWapBatch;
 import io.sinter.text.Figures;
-import io.sinter.upkeep.FileChanges;
 import io.sinter.upkeep.UpkeepCommit;
 import io.sinter.upkeep.UpkeepResult;
 import io.sinter.upkeep.UpkeepTarget;
@@ -159,7 +159,7 @@ public final class ManifestRewrite {
 
   public Result run() {
     Long snapshotId =
-        new UpkeepCommit(target, OPERATION).publish(target.table().refresh(), this::write);
+        new UpkeepCommit(target, OPERATION).run(target.table().refresh(), this::write);
     return new Result(target.name(), false, snapshotId, inputs, outputs);
   }
 

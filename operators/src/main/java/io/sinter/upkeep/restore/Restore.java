@@ -2,12 +2,12 @@ package io.sinter.upkeep.restore;
 
 import io.sinter.Internal;
 import io.sinter.catalog.TableView;
+import io.sinter.commit.loop.MetadataCommit;
 import io.sinter.error.SinterException;
 import io.sinter.error.SinterException.Code;
 import io.sinter.snapshot.Snapshots;
 import io.sinter.text.Figures;
 import io.sinter.text.TimeParser;
-import io.sinter.upkeep.MetadataCommit;
 import io.sinter.upkeep.UpkeepResult;
 import io.sinter.upkeep.UpkeepTarget;
 import io.sinter.upkeep.files.FileKind;
@@ -78,15 +78,7 @@ public final class Restore {
     TableView table = target.refresh(first);
     Long from = head(table);
     if (!dryRun) {
-      boolean[] tried = {false};
-      MetadataCommit.run(
-          target,
-          first,
-          base -> {
-            TableMetadata moved = move(base, from, wanted, tried[0]);
-            tried[0] = true;
-            return moved;
-          });
+      target.commit(first, new Move(from, wanted));
     }
     return new Result(target.name(), dryRun, from, wanted, warnings(table.metadata(), wanted));
   }
@@ -96,29 +88,33 @@ public final class Restore {
     return head == null ? null : head.snapshotId();
   }
 
-  private static @Nullable TableMetadata move(
-      TableView base, @Nullable Long from, long wanted, boolean tried) {
-    Long head = head(base);
-    if (Objects.equals(head, wanted) || (tried && hasLanded(base.metadata(), from, wanted))) {
-      return null;
-    } else if (!Objects.equals(head, from) || base.metadata().snapshot(wanted) == null) {
-      throw new SinterException(
-          Code.COMMIT_REJECTED,
-          "Cannot restore " + base + ": it changed meanwhile. Stop its writers, then try again");
-    }
-    return TableMetadata.buildFrom(base.metadata())
-        .setBranchSnapshot(wanted, SnapshotRef.MAIN_BRANCH)
-        .build();
-  }
-
-  /** Moving the head a second time would erase what has been written since the first. */
-  private static boolean hasLanded(TableMetadata table, @Nullable Long from, long wanted) {
-    for (Snapshot each : Snapshots.history(table, table.currentSnapshot())) {
-      if (each.snapshotId() == wanted || Objects.equals(from, each.snapshotId())) {
-        return each.snapshotId() == wanted;
+  private record Move(@Nullable Long from, long wanted) implements MetadataCommit.Edit {
+    @Override
+    public @Nullable TableMetadata apply(TableView base) {
+      Long head = head(base);
+      if (Objects.equals(head, wanted)) {
+        return null;
+      } else if (!Objects.equals(head, from) || base.metadata().snapshot(wanted) == null) {
+        throw new SinterException(
+            Code.COMMIT_REJECTED,
+            "Cannot restore " + base + ": it changed meanwhile. Stop its writers, then try again");
       }
+      return TableMetadata.buildFrom(base.metadata())
+          .setBranchSnapshot(wanted, SnapshotRef.MAIN_BRANCH)
+          .build();
     }
-    return false;
+
+    /** Others may have written on top of the move since. */
+    @Override
+    public boolean isIn(TableView table) {
+      TableMetadata metadata = table.metadata();
+      for (Snapshot each : Snapshots.history(metadata, metadata.currentSnapshot())) {
+        if (each.snapshotId() == wanted || Objects.equals(from, each.snapshotId())) {
+          return each.snapshotId() == wanted;
+        }
+      }
+      return false;
+    }
   }
 
   private static long atVersion(TableView table, String version) {

@@ -4,7 +4,6 @@ import io.sinter.Internal;
 import io.sinter.catalog.TableView;
 import io.sinter.error.SinterException;
 import io.sinter.text.Figures;
-import io.sinter.upkeep.MetadataCommit;
 import io.sinter.upkeep.UpkeepTarget;
 import io.sinter.upkeep.files.FileDeleter;
 import io.sinter.upkeep.files.FileKind;
@@ -142,7 +141,7 @@ public final class SnapshotExpiry {
     TableLocations tableLocations = new TableLocations(first);
     // The long reading comes first, so that little time passes between a refresh and its commit.
     tableState(first);
-    MetadataCommit.run(target, first, this::edit);
+    target.commit(first, this::edit);
     TableView after = target.refresh(first);
     if (first.metadata().currentSnapshot() != null && after.metadata().currentSnapshot() == null) {
       // A REST catalog applies an expiry even if main was moved back to one of its snapshots.

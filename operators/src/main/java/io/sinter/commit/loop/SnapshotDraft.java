@@ -1,0 +1,79 @@
+package io.sinter.commit.loop;
+
+import io.sinter.Internal;
+import io.sinter.catalog.TableView;
+import io.sinter.snapshot.ManifestCache;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableOperations;
+import org.jspecify.annotations.Nullable;
+
+/** The snapshots that one attempt is to add to a branch, each staged on the one before. */
+@Internal
+public final class SnapshotDraft {
+  private final TableOperations real;
+  private final String branch;
+  private final ManifestCache manifests;
+  private final List<Snapshot> snapshots = new ArrayList<>();
+  private final Set<String> files = new HashSet<>();
+  private TableView view;
+
+  public SnapshotDraft(
+      TableOperations real, TableView base, String branch, ManifestCache manifests) {
+    this.real = real;
+    this.view = base;
+    this.branch = branch;
+    this.manifests = manifests;
+  }
+
+  /** The base, with the snapshots added so far. */
+  public TableView view() {
+    return view;
+  }
+
+  /** The parent of the next snapshot. */
+  public Snapshot head() {
+    return view.metadata().snapshot(view.metadata().ref(branch).snapshotId());
+  }
+
+  public int snapshotCount() {
+    return snapshots.size();
+  }
+
+  /** Says that the table owns this file if the attempt lands. */
+  public void owns(String location) {
+    files.add(location);
+  }
+
+  /** Takes a snapshot that was staged on the head, and has passed its {@link SnapshotDiff}. */
+  public void add(Snapshot snapshot) {
+    snapshots.add(snapshot);
+    files.add(snapshot.manifestListLocation());
+    ManifestCache.list(view, snapshot).forEach(manifest -> files.add(manifest.path()));
+    view =
+        view.with(
+            TableMetadata.buildFrom(view.metadata()).setBranchSnapshot(snapshot, branch).build());
+  }
+
+  /** Ends the draft. Null if it has no snapshot. */
+  public <T> @Nullable CommitProposal<T> propose(T value) {
+    Snapshot merged = DroppedSourceManifests.merge(real, view, snapshots, manifests);
+    if (merged != null) {
+      add(merged);
+    }
+    List<Snapshot> ours = List.copyOf(snapshots);
+    return ours.isEmpty()
+        ? null
+        : new CommitProposal<>(view.metadata(), ours, files, now -> hasAny(now, ours), value);
+  }
+
+  private static boolean hasAny(TableView table, List<Snapshot> ours) {
+    return ours.stream()
+        .anyMatch(
+            each -> UnconfirmedCommit.isSame(each, table.metadata().snapshot(each.snapshotId())));
+  }
+}
