@@ -26,9 +26,10 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.source>17</maven.compiler.source>
     <maven.compiler.target>17</maven.compiler.target>
+    <flink.release>1.19</flink.release>
     <flink.version>1.19.3</flink.version>
-    <iceberg.runtime>iceberg-flink-runtime-1.19</iceberg.runtime>
     <iceberg.version>1.10.0</iceberg.version>
+    <iceberg.runtime>iceberg-flink-runtime-${flink.release}</iceberg.runtime>
     <hadoop.version>3.4.1</hadoop.version>
     <!-- Flink reflects into these packages. bin/sinter opens the same ones. -->
     <jvm.opens>--add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED --add-opens=java.base/java.nio=ALL-UNNAMED --add-opens=java.base/java.util.concurrent.atomic=ALL-UNNAMED</jvm.opens>
@@ -229,17 +230,28 @@
   </build>
 
   <profiles>
+    <!-- Other releases of Flink. A build directory for each keeps its classes and jars apart from
+         those for 1.19. See docs/versions.md. -->
     <profile>
-      <!-- The same sources for Flink 1.20. A build directory of its own keeps its classes and jars
-           apart from those for 1.19, which bin/sinter runs. -->
       <id>flink-1.20</id>
       <properties>
+        <flink.release>1.20</flink.release>
         <flink.version>1.20.3</flink.version>
-        <iceberg.runtime>iceberg-flink-runtime-1.20</iceberg.runtime>
         <iceberg.version>1.11.0</iceberg.version>
       </properties>
       <build>
         <directory>${project.basedir}/target/flink-1.20</directory>
+      </build>
+    </profile>
+    <profile>
+      <id>flink-2.1</id>
+      <properties>
+        <flink.release>2.1</flink.release>
+        <flink.version>2.1.1</flink.version>
+        <iceberg.version>1.12.0</iceberg.version>
+      </properties>
+      <build>
+        <directory>${project.basedir}/target/flink-2.1</directory>
       </build>
     </profile>
     <profile>

@@ -86,6 +86,36 @@
   <build>
     <plugins>
       <plugin>
+        <!-- The few classes that differ between releases of Flink and Iceberg. -->
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>build-helper-maven-plugin</artifactId>
+        <version>3.6.0</version>
+        <executions>
+          <execution>
+            <id>release-sources</id>
+            <goals>
+              <goal>add-source</goal>
+            </goals>
+            <configuration>
+              <sources>
+                <source>src/main/flink-${flink.release}</source>
+              </sources>
+            </configuration>
+          </execution>
+          <execution>
+            <id>release-test-sources</id>
+            <goals>
+              <goal>add-test-source</goal>
+            </goals>
+            <configuration>
+              <sources>
+                <source>src/test/flink-${flink.release}</source>
+              </sources>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <!-- The job's tests reuse these tables, writers and readers. -->
         <artifactId>maven-jar-plugin</artifactId>
         <executions>

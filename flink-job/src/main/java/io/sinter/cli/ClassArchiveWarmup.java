@@ -5,17 +5,16 @@ import static org.apache.iceberg.types.Types.NestedField.required;
 
 import io.sinter.Internal;
 import io.sinter.catalog.CatalogConfig;
+import io.sinter.demo.RecordWriters;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.Writer;
 import java.util.Map;
-import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.PartitionKey;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
-import org.apache.iceberg.data.GenericAppenderFactory;
 import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.deletes.EqualityDeleteWriter;
@@ -64,16 +63,13 @@ public final class ClassArchiveWarmup {
   }
 
   private static void upsert(Table table, long first) throws IOException {
-    GenericAppenderFactory writers =
-        new GenericAppenderFactory(SCHEMA, table.spec(), new int[] {1}, SCHEMA, null);
-    writers.setAll(table.properties());
     OutputFileFactory files = OutputFileFactory.builderFor(table, 0, 0).build();
     PartitionKey partition = new PartitionKey(table.spec(), SCHEMA);
     partition.set(0, 0);
-    DataWriter<Record> rows =
-        writers.newDataWriter(files.newOutputFile(partition), FileFormat.PARQUET, partition);
+    RecordWriters writers = new RecordWriters(table, partition);
+    DataWriter<Record> rows = writers.data(files.newOutputFile(partition));
     EqualityDeleteWriter<Record> keys =
-        writers.newEqDeleteWriter(files.newOutputFile(partition), FileFormat.PARQUET, partition);
+        writers.equalityDeletes(files.newOutputFile(partition), SCHEMA, 1);
     try (rows;
         keys) {
       for (long id = first; id < first + 10; id++) {

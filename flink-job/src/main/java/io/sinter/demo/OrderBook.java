@@ -13,12 +13,10 @@ import java.util.Objects;
 import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
-import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.PartitionKey;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.data.GenericAppenderFactory;
 import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.iceberg.data.Record;
@@ -53,12 +51,10 @@ final class OrderBook {
   private record Position(String file, long row) {}
 
   private final Table table;
-  private final GenericAppenderFactory writers;
   private final Map<Long, Position> positions = new HashMap<>();
 
   OrderBook(Table table) {
     this.table = table;
-    this.writers = new GenericAppenderFactory(SCHEMA, SPEC, new int[] {1}, KEY, null);
   }
 
   /** Region 8 has half of the orders, region 9 a fifth, and the hot region the rest. */
@@ -81,7 +77,7 @@ final class OrderBook {
   private DataFile write(List<Long> orders) {
     PartitionKey partition = partition(orders);
     EncryptedOutputFile file = newFile(partition);
-    DataWriter<Record> writer = writers.newDataWriter(file, FileFormat.PARQUET, partition);
+    DataWriter<Record> writer = new RecordWriters(table, partition).data(file);
     try (writer) {
       for (int row = 0; row < orders.size(); row++) {
         writer.write(row(orders.get(row)));
@@ -97,7 +93,7 @@ final class OrderBook {
   DeleteFile deleteByKey(List<Long> orders) {
     PartitionKey partition = partition(orders);
     EqualityDeleteWriter<Record> writer =
-        writers.newEqDeleteWriter(newFile(partition), FileFormat.PARQUET, partition);
+        new RecordWriters(table, partition).equalityDeletes(newFile(partition), KEY, 1);
     try (writer) {
       orders.forEach(order -> writer.write(GenericRecord.create(KEY).copy("order_id", order)));
     } catch (IOException e) {
@@ -110,7 +106,7 @@ final class OrderBook {
   DeleteFile deleteByPosition(List<Long> orders) {
     PartitionKey partition = partition(orders);
     PositionDeleteWriter<Record> writer =
-        writers.newPosDeleteWriter(newFile(partition), FileFormat.PARQUET, partition);
+        new RecordWriters(table, partition).positionDeletes(newFile(partition));
     try (writer) {
       orders.stream()
           .map(order -> Objects.requireNonNull(positions.get(order)))

@@ -2,6 +2,7 @@ package io.sinter.sql;
 
 import io.sinter.catalog.CatalogConfig;
 import io.sinter.catalog.CatalogTables;
+import io.sinter.compat.flink.UncachedFlinkCatalog;
 import io.sinter.options.JobSettings;
 import java.util.HashMap;
 import java.util.List;
@@ -14,10 +15,9 @@ import org.apache.flink.table.procedures.Procedure;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.flink.CatalogLoader;
-import org.apache.iceberg.flink.FlinkCatalog;
 
 /** Iceberg's Flink catalog, with Sinter's operations as procedures in {@code sys}. */
-final class SinterCatalog extends FlinkCatalog {
+final class SinterCatalog extends UncachedFlinkCatalog {
   private static final String SYS = "sys";
 
   private final ProcedureEnvironment environment;
@@ -25,16 +25,11 @@ final class SinterCatalog extends FlinkCatalog {
 
   /** The settings are for the procedures that rewrite files. */
   SinterCatalog(String name, CatalogConfig config, JobSettings settings) {
-    // Iceberg copies the properties given here into every table's options, where SHOW CREATE
-    // TABLE and Flink's errors would print them. So only the loader has them.
     super(
         name,
         config.properties().getOrDefault("default-database", "default"),
         baseNamespace(config),
-        new Loader(config),
-        Map.of(),
-        false,
-        0);
+        new Loader(config));
     this.environment =
         new ProcedureEnvironment(new CatalogTables(config), baseNamespace(config), settings);
     procedures.putAll(UpkeepProcedures.all(environment));

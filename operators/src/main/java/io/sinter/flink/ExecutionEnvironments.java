@@ -9,7 +9,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.apache.flink.api.java.ExecutionEnvironment;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.CoreOptions;
 import org.apache.flink.configuration.DeploymentOptions;
@@ -32,9 +31,8 @@ public final class ExecutionEnvironments {
   private ExecutionEnvironments() {}
 
   /** Whether {@code flink run} or application mode is running this program. */
-  @SuppressWarnings("deprecation") // Flink 1 has no other way to ask.
   public static boolean isOnCluster() {
-    return !ExecutionEnvironment.areExplicitEnvironmentsAllowed();
+    return !StreamExecutionEnvironment.areExplicitEnvironmentsAllowed();
   }
 
   /** Whether Flink's options send the job to a cluster that is not in this process. */

@@ -2,6 +2,7 @@ package io.sinter.flink;
 
 import java.io.Serializable;
 import org.apache.flink.api.common.ExecutionConfig;
+import org.apache.flink.api.common.serialization.SerializerConfig;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 
@@ -16,7 +17,12 @@ final class RecordType<T extends Serializable> extends TypeInformation<T> {
   }
 
   @Override
-  @SuppressWarnings("deprecation") // Still abstract in Flink 1.
+  public TypeSerializer<T> createSerializer(SerializerConfig config) {
+    return new RecordSerializer<>();
+  }
+
+  /** Abstract in Flink 1, and gone from Flink 2. */
+  @SuppressWarnings({"deprecation", "MissingOverride"})
   public TypeSerializer<T> createSerializer(ExecutionConfig config) {
     return new RecordSerializer<>();
   }

@@ -18,6 +18,7 @@ import java.util.concurrent.Executors;
 import java.util.function.ToIntFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
+import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.Namespace;
@@ -150,11 +151,12 @@ public final class RestServer implements AutoCloseable {
       return list(path, query).replace('\'', '"');
     }
     TableIdentifier table = TableIdentifier.of(path[3], path[5]);
-    LoadTableResponse response =
+    TableMetadata current =
         call.getRequestMethod().equals("POST")
             ? CatalogHandlers.updateTable(backend(), table, UpdateTableRequestParser.fromJson(body))
-            : CatalogHandlers.loadTable(backend(), table);
-    TableMetadata metadata = shown.apply(response.tableMetadata());
+                .tableMetadata()
+            : ((BaseTable) backend().loadTable(table)).operations().current();
+    TableMetadata metadata = shown.apply(current);
     return LoadTableResponseParser.toJson(
         LoadTableResponse.builder()
             .withTableMetadata(query.equals("snapshots=refs") ? withoutHistory(metadata) : metadata)

@@ -6,7 +6,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,15 +20,13 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
-import org.apache.iceberg.data.GenericAppenderFactory;
 import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.data.InternalRecordWrapper;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.deletes.BaseDVFileWriter;
 import org.apache.iceberg.deletes.PositionDelete;
-import org.apache.iceberg.encryption.EncryptedOutputFile;
-import org.apache.iceberg.encryption.EncryptionUtil;
 import org.apache.iceberg.io.FileWriter;
+import org.apache.iceberg.io.OutputFile;
 import org.apache.iceberg.io.OutputFileFactory;
 import org.apache.iceberg.transforms.Transform;
 import org.apache.iceberg.types.Types;
@@ -54,10 +51,7 @@ public final class TestFiles {
   /** One data file, in the schema of its rows. */
   public DataFile data(PartitionSpec spec, StructLike partition, List<Record> rows) {
     Schema schema = new Schema(rows.get(0).struct().fields());
-    var factory = new GenericAppenderFactory(schema, spec).setAll(table.properties());
-    return write(factory.newDataWriter(newFile("data"), format(), partition), rows)
-        .dataFiles()
-        .get(0);
+    return write(() -> newFile("data", spec, partition).data(schema), rows).dataFiles().get(0);
   }
 
   /** One equality delete file for each partition of the current spec that the rows fall in. */
@@ -69,17 +63,14 @@ public final class TestFiles {
   public List<DeleteFile> equalityDeletes(PartitionSpec spec, List<Record> rows, String... keys) {
     Schema schema = table.schema().select(keys);
     int[] ids = Arrays.stream(keys).mapToInt(key -> schema.findField(key).fieldId()).toArray();
-    var factory =
-        new GenericAppenderFactory(table.schema(), spec, ids, schema, null)
-            .setAll(table.properties());
     List<DeleteFile> files = new ArrayList<>();
     byPartition(spec, rows)
         .forEach(
             (partition, part) -> {
               List<Record> projected =
                   part.stream().map(row -> project(row, schema.asStruct())).toList();
-              var writer = factory.newEqDeleteWriter(newFile("equality"), format(), partition);
-              files.addAll(write(writer, projected).deleteFiles());
+              StockWriters file = newFile("equality", spec, partition);
+              files.addAll(write(() -> file.equalityDeletes(schema, ids), projected).deleteFiles());
             });
     return files;
   }
@@ -90,22 +81,15 @@ public final class TestFiles {
    */
   public DeleteFile positionDeletes(Collection<Position> positions) {
     DataFile first = positions.iterator().next().file();
-    var factory =
-        new GenericAppenderFactory(
-            table,
-            table.schema(),
-            table.specs().get(first.specId()),
-            new HashMap<>(table.properties()),
-            null,
-            null,
-            null);
     List<PositionDelete<Record>> deletes =
         positions.stream()
             .sorted(Comparator.comparing(Position::path).thenComparing(Position::row))
             .map(position -> PositionDelete.<Record>create().set(position.path(), position.row()))
             .toList();
     return write(
-            factory.newPosDeleteWriter(newFile("position"), format(), first.partition()), deletes)
+            newFile("position", table.specs().get(first.specId()), first.partition())
+                ::positionDeletes,
+            deletes)
         .deleteFiles()
         .get(0);
   }
@@ -173,18 +157,25 @@ public final class TestFiles {
         table.properties().getOrDefault(TableProperties.DEFAULT_FILE_FORMAT, "parquet"));
   }
 
-  private EncryptedOutputFile newFile(String kind) {
+  private StockWriters newFile(String kind, PartitionSpec spec, StructLike partition) {
     String name = format().addExtension(kind + "-" + UUID.randomUUID());
-    return EncryptionUtil.plainAsEncryptedOutput(
-        table.io().newOutputFile(table.locationProvider().newDataLocation(name)));
+    OutputFile file = table.io().newOutputFile(table.locationProvider().newDataLocation(name));
+    return new StockWriters(table, file, format(), spec, partition);
   }
 
-  private static <T, R> R write(FileWriter<T, R> writer, List<T> rows) {
-    try (writer) {
-      writer.write(rows);
+  private interface Opener<T, R> {
+    FileWriter<T, R> open() throws IOException;
+  }
+
+  private static <T, R> R write(Opener<T, R> opener, List<T> rows) {
+    try {
+      FileWriter<T, R> writer = opener.open();
+      try (writer) {
+        writer.write(rows);
+      }
+      return writer.result();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    return writer.result();
   }
 }

@@ -1,6 +1,7 @@
 package io.sinter.flink.sort;
 
 import io.sinter.Internal;
+import io.sinter.compat.flink.FlinkCompat;
 import io.sinter.error.Problem;
 import io.sinter.error.SinterException;
 import io.sinter.rewrite.sort.Sorter;
@@ -11,7 +12,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.ExecutorService;
 import java.util.concurrent.FutureTask;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.ExecutionConfig;
@@ -19,7 +19,6 @@ import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerial
 import org.apache.flink.core.memory.MemorySegment;
 import org.apache.flink.core.memory.MemorySegmentFactory;
 import org.apache.flink.runtime.io.disk.iomanager.IOManager;
-import org.apache.flink.runtime.io.disk.iomanager.IOManagerAsync;
 import org.apache.flink.runtime.jobgraph.tasks.TaskInvokable;
 import org.apache.flink.runtime.memory.MemoryAllocationException;
 import org.apache.flink.runtime.memory.MemoryManager;
@@ -27,8 +26,6 @@ import org.apache.flink.runtime.operators.sort.ExternalSorter;
 import org.apache.flink.runtime.operators.sort.PushSorter;
 import org.apache.flink.util.IOUtils;
 import org.apache.flink.util.MutableObjectIterator;
-import org.apache.flink.util.concurrent.Executors;
-import org.apache.iceberg.common.DynConstructors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,13 +37,6 @@ public final class SpillingSorter implements Sorter {
   private static final int PAGE_BYTES = MemoryManager.DEFAULT_PAGE_SIZE;
   private static final long MIN_BYTES = 1 << 20;
   private static final long MAX_BYTES = 1 << 30;
-
-  /** Later releases of Flink want an executor. The older constructor is not handed it. */
-  private static final DynConstructors.Ctor<IOManager> NEW_DISK =
-      DynConstructors.builder()
-          .impl(IOManagerAsync.class, String[].class, ExecutorService.class)
-          .impl(IOManagerAsync.class, String[].class)
-          .build();
 
   private final List<String> directories;
   private final IOManager disk;
@@ -61,9 +51,7 @@ public final class SpillingSorter implements Sorter {
     while (pages.size() < bytes / PAGE_BYTES) {
       pages.add(MemorySegmentFactory.allocateUnpooledSegment(PAGE_BYTES, owner));
     }
-    this.disk =
-        NEW_DISK.newInstance(
-            directories.toArray(String[]::new), Executors.newDirectExecutorService());
+    this.disk = FlinkCompat.newIoManager(directories);
     try {
       this.sorter =
           ExternalSorter.newBuilder(

@@ -2,6 +2,7 @@ package io.sinter.format.deletes;
 
 import io.sinter.Internal;
 import io.sinter.catalog.TableView;
+import io.sinter.compat.iceberg.IcebergCompat;
 import io.sinter.format.OutputFiles;
 import io.sinter.format.column.BatchWriter;
 import io.sinter.format.column.Batches;
@@ -115,7 +116,7 @@ public final class DeleteWriter {
 
   /** Keeps the path's bounds whole, by which older readers know the file's scope. */
   private MetricsConfig metricsConfig() {
-    return MetricsConfig.forPositionDelete(table.table());
+    return IcebergCompat.positionDeleteMetrics(table.table());
   }
 
   private PositionDeleteWriter<Record> open(

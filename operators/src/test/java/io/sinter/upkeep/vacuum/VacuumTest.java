@@ -16,6 +16,7 @@ import io.sinter.io.IoParallelism;
 import io.sinter.snapshot.ManifestCache;
 import io.sinter.testing.HookedOperations;
 import io.sinter.testing.TestTable;
+import io.sinter.testing.compat.SinkCompat;
 import io.sinter.upkeep.UpkeepFixtures;
 import io.sinter.upkeep.UpkeepTarget;
 import io.sinter.upkeep.files.FileDeleter;
@@ -40,6 +41,7 @@ import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.exceptions.CommitStateUnknownException;
 import org.apache.iceberg.flink.sink.FlinkManifestUtil;
+import org.apache.iceberg.io.WriteResult;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.util.SnapshotUtil;
 import org.junit.jupiter.api.BeforeEach;
@@ -256,7 +258,10 @@ class VacuumTest {
     var names =
         FlinkManifestUtil.createOutputFileFactory(
             table::table, table.table().properties(), JOB, JOB, 0, 0);
-    PendingFiles.write(table.table(), () -> names.create(7), data, keys);
+    SinkCompat.writePending(
+        table.table(),
+        () -> names.create(7),
+        WriteResult.builder().addDataFiles(data).addDeleteFiles(keys).build());
 
     assertThat(vacuum().orphanFiles()).isZero();
 
