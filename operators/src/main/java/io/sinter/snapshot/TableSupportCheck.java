@@ -38,6 +38,14 @@ public final class TableSupportCheck {
     }
   }
 
+  /** Iceberg loads a table of version 4, whose paths may be relative to its location. */
+  public static void checkFormatVersion(TableView table) {
+    int version = table.metadata().formatVersion();
+    if (version > MAX_FORMAT_VERSION) {
+      throw refuse("Cannot work on %s: format version %d is unknown".formatted(table, version));
+    }
+  }
+
   private static void checkTable(TableView table, LiveFiles files) {
     if (table.metadata().formatVersion() > MAX_FORMAT_VERSION) {
       throw refuse("format version " + table.metadata().formatVersion() + " is unknown");

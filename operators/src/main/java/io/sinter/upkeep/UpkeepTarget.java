@@ -10,6 +10,7 @@ import io.sinter.error.SinterException;
 import io.sinter.error.SinterException.Code;
 import io.sinter.io.IoParallelism;
 import io.sinter.snapshot.ManifestCache;
+import io.sinter.snapshot.TableSupportCheck;
 import java.time.InstantSource;
 import java.util.function.Consumer;
 
@@ -41,9 +42,16 @@ public record UpkeepTarget(
     return manifests.ioParallelism();
   }
 
+  /** The table as it is now, unless its format is too new to know which files it refers to. */
+  public TableView refresh() {
+    TableView now = table.refresh();
+    TableSupportCheck.checkFormatVersion(now);
+    return now;
+  }
+
   /** The table as it is now, unless it has been dropped and created anew since the earlier look. */
   public TableView refresh(TableView earlier) {
-    TableView now = table.refresh();
+    TableView now = refresh();
     checkSame(earlier, now);
     return now;
   }

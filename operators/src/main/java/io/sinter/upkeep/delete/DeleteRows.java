@@ -97,7 +97,7 @@ public final class DeleteRows {
               + target.name()
               + " without a predicate. For every row, use WHERE true");
     }
-    TableView table = target.table().refresh();
+    TableView table = target.refresh();
     DeleteRows delete = new DeleteRows(target, table, where);
     // The long reading comes before the first attempt, which then has only news to catch up on.
     delete.select(table);

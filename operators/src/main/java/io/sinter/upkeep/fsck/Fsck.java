@@ -82,7 +82,7 @@ public final class Fsck {
   private Fsck() {}
 
   public static Result run(UpkeepTarget target, Options options) {
-    TableView table = target.table().refresh();
+    TableView table = target.refresh();
     HeadInspector inspector =
         new HeadInspector(target.ioParallelism(), named(target, table, options.files()));
     HeadInspection before = inspector.inspect(table);

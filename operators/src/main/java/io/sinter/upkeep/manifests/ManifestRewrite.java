@@ -153,13 +153,12 @@ public final class ManifestRewrite {
 
   /** What {@link #run} would do. It changes nothing. */
   public Result plan() {
-    List<ManifestFile> due = due(target.table().refresh()).stream().flatMap(List::stream).toList();
+    List<ManifestFile> due = due(target.refresh()).stream().flatMap(List::stream).toList();
     return new Result(target.name(), true, null, due, List.of());
   }
 
   public Result run() {
-    Long snapshotId =
-        new UpkeepCommit(target, OPERATION).publish(target.table().refresh(), this::write);
+    Long snapshotId = new UpkeepCommit(target, OPERATION).publish(target.refresh(), this::write);
     return new Result(target.name(), false, snapshotId, inputs, outputs);
   }
 

@@ -86,7 +86,7 @@ public final class DropTable {
   private static Result purge(
       CatalogTables tables, TableName name, boolean isDirectory, boolean dryRun) {
     UpkeepTarget target = UpkeepTarget.of(tables.handle(name));
-    TableView first = target.table().refresh();
+    TableView first = target.refresh();
     TableLocations tableLocations = new TableLocations(first);
     tableLocations.checkHasDirectory();
     List<FileInfo> listing = DirectoryListing.of(first.io(), first.metadata().location());

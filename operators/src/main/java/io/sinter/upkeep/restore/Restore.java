@@ -69,7 +69,7 @@ public final class Restore {
       throw SinterException.badInput(
           "Cannot restore " + target.name() + ": give either a version or a timestamp");
     }
-    TableView first = target.table().refresh();
+    TableView first = target.refresh();
     long wanted =
         version != null
             ? atVersion(first, version.strip())

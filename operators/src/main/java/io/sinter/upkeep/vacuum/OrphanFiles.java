@@ -183,7 +183,7 @@ public final class OrphanFiles {
 
   private Scan scan() {
     if (scan == null) {
-      TableView table = target.table().refresh();
+      TableView table = target.refresh();
       String home = table.metadata().location();
       NormalizedLocation root = NormalizedLocation.of(location == null ? home : location);
       new TableLocations(table).checkHasDirectory();

@@ -131,14 +131,14 @@ public final class SnapshotExpiry {
 
   /** What {@link #run} would do. It changes nothing. */
   Result plan() {
-    TableView table = target.table().refresh();
+    TableView table = target.refresh();
     TableLocations tableLocations = new TableLocations(table);
     SnapshotRetention.Verdict verdict = tableState(table);
     return result(tableLocations, ids(verdict.expired()), verdict.agedRefs());
   }
 
   public Result run() {
-    TableView first = target.table().refresh();
+    TableView first = target.refresh();
     TableLocations tableLocations = new TableLocations(first);
     // The long reading comes first, so that little time passes between a refresh and its commit.
     tableState(first);

@@ -112,7 +112,7 @@ public final class Vacuum {
   }
 
   public static Result run(UpkeepTarget target, Options options) {
-    TableView table = target.table().refresh();
+    TableView table = target.refresh();
     Duration retention =
         Objects.requireNonNullElseGet(options.retention(), () -> atLeast(RETENTION, table));
     Duration orphanAge =
