@@ -136,6 +136,29 @@ class ColumnarFilesTest {
     }
   }
 
+  @Test
+  void aColumnCanTurnItsDictionaryOffAndSizeItsBloomFilter() throws IOException {
+    List<Record> rows =
+        IntStream.range(0, 1000).mapToObj(i -> row(PEOPLE, i % 3L, "n" + i % 3)).toList();
+    Map<String, String> layout =
+        Map.of(
+            "write.parquet.dict-encoding-enabled.column.name", "false",
+            "write.parquet.bloom-filter-enabled.column.name", "true",
+            "write.parquet.bloom-filter-ndv.column.name", "1000");
+
+    DataFile copy =
+        store.copy(List.of(store.write(PEOPLE, rows, RAW)), PEOPLE, Map.of(), new BitSet(), layout);
+
+    try (ParquetFileReader reader = open(copy)) {
+      List<ColumnChunkMetaData> columns = reader.getRowGroups().get(0).getColumns();
+      assertThat(columns).map(ColumnChunkMetaData::hasDictionaryPage).containsExactly(true, false);
+      BloomFilter filter = reader.readBloomFilter(columns.get(1));
+      // 1% of false positives take 1.2 bytes a value, and the size is a power of two.
+      assertThat(filter.getBitsetSize()).isEqualTo(2048);
+      assertThat(filter.findHash(filter.hash(Binary.fromString("n2")))).isTrue();
+    }
+  }
+
   private ParquetFileReader open(DataFile file) throws IOException {
     return ParquetFileReader.open(store.onDisk(file, directory.resolve(file.location())));
   }

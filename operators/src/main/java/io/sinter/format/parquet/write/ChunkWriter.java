@@ -68,7 +68,7 @@ final class ChunkWriter {
     boolean isBoolean = leaf.kind() == PrimitiveTypeName.BOOLEAN;
     this.bloomFilter = isBoolean ? null : settings.newBloomFilter(name);
     boolean isFixed = leaf.kind() == PrimitiveTypeName.FIXED_LEN_BYTE_ARRAY;
-    if (settings.dictionaries() && !isBoolean && !isFixed) {
+    if (settings.dictionaries(name) && !isBoolean && !isFixed) {
       this.dictionary = new ValueDictionary(leaf);
     }
   }

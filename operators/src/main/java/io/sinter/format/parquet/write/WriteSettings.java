@@ -61,8 +61,11 @@ public final class WriteSettings {
         TableProperties.PARQUET_DICT_SIZE_BYTES, TableProperties.PARQUET_DICT_SIZE_BYTES_DEFAULT);
   }
 
-  boolean dictionaries() {
-    return PropertyUtil.propertyAsBoolean(properties, "parquet.enable.dictionary", true);
+  boolean dictionaries(String column) {
+    return PropertyUtil.propertyAsBoolean(
+        properties,
+        DATA + "dict-encoding-enabled.column." + column,
+        PropertyUtil.propertyAsBoolean(properties, "parquet.enable.dictionary", true));
   }
 
   /** Zstandard stands in for Brotli and LZO, which Iceberg's Java engines cannot read unaided. */
@@ -93,9 +96,7 @@ public final class WriteSettings {
         properties, TableProperties.PARQUET_COLUMN_STATS_ENABLED_PREFIX + column, true);
   }
 
-  /**
-   * Iceberg gives Parquet no count of distinct values, so its filters all have the largest size.
-   */
+  /** It has the largest size allowed, unless the table says how many distinct values to expect. */
   @Nullable BloomFilter newBloomFilter(String column) {
     String key = TableProperties.PARQUET_BLOOM_FILTER_COLUMN_ENABLED_PREFIX + column;
     if (!PropertyUtil.propertyAsBoolean(properties, key, false)) {
@@ -105,7 +106,18 @@ public final class WriteSettings {
         positive(
             TableProperties.PARQUET_BLOOM_FILTER_MAX_BYTES,
             TableProperties.PARQUET_BLOOM_FILTER_MAX_BYTES_DEFAULT);
-    return new BlockSplitBloomFilter(bytes, bytes);
+    Long distinct =
+        PropertyUtil.propertyAsNullableLong(properties, DATA + "bloom-filter-ndv.column." + column);
+    if (distinct == null) {
+      return new BlockSplitBloomFilter(bytes, bytes);
+    }
+    double falsePositives =
+        PropertyUtil.propertyAsDouble(
+            properties,
+            TableProperties.PARQUET_BLOOM_FILTER_COLUMN_FPP_PREFIX + column,
+            TableProperties.PARQUET_BLOOM_FILTER_COLUMN_FPP_DEFAULT);
+    return new BlockSplitBloomFilter(
+        BlockSplitBloomFilter.optimalNumOfBits(distinct, falsePositives) / Byte.SIZE, bytes);
   }
 
   private int positive(String key, int fallback) {
