@@ -12,6 +12,11 @@ import org.apache.iceberg.io.WriteResult;
 public final class SinkCompat {
   private SinkCompat() {}
 
+  /** Whether it can delete by position in a table of format version 3. */
+  public static boolean writesVectors() {
+    return true;
+  }
+
   /** Writes the manifests of a checkpoint that is not yet committed. */
   public static void writePending(Table table, Supplier<OutputFile> manifests, WriteResult files)
       throws IOException {
