@@ -1,7 +1,11 @@
 # From the project's root:
 #   mvn -Dquick -DskipTests package
 #   docker build -f docker/Dockerfile -t sinter flink-job/target/dist
-ARG FLINK_IMAGE=flink:1.19.3-java17
+# For Flink 2.1:
+#   mvn -Pflink-2.1 -Dquick -DskipTests package
+#   docker build -f docker/Dockerfile --build-arg FLINK_VERSION=2.1.1 -t sinter flink-job/target/flink-2.1/dist
+ARG FLINK_VERSION=1.19.3
+ARG FLINK_IMAGE=flink:${FLINK_VERSION}-java17
 FROM ${FLINK_IMAGE}
 
 COPY lib/ /opt/flink/lib/

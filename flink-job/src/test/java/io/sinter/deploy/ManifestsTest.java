@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.core.JsonPointer;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.networknt.schema.JsonSchemaFactory;
@@ -84,6 +85,25 @@ class ManifestsTest {
     JsonNode spoilt = DockerFiles.YAML.readTree(DockerFiles.text(manifest).replace(right, wrong));
 
     assertThat(violations(spoilt)).singleElement().asString().contains(named);
+  }
+
+  /** The schema is that of operator 1.10, which is older than Flink 2. */
+  @Test
+  void forFlink21OnlyTheVersionIsOutsideTheSchema() throws IOException {
+    JsonNode manifest = DockerFiles.tree(DEPLOYMENT);
+    JsonNode patches = DockerFiles.tree("kubernetes/flink-2.1/kustomization.yaml").get("patches");
+    for (JsonNode patch : patches) {
+      assertThat(patch.at("/target/kind")).isEqualTo(manifest.get("kind"));
+      for (JsonNode step : DockerFiles.YAML.readTree(patch.get("patch").asText())) {
+        assertThat(step.get("op").asText()).isEqualTo("replace");
+        JsonPointer path = JsonPointer.compile(step.get("path").asText());
+        ((ObjectNode) manifest.at(path.head()))
+            .set(path.last().getMatchingProperty(), step.get("value"));
+      }
+    }
+
+    assertThat(manifest.at("/spec/flinkVersion").asText()).isEqualTo("v2_1");
+    assertThat(violations(manifest)).singleElement().asString().contains("flinkVersion", "v1_20");
   }
 
   private static List<String> violations(JsonNode manifest) throws IOException {
