@@ -13,7 +13,11 @@
   <artifactId>sinter-it-cluster</artifactId>
 
   <properties>
+    <flink.release>1.19</flink.release>
     <flink.version>1.19.3</flink.version>
+    <flink.gateway.version>1.19.1</flink.gateway.version>
+    <!-- The writer's job uses the cluster's Iceberg. The catalog and the reader keep their own. -->
+    <iceberg.runtime.version>1.10.0</iceberg.runtime.version>
     <iceberg.version>1.10.0</iceberg.version>
     <!-- Of the class path that the parent writes. -->
     <includeScope>runtime</includeScope>
@@ -125,8 +129,8 @@
     <!-- For the writer's job. It repeats the classes above with relocated libraries, so it is last. -->
     <dependency>
       <groupId>org.apache.iceberg</groupId>
-      <artifactId>iceberg-flink-runtime-1.19</artifactId>
-      <version>${iceberg.version}</version>
+      <artifactId>iceberg-flink-runtime-${flink.release}</artifactId>
+      <version>${iceberg.runtime.version}</version>
       <scope>provided</scope>
     </dependency>
   </dependencies>
@@ -134,6 +138,23 @@
   <build>
     <finalName>cluster</finalName>
     <plugins>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>build-helper-maven-plugin</artifactId>
+        <version>3.6.0</version>
+        <executions>
+          <execution>
+            <goals>
+              <goal>add-source</goal>
+            </goals>
+            <configuration>
+              <sources>
+                <source>src/main/flink-${flink.release}</source>
+              </sources>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <version>3.4.2</version>
@@ -157,7 +178,7 @@
                 <artifactItem>
                   <groupId>org.apache.flink</groupId>
                   <artifactId>flink-sql-gateway</artifactId>
-                  <version>1.19.1</version>
+                  <version>${flink.gateway.version}</version>
                 </artifactItem>
               </artifactItems>
               <outputDirectory>${project.build.directory}/opt</outputDirectory>
@@ -167,4 +188,19 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>flink-2.1</id>
+      <properties>
+        <flink.release>2.1</flink.release>
+        <flink.version>2.1.1</flink.version>
+        <flink.gateway.version>2.1.0</flink.gateway.version>
+        <iceberg.runtime.version>1.12.0</iceberg.runtime.version>
+      </properties>
+      <build>
+        <directory>${project.basedir}/target/flink-2.1</directory>
+      </build>
+    </profile>
+  </profiles>
 </project>

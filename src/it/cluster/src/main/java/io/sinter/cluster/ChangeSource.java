@@ -5,7 +5,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.apache.flink.streaming.api.checkpoint.ListCheckpointed;
-import org.apache.flink.streaming.api.functions.source.SourceFunction;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
@@ -16,7 +15,7 @@ import org.apache.flink.types.RowKind;
  * checkpoint. It ends at the count in a file, once that exists.
  */
 @SuppressWarnings("deprecation") // Flink's newer source interface takes four classes.
-final class ChangeSource implements SourceFunction<RowData>, ListCheckpointed<Long> {
+final class ChangeSource implements LegacySource<RowData>, ListCheckpointed<Long> {
   private static final long serialVersionUID = 1L;
   private static final int PER_SECOND = 1000;
 

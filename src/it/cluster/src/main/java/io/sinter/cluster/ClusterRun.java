@@ -17,7 +17,8 @@ public final class ClusterRun {
     boolean soak = args.length == 2 && args[0].equals("--soak") && args[1].matches("\\d{1,5}");
     int minutes = soak ? Integer.parseInt(args[1]) : 0;
     if (args.length > 0 && minutes < SHORTEST_SOAK_MINUTES) {
-      System.out.println("FAILED: usage: run [--soak MINUTES], with 4 minutes or more");
+      System.out.println(
+          "FAILED: usage: run [--flink 1.19|2.1] [--soak MINUTES], with 4 minutes or more");
       System.exit(2);
     }
     Path directory = Files.createTempDirectory("sinter-cluster");

@@ -1,5 +1,6 @@
 package io.sinter.cluster;
 
+import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import io.sinter.cluster.Processes.Child;
 import java.io.File;
 import java.io.IOException;
@@ -33,9 +34,7 @@ final class FlinkHome {
     this.settings = settings;
     Files.createDirectories(home.resolve("tmp"));
     Files.writeString(Files.createDirectories(conf()).resolve("log4j.properties"), LOG_SETTINGS);
-    Files.write(
-        conf().resolve("flink-conf.yaml"),
-        settings.entrySet().stream().map(each -> each.getKey() + ": " + each.getValue()).toList());
+    new YAMLMapper().writeValue(conf().resolve("config.yaml").toFile(), settings);
     for (Path lib : List.of(Places.FLINK.resolve("lib"), Places.DIST.resolve("lib"))) {
       for (Path jar : Places.jars(lib, "")) {
         add("lib", jar);

@@ -12,9 +12,10 @@ final class Places {
   static final Path FLINK = Path.of(System.getProperty("flink.home"));
   static final Path WEED = Path.of(System.getProperty("weed"));
   static final Path POSTGRES = Path.of(System.getProperty("postgres.bin"));
-  static final Path DIST = ROOT.resolve("flink-job/target/dist");
+  private static final String BUILD = System.getProperty("sinter.target");
+  static final Path DIST = ROOT.resolve("flink-job").resolve(BUILD).resolve("dist");
   static final Path JOB_JAR = DIST.resolve("sinter.jar");
-  static final Path TARGET = ROOT.resolve("src/it/cluster/target");
+  static final Path TARGET = ROOT.resolve("src/it/cluster").resolve(BUILD);
   static final Path OWN_JAR = TARGET.resolve("cluster.jar");
 
   private Places() {}

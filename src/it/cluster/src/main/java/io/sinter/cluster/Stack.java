@@ -1,5 +1,7 @@
 package io.sinter.cluster;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.nio.file.Path;
 import java.util.Map;
 
@@ -18,6 +20,9 @@ record Stack(
     FlinkCluster application,
     FlinkCluster session) {
   static final String JOB = "Sinter";
+
+  /** The release of Flink that the jars were built for, such as 1.19. */
+  private static final String RELEASE = System.getProperty("flink.release");
 
   static Stack start(Path directory, Processes processes) throws Exception {
     ObjectStore store = new ObjectStore(processes, directory.resolve("s3"));
@@ -52,11 +57,11 @@ record Stack(
     store.awaitWrites();
     Lake lake = new Lake(catalog.environment("reader"));
     application.awaitTaskManagers();
+    String version = application.get("/overview").get("flink-version").asText();
+    assertThat(version).as("the version of Flink in %s", Places.FLINK).startsWith(RELEASE + ".");
     application.awaitJob(JOB, "RUNNING");
     session.awaitTaskManagers();
-    Waiting.say(
-        "Started PostgreSQL, the catalog, S3, and two clusters of Flink %s",
-        application.get("/overview").get("flink-version").asText());
+    Waiting.say("Started PostgreSQL, the catalog, S3, and two clusters of Flink %s", version);
     return new Stack(directory, processes, store, catalog, lake, application, session);
   }
 }
