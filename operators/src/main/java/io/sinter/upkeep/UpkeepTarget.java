@@ -9,6 +9,7 @@ import io.sinter.catalog.TableView;
 import io.sinter.commit.loop.MetadataCommit;
 import io.sinter.io.IoParallelism;
 import io.sinter.snapshot.ManifestCache;
+import io.sinter.snapshot.TableSupportCheck;
 import java.time.InstantSource;
 import java.util.function.Consumer;
 
@@ -40,9 +41,16 @@ public record UpkeepTarget(
     return manifests.ioParallelism();
   }
 
+  /** The table as it is now, unless its format is too new to know which files it refers to. */
+  public TableView refresh() {
+    TableView now = table.refresh();
+    TableSupportCheck.checkFormatVersion(now);
+    return now;
+  }
+
   /** The table as it is now, unless it has been dropped and created anew since the earlier look. */
   public TableView refresh(TableView earlier) {
-    TableView now = table.refresh();
+    TableView now = refresh();
     now.checkSameTable(earlier);
     return now;
   }

@@ -1,5 +1,6 @@
 package io.sinter.commit.loop;
 
+import io.sinter.snapshot.TableSupportCheck;
 import io.sinter.Internal;
 import io.sinter.catalog.Backoff;
 import io.sinter.catalog.TableHandle;
@@ -33,7 +34,12 @@ public final class MetadataCommit {
 
   /** Throws unless the edit is applied, to the same table as {@code first}. */
   public static void run(TableHandle table, Backoff backoff, TableView first, Edit edit) {
-    commit(table, backoff, base -> base.checkSameTable(first), edit);
+    Consumer<TableView> validation =
+        base -> {
+          base.checkSameTable(first);
+          TableSupportCheck.checkFormatVersion(base);
+        };
+    commit(table, backoff, validation, edit);
   }
 
   /**
