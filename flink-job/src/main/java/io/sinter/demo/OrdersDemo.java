@@ -76,7 +76,7 @@ public final class OrdersDemo {
       """;
 
   /**
-   * How the story went.
+   * How the demo went. {@code --json} prints this, so the names are a published format.
    *
    * @param planned the partitions of the first plan, in its order
    * @param rejection the gate's reason for refusing the faulty candidate
@@ -89,7 +89,7 @@ public final class OrdersDemo {
       long rowsAtTag,
       long totalAtTag,
       String report,
-      ReportData reportData) {}
+      ReportData evidence) {}
 
   private final CatalogTables tables;
   private final Consumer<String> narrator;

@@ -63,7 +63,7 @@ public final class ReportCollector {
   private final StageServices services;
   private final Instant now;
   private final List<String> alerts = new ArrayList<>();
-  private final List<String> controls = new ArrayList<>();
+  private final List<String> notes = new ArrayList<>();
 
   /** The branch's retained snapshots, and Sinter's among them, newest first. */
   private final List<Snapshot> ancestors = new ArrayList<>();
@@ -86,7 +86,7 @@ public final class ReportCollector {
     List<Snapshot> all = ancestors.stream().filter(each -> Receipt.of(each).isPresent()).toList();
     ours = all.subList(0, Math.min(MAX_COMMITS, all.size()));
     if (all.size() > ours.size()) {
-      controls.add(
+      notes.add(
           "Only the newest %d of %d commits are shown.".formatted(ours.size(), all.size()));
     }
   }
@@ -105,7 +105,7 @@ public final class ReportCollector {
         .ifPresent(left -> alerts.add(left.message()));
     ControlProperties.requests(table.properties())
         .forEach(
-            each -> controls.add("Request %s is pending: %s".formatted(each.id(), each.text())));
+            each -> notes.add("Request %s is pending: %s".formatted(each.id(), each.text())));
     Instant since = health.since();
     Snapshot head = ancestors.isEmpty() ? null : ancestors.get(0);
     Snapshot first =
@@ -120,7 +120,7 @@ public final class ReportCollector {
         health.reason(),
         since == null ? null : since.toEpochMilli(),
         alerts,
-        controls,
+        notes,
         ControlProperties.lastRequest(table.properties()).orElse(null),
         inventory(first),
         inventory(head),
@@ -132,7 +132,7 @@ public final class ReportCollector {
         budget(),
         ours.stream().map(ReportCollector::commit).toList(),
         readings,
-        new RetainedFiles(table, now, services.manifests(), this::noteFailure, controls::add)
+        new RetainedFiles(table, now, services.manifests(), this::noteFailure, notes::add)
             .measure(head, ours));
   }
 
@@ -280,8 +280,8 @@ public final class ReportCollector {
   private void noteFailure(Snapshot snapshot, RuntimeException failure) {
     String note =
         "Cannot list the files of snapshot " + snapshot.snapshotId() + ": " + describe(failure);
-    if (!controls.contains(note)) {
-      controls.add(note);
+    if (!notes.contains(note)) {
+      notes.add(note);
     }
   }
 

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param state as {@code status} names it, like {@code reason} and {@code sinceMs}
  * @param alerts what needs a person, most urgent first
- * @param controls what the report could not look at, or left out
+ * @param notes what the report could not look at, or left out
  * @param before the oldest retained snapshot that one of {@code commits} started from
  * @param commits Sinter's newest snapshots on the branch, newest first
  * @param history the branch's newest snapshots, oldest first
@@ -26,7 +26,7 @@ public record ReportData(
     String reason,
     @Nullable Long sinceMs,
     List<String> alerts,
-    List<String> controls,
+    List<String> notes,
     @Nullable JsonNode lastRequest,
     @Nullable Inventory before,
     @Nullable Inventory now,

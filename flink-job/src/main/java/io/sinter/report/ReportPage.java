@@ -90,7 +90,7 @@ public final class ReportPage {
                     main(
                         banner(),
                         tiles(),
-                        each(reportData.controls(), note -> p(note).withClass("quiet")),
+                        each(reportData.notes(), note -> p(note).withClass("quiet")),
                         DueSection.of(reportData),
                         FilesSection.of(reportData),
                         BudgetSection.of(reportData),

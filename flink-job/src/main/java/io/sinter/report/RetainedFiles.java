@@ -55,7 +55,7 @@ final class RetainedFiles {
   private final Map<String, Set<Long>> keptFor;
   private final ManifestCache manifests;
   private final BiConsumer<Snapshot, RuntimeException> failures;
-  private final Consumer<String> controls;
+  private final Consumer<String> notes;
   private final Map<String, Held> byLocation = new HashMap<>();
   private final Map<String, List<Held>> byManifest = new HashMap<>();
   private Set<String> live = Set.of();
@@ -65,12 +65,12 @@ final class RetainedFiles {
       Instant now,
       ManifestCache manifests,
       BiConsumer<Snapshot, RuntimeException> failures,
-      Consumer<String> controls) {
+      Consumer<String> notes) {
     this.table = table;
     this.keptFor = SnapshotHolders.of(table.metadata(), now);
     this.manifests = manifests;
     this.failures = failures;
-    this.controls = controls;
+    this.notes = notes;
   }
 
   /** Measures once. The commits are Sinter's, to which files are attributed. */
@@ -125,7 +125,7 @@ final class RetainedFiles {
         .forEach(all::add);
     table.metadata().snapshots().stream().sorted(NEWEST_FIRST).forEach(all::add);
     if (all.size() > MAX_SNAPSHOTS) {
-      controls.accept(
+      notes.accept(
           "Retained storage covers %d of %d snapshots, so there may be more."
               .formatted(MAX_SNAPSHOTS, all.size()));
     }

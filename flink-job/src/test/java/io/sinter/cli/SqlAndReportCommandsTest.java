@@ -40,6 +40,7 @@ class SqlAndReportCommandsTest {
     assertThat(report.json().get("state").asText()).isEqualTo("paused");
     assertThat(report.json().at("/alerts/0").asText()).contains("sinter.priorty");
     assertThat(report.json().at("/budget/spent_today_bytes")).hasToString("0");
+    assertThat(report.json().has("notes")).isTrue();
     assertThat(page).content().contains("Paused: sinter.enabled is false");
 
     assertRefused("Cannot write the report", "report", "db.t", "-o", directory + "/no/t.html");

@@ -71,8 +71,8 @@ class OrdersDemoTest {
     assertThat(deletes(tasks, 7)).isGreaterThan(deletes(tasks, 8) + deletes(tasks, 9));
     assertThat(ending.planned()).hasSize(3).startsWith("region_id=7");
     assertThat(Receipt.of(rewrite).orElseThrow().partition()).isEqualTo("region_id=7");
-    assertThat(ending.reportData().budget().dailyBytes()).isEqualTo(768L << 20);
-    assertThat(ending.reportData().budget().days()).anyMatch(day -> day.bytes() > 0);
+    assertThat(ending.evidence().budget().dailyBytes()).isEqualTo(768L << 20);
+    assertThat(ending.evidence().budget().days()).anyMatch(day -> day.bytes() > 0);
   }
 
   @Test
@@ -117,13 +117,13 @@ class OrdersDemoTest {
   @Test
   void reportsTheOldFilesAsRetainedByTheTag() {
     List<String> old = locations(new StockReader(table, tagged).tasks()).distinct().toList();
-    ReportData.Retained retained = ending.reportData().retained();
+    ReportData.Retained retained = ending.evidence().retained();
     assertThat(retained.largest())
         .filteredOn(file -> file.refs().contains("tag audit"))
         .extracting(ReportData.HeldFile::location)
         .containsExactlyInAnyOrderElementsOf(old);
     assertThat(old).hasSize(33).allSatisfy(file -> assertThat(Path.of(file)).exists());
-    assertThat(ending.reportData().readings())
+    assertThat(ending.evidence().readings())
         .extracting(reading -> reading.roles().get(0), reading -> reading.rows().count())
         .contains(tuple("current", 397L), tuple("tag audit", 397L));
     assertThat(Path.of(ending.report())).content().contains("tag audit", "Unchanged", "conflict");

@@ -147,7 +147,7 @@ class ReportTest {
     Files.delete(Path.of(lost.location()));
     Files.delete(Path.of(first.manifestListLocation()));
     ReportData reportData = examine();
-    assertThat(reportData.controls())
+    assertThat(reportData.notes())
         .singleElement()
         .asString()
         .contains("snapshot " + first.snapshotId());
