@@ -81,7 +81,7 @@ public final class OrdersDemo {
    * @param planned the partitions of the first plan, in its order
    * @param rejection the gate's reason for refusing the faulty candidate
    */
-  public record Ending(
+  public record Result(
       List<String> planned,
       String rejection,
       long rows,
@@ -112,7 +112,7 @@ public final class OrdersDemo {
   }
 
   /** Plays the story in an empty catalog. The traffic file goes into the directory. */
-  public static Ending play(
+  public static Result play(
       CatalogTables tables, Path directory, Path report, Consumer<String> narrator) {
     try {
       Path traffic = Files.writeString(directory.resolve("reads.csv"), TRAFFIC);
@@ -122,7 +122,7 @@ public final class OrdersDemo {
     }
   }
 
-  private Ending play(Path report) {
+  private Result play(Path report) {
     load();
     DeleteFile firstDelete = deleteInBatches();
     OnePassDriver driver =
@@ -142,7 +142,7 @@ public final class OrdersDemo {
     say("Tag '%s': %s, as before.", TAG, describe(tag));
 
     ReportData reportData = report(report);
-    return new Ending(
+    return new Result(
         tasks.stream().map(task -> task.group().partition()).toList(),
         rejection,
         head.orders().size(),
@@ -167,12 +167,12 @@ public final class OrdersDemo {
   private DeleteFile deleteInBatches() {
     List<DeleteFile> files = new ArrayList<>();
     for (int region : List.of(OrderBook.HOT_REGION, 8, 9)) {
-      List<Long> doomed =
+      List<Long> toDelete =
           range(FIRST, LAST_DELETED).stream().filter(n -> OrderBook.region(n) == region).toList();
       int start = 0;
-      while (start < doomed.size()) {
+      while (start < toDelete.size()) {
         int size = region == OrderBook.HOT_REGION ? 1 + files.size() % 3 : 10;
-        List<Long> batch = doomed.subList(start, Math.min(doomed.size(), start + size));
+        List<Long> batch = toDelete.subList(start, Math.min(toDelete.size(), start + size));
         files.add(files.size() % 2 == 0 ? book.deleteByKey(batch) : book.deleteByPosition(batch));
         start += size;
       }
@@ -288,7 +288,7 @@ public final class OrdersDemo {
   private ReportData report(Path file) {
     TableHandle table = tables.handle(TABLE);
     ReportData reportData =
-        ReportCollector.examine(
+        ReportCollector.collect(
             table,
             JobSettings.NONE,
             SERVICES,

@@ -91,12 +91,12 @@ public final class ReportCollector {
     }
   }
 
-  public static ReportData examine(
+  public static ReportData collect(
       TableHandle table, JobSettings settings, StageServices services, Scans scans) {
-    return new ReportCollector(table, settings, services).examine(scans);
+    return new ReportCollector(table, settings, services).collect(scans);
   }
 
-  private ReportData examine(Scans scans) {
+  private ReportData collect(Scans scans) {
     PlanSession.Draft draft = health.draft();
     Plan plan = draft == null ? Plan.EMPTY : draft.plan();
     alerts.addAll(draft == null ? policy.mistakes() : draft.warnings());

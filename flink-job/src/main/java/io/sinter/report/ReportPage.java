@@ -132,19 +132,19 @@ public final class ReportPage {
 
   private DomContent tiles() {
     Budget budget = reportData.budget();
-    RowComparison verdict = RowComparison.of(reportData.readings());
+    RowComparison comparison = RowComparison.of(reportData.readings());
     return div(
             change("Data files", Counts::dataFiles),
             change("Delete files", Counts::deleteFiles),
             tile(
                 "rows",
                 "Rows",
-                switch (verdict) {
+                switch (comparison) {
                   case SAME -> "Unchanged";
                   case DIFFERENT -> "CHANGED";
                   case NOT_COMPARED -> "–";
                 },
-                verdict == RowComparison.NOT_COMPARED ? "not compared" : "by the last run"),
+                comparison == RowComparison.NOT_COMPARED ? "not compared" : "by the last run"),
             tile(
                 "budget",
                 "Written today",

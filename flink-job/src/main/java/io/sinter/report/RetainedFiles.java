@@ -77,7 +77,7 @@ final class RetainedFiles {
   Retained measure(@Nullable Snapshot head, List<Snapshot> commits) {
     List<Holder> holders = new ArrayList<>();
     if (head != null && readHead(head)) {
-      for (Snapshot snapshot : examined(commits)) {
+      for (Snapshot snapshot : snapshotsToRead(commits)) {
         try {
           hold(snapshot, holders);
           attribute(snapshot, commits);
@@ -115,7 +115,7 @@ final class RetainedFiles {
   }
 
   /** Tags and branches, then the snapshots that each commit started from, then the newest. */
-  private List<Snapshot> examined(List<Snapshot> commits) {
+  private List<Snapshot> snapshotsToRead(List<Snapshot> commits) {
     Set<Snapshot> all = new LinkedHashSet<>();
     Stream.concat(
             table.metadata().refs().values().stream().map(ref -> ref.snapshotId()),

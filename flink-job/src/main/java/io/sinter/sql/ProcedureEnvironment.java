@@ -56,7 +56,7 @@ record ProcedureEnvironment(CatalogTables tables, Namespace base, JobSettings se
   }
 
   /** Runs jobs on the session's cluster, without those of its settings that suit only queries. */
-  PassRunner passes(ProcedureContext context) {
+  PassRunner passRunner(ProcedureContext context) {
     StreamExecutionEnvironment session = context.getExecutionEnvironment();
     Map<String, String> flink = new HashMap<>(session.getConfiguration().toMap());
     // The stages feed back into each other, which batch mode would deadlock.

@@ -49,10 +49,10 @@ public final class RewriteProcedures {
           dryRun,
           misspelt,
           call -> {
-            PassRunner passes = environment.passes(context);
+            PassRunner passRunner = environment.passRunner(context);
             CompactionRequest request =
                 new CompactionRequest(CompactionRequest.Verb.COMPACT, where);
-            return call.row("", passes.run(passes.load(call.table()), request, call.dryRun()));
+            return call.row("", passRunner.run(passRunner.load(call.table()), request, call.dryRun()));
           });
     }
   }
@@ -74,8 +74,8 @@ public final class RewriteProcedures {
           misspelt,
           call -> {
             Purge.Result result =
-                Purge.run(environment.passes(context), call.table(), where, call.dryRun());
-            result.controls().forEach(call::warn);
+                Purge.run(environment.passRunner(context), call.table(), where, call.dryRun());
+            result.notes().forEach(call::warn);
             Object holding = result.holdingSnapshots().toArray(Long[]::new);
             return call.row("", result.pass(), holding);
           });
@@ -104,10 +104,10 @@ public final class RewriteProcedures {
               throw SinterException.badInput("Cannot use both sort and zorder_by: choose one");
             }
             RequestedOrder sorted = isSet(sort) ? RequestedOrder.SORTED : null;
-            RequestedOrder layout = zorderBy == null ? sorted : RequestedOrder.zOrder(zorderBy);
+            RequestedOrder order = zorderBy == null ? sorted : RequestedOrder.zOrder(zorderBy);
             PassResult result =
                 Optimize.run(
-                    environment.passes(context), call.table(), where, layout, call.dryRun());
+                    environment.passRunner(context), call.table(), where, order, call.dryRun());
             return call.row("", result);
           });
     }
@@ -132,7 +132,7 @@ public final class RewriteProcedures {
           call -> {
             Upgrade.Result result =
                 Upgrade.run(
-                    environment.passes(context),
+                    environment.passRunner(context),
                     call.table(),
                     Objects.requireNonNullElse(formatVersion, 0),
                     isSet(force),

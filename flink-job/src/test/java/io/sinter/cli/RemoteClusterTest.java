@@ -48,9 +48,9 @@ class RemoteClusterTest {
     RemoteCluster cluster;
     try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       cluster = new RemoteCluster("127.0.0.1", socket.getLocalPort());
-      assertThat(cluster.reach()).containsEntry("rest.port", "" + cluster.port());
+      assertThat(cluster.checkReachable()).containsEntry("rest.port", "" + cluster.port());
     }
-    assertThatThrownBy(cluster::reach)
+    assertThatThrownBy(cluster::checkReachable)
         .hasMessageStartingWith("Cannot reach a Flink cluster at 127.0.0.1:" + cluster.port());
   }
 }

@@ -137,7 +137,7 @@ class RewriteCommandsTest {
   }
 
   @Test
-  void upgradeGoesNoFurtherThanTheTableCanBeKept() {
+  void upgradeRefusesAVersionAtWhichTheTableCouldNotBeCompacted() {
     given(TestTable.builder().version(1).format(FileFormat.ORC));
     assertRefused("row lineage", "upgrade", "--format-version", "3");
 

@@ -28,7 +28,7 @@ import org.junit.jupiter.api.io.TempDir;
 class OrdersDemoTest {
   private static final List<String> TOLD = new ArrayList<>();
   private static SqliteCatalog catalog;
-  private static OrdersDemo.Ending ending;
+  private static OrdersDemo.Result result;
   private static Table table;
   private static List<Snapshot> snapshots;
   private static Snapshot tagged;
@@ -37,7 +37,7 @@ class OrdersDemoTest {
   @BeforeAll
   static void play(@TempDir Path directory) {
     catalog = new SqliteCatalog(directory);
-    ending = OrdersDemo.play(catalog.tables(), directory, directory.resolve("r.html"), TOLD::add);
+    result = OrdersDemo.play(catalog.tables(), directory, directory.resolve("r.html"), TOLD::add);
     table = catalog.tables().load(OrdersDemo.TABLE);
     snapshots = new ArrayList<>();
     table.snapshots().forEach(snapshots::add);
@@ -61,7 +61,7 @@ class OrdersDemoTest {
   void theTagStillGives397RowsThatTotal3156150() {
     assertOrders(new StockReader(table, tagged), LongStream.rangeClosed(120, 516), 3_156_150);
     assertThat(tagged.summary()).containsEntry("total-delete-files", "18");
-    assertThat(ending.rowsAtTag()).isEqualTo(397);
+    assertThat(result.rowsAtTag()).isEqualTo(397);
   }
 
   @Test
@@ -69,16 +69,16 @@ class OrdersDemoTest {
     List<FileScanTask> tasks = new StockReader(table, tagged).tasks();
     assertThat(bytes(tasks, 7)).isLessThan(bytes(tasks, 8));
     assertThat(deletes(tasks, 7)).isGreaterThan(deletes(tasks, 8) + deletes(tasks, 9));
-    assertThat(ending.planned()).hasSize(3).startsWith("region_id=7");
+    assertThat(result.planned()).hasSize(3).startsWith("region_id=7");
     assertThat(Receipt.of(rewrite).orElseThrow().partition()).isEqualTo("region_id=7");
-    assertThat(ending.evidence().budget().dailyBytes()).isEqualTo(768L << 20);
-    assertThat(ending.evidence().budget().days()).anyMatch(day -> day.bytes() > 0);
+    assertThat(result.evidence().budget().dailyBytes()).isEqualTo(768L << 20);
+    assertThat(result.evidence().budget().days()).anyMatch(day -> day.bytes() > 0);
   }
 
   @Test
   void rejectsTheCandidateThatOmitsADeleteAndLeavesNoneOfItsFiles() {
     // The hot partition has 117 live rows, and order 47 would make 118.
-    assertThat(ending.rejection()).contains("117", "118");
+    assertThat(result.rejection()).contains("117", "118");
     Set<String> referenced =
         snapshots.stream()
             .flatMap(snapshot -> locations(new StockReader(table, snapshot).tasks()))
@@ -117,16 +117,16 @@ class OrdersDemoTest {
   @Test
   void reportsTheOldFilesAsRetainedByTheTag() {
     List<String> old = locations(new StockReader(table, tagged).tasks()).distinct().toList();
-    ReportData.Retained retained = ending.evidence().retained();
+    ReportData.Retained retained = result.evidence().retained();
     assertThat(retained.largest())
         .filteredOn(file -> file.refs().contains("tag audit"))
         .extracting(ReportData.HeldFile::location)
         .containsExactlyInAnyOrderElementsOf(old);
     assertThat(old).hasSize(33).allSatisfy(file -> assertThat(Path.of(file)).exists());
-    assertThat(ending.evidence().readings())
+    assertThat(result.evidence().readings())
         .extracting(reading -> reading.roles().get(0), reading -> reading.rows().count())
         .contains(tuple("current", 397L), tuple("tag audit", 397L));
-    assertThat(Path.of(ending.report())).content().contains("tag audit", "Unchanged", "conflict");
+    assertThat(Path.of(result.report())).content().contains("tag audit", "Unchanged", "conflict");
   }
 
   private static void assertOrders(StockReader reader, LongStream orders, long total) {

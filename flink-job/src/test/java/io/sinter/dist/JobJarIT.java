@@ -83,7 +83,7 @@ class JobJarIT {
     }
     try (URLClassLoader classPath =
         new URLClassLoader(urls.toArray(URL[]::new), ClassLoader.getPlatformClassLoader())) {
-      Linker linker = new Linker(classPath);
+      LinkageCheck linker = new LinkageCheck(classPath);
       Map<String, String> missing = new TreeMap<>();
       for (String user : users) {
         linker.missingFrom(user).forEach(name -> missing.put(name, user));

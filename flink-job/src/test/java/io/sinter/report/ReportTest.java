@@ -9,7 +9,7 @@ import io.sinter.report.ReportData.HeldFile;
 import io.sinter.report.ReportData.Reading;
 import io.sinter.schedule.StageServices;
 import io.sinter.schedule.request.CompactionRequest;
-import io.sinter.testing.InThread;
+import io.sinter.testing.InThreadStages;
 import io.sinter.testing.SqliteCatalog;
 import io.sinter.testing.TestTable;
 import java.io.IOException;
@@ -47,7 +47,7 @@ class ReportTest {
 
   @Test
   void reportsOnATableThatWasNeverWritten() {
-    ReportData reportData = examine();
+    ReportData reportData = collect();
     assertThat(reportData.now()).isNull();
     assertThat(reportData.readings()).isEmpty();
     assertThat(ReportPage.render(reportData))
@@ -64,14 +64,14 @@ class ReportTest {
     table.deleteByEquality(2);
     table.deleteByPosition(TestTable.idIn(3));
     Set<String> untouched = table.filesOnDisk();
-    assertThat(examine().scores())
+    assertThat(collect().scores())
         .extracting(ReportData.Score::partition)
         .containsExactlyInAnyOrder("region=eu", "region=us");
     assertThat(table.filesOnDisk()).isEqualTo(untouched);
 
     compact();
     ReportData reportData =
-        ReportCollector.examine(
+        ReportCollector.collect(
             handle(),
             JobSettings.NONE,
             StageServices.SHARED,
@@ -101,7 +101,7 @@ class ReportTest {
     DataFile old = table.append(List.of(table.row(1L, "eu", "right"))).get(0);
     DataFile wrong = table.files().data(List.of(table.row(1L, "eu", "wrong"))).get(0);
     table.table().newRewrite().deleteFile(old).addFile(wrong).set("sinter.token", "x.1").commit();
-    ReportData reportData = examine();
+    ReportData reportData = collect();
     assertThat(reportData.alerts().get(0)).contains("different rows");
     assertThat(ReportPage.render(reportData)).contains("Needs attention.", "CHANGED");
   }
@@ -115,7 +115,7 @@ class ReportTest {
     compact();
     table.table().refresh();
     table.table().expireSnapshots().expireOlderThan(Long.MAX_VALUE).commit();
-    ReportData reportData = examine();
+    ReportData reportData = collect();
     assertThat(reportData.retained().largest())
         .allMatch(
             file -> file.refs().equals(List.of("tag audit")) && file.newestSnapshotId() == tag)
@@ -131,7 +131,7 @@ class ReportTest {
     table.append(table.rows(4, 8, "v"));
     table.table().newAppend().set("spark.sql.streaming.queryId", "q1").commit();
     compact();
-    ReportData reportData = examine();
+    ReportData reportData = collect();
     assertThat(reportData.retained().holders())
         .extracting(ReportData.Holder::keptFor)
         .containsExactly(List.of("Spark query q1"), List.of(), List.of());
@@ -146,7 +146,7 @@ class ReportTest {
     compact();
     Files.delete(Path.of(lost.location()));
     Files.delete(Path.of(first.manifestListLocation()));
-    ReportData reportData = examine();
+    ReportData reportData = collect();
     assertThat(reportData.notes())
         .singleElement()
         .asString()
@@ -160,7 +160,7 @@ class ReportTest {
   void leavesASnapshotUnreadThatIsOverTheLimit() {
     table.append(table.rows(0, 4, "v"));
     List<Reading> readings =
-        ReportCollector.examine(
+        ReportCollector.collect(
                 handle(), JobSettings.NONE, StageServices.SHARED, new ReportCollector.Scans(100, 3))
             .readings();
     assertThat(readings.get(0).rows()).isNull();
@@ -191,7 +191,7 @@ class ReportTest {
         .set("sinter.request." + markup, markup)
         .set("sinter.priority", markup)
         .commit();
-    assertThat(ReportPage.render(examine()))
+    assertThat(ReportPage.render(collect()))
         .contains("Failing: &quot;&gt;&lt;script&gt;", "default-src")
         .doesNotContain("<script", "http:", "https:", "src=", "url(", "<link");
   }
@@ -206,7 +206,7 @@ class ReportTest {
 
   private void compact() {
     assertThat(
-            InThread.pursue(
+            InThreadStages.runRequest(
                     handle(), JobSettings.NONE, CompactionRequest.COMPACT, StageServices.SHARED)
                 .problem())
         .isNull();
@@ -216,8 +216,8 @@ class ReportTest {
     return catalog.tables().handle(table.name());
   }
 
-  private ReportData examine() {
-    return ReportCollector.examine(
+  private ReportData collect() {
+    return ReportCollector.collect(
         handle(), JobSettings.NONE, StageServices.SHARED, new ReportCollector.Scans(1 << 30, 0));
   }
 }

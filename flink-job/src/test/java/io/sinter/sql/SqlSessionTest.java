@@ -155,7 +155,7 @@ class SqlSessionTest {
           CREATE CATALOG c WITH ('type' = 'sinter', 'token' 'hunter5')          | Encountered
           CREATE CATALOG sinter WITH ('type' = 'generic_in_memory', 'token' = 'a hunter6') | already exists
           """)
-  void blamesTheStatementInOneLine(String sql, String cause) {
+  void reportsABadStatementInOneLine(String sql, String cause) {
     assertFails("\n\n" + sql, Code.BAD_INPUT, cause);
   }
 

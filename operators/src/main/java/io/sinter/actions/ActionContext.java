@@ -31,10 +31,10 @@ record ActionContext(
   /** Works on Sinter's own copy of the table, and fails with the exceptions that Iceberg uses. */
   <R> R run(Table table, BiFunction<PassRunner, TableView, R> work) {
     try (CatalogTables tables = new CatalogTables(catalog)) {
-      PassRunner passes = new PassRunner(tables, JobSettings.NONE, parallelism, flink);
-      TableView view = find(passes, table);
+      PassRunner passRunner = new PassRunner(tables, JobSettings.NONE, parallelism, flink);
+      TableView view = find(passRunner, table);
       tables.checkAtomicCommits(view.name(), view.metadata().location()).ifPresent(LOG::warn);
-      R result = work.apply(passes, view);
+      R result = work.apply(passRunner, view);
       // Spark's actions commit through the caller's object, so callers expect it to be current.
       table.refresh();
       return result;
@@ -47,7 +47,7 @@ record ActionContext(
     }
   }
 
-  private TableView find(PassRunner passes, Table table) {
+  private TableView find(PassRunner passRunner, Table table) {
     if (!(table instanceof BaseTable source)) {
       throw SinterException.badInput(
           "Cannot maintain " + table.name() + ": load it from its catalog");
@@ -56,7 +56,7 @@ record ActionContext(
     TableMetadata given = operations.current();
     for (TableName name : names(table.name(), operations)) {
       try {
-        TableView found = passes.load(name);
+        TableView found = passRunner.load(name);
         if (Objects.equals(found.metadata().uuid(), given.uuid())
             && found.metadata().location().equals(given.location())) {
           return found;

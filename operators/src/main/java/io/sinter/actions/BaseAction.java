@@ -23,7 +23,7 @@ abstract class BaseAction<A, R> implements Action<A, R> {
 
   abstract A self();
 
-  abstract R run(PassRunner passes, TableView view);
+  abstract R run(PassRunner passRunner, TableView view);
 
   @Override
   public A option(String name, String value) {

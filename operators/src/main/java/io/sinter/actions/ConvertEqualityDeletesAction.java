@@ -44,15 +44,15 @@ final class ConvertEqualityDeletesAction
 
   @Override
   Result run(PassRunner base, TableView table) {
-    PassRunner passes =
+    PassRunner passRunner =
         configure(base, optionsAmong(OWN), OWN.toArray(String[]::new)).with(EQUALITIES_ONLY);
     // An unknown column should not have to wait for a cluster to start.
     Binder.bind(table.metadata().schema().asStruct(), rows(), true);
-    if (passes.tableState(table).files().deletes().stream().noneMatch(LiveFiles::isEquality)) {
+    if (passRunner.tableState(table).files().deletes().stream().noneMatch(LiveFiles::isEquality)) {
       return new Counts(0, 0);
     }
-    PassResult pass = pass(passes, table, List.of(), null).orThrow();
-    TableView after = passes.load(table.name());
+    PassResult pass = pass(passRunner, table, List.of(), null).orThrow();
+    TableView after = passRunner.load(table.name());
     return new Counts(
         deletes(after, pass, Snapshot::removedDeleteFiles).stream()
             .filter(LiveFiles::isEquality)

@@ -53,9 +53,9 @@ final class DeleteOrphanFilesAction
   }
 
   @Override
-  Result run(PassRunner passes, TableView table) {
+  Result run(PassRunner passRunner, TableView table) {
     checkedOptions(Set.of());
-    OrphanFiles orphans = configured(new OrphanFiles(target(passes, table))).deleteWith(sweeper());
+    OrphanFiles orphans = configured(new OrphanFiles(target(passRunner, table))).deleteWith(fileDeleter());
     List<String> deleted = orphans.run();
     orphans.warnings().forEach(warning -> LOG.warn("{}: {}", table, warning));
     return new Found(deleted);

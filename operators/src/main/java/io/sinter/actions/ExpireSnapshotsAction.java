@@ -48,11 +48,11 @@ final class ExpireSnapshotsAction
   }
 
   @Override
-  Result run(PassRunner passes, TableView table) {
+  Result run(PassRunner passRunner, TableView table) {
     // Spark's one option only tunes Spark, so it is taken and has no effect.
     checkedOptions(Set.of("stream-results"));
     SnapshotExpiry.Result result =
-        configured(new SnapshotExpiry(target(passes, table))).deleteWith(sweeper()).run();
+        configured(new SnapshotExpiry(target(passRunner, table))).deleteWith(fileDeleter()).run();
     result.warnings().forEach(warning -> LOG.warn("{}: {}", table, warning));
     return ImmutableExpireSnapshots.Result.builder()
         .deletedDataFilesCount(result.count(FileKind.DATA))

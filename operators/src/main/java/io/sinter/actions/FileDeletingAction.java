@@ -7,23 +7,23 @@ import org.apache.iceberg.Table;
 
 /** An action that deletes files, in a way that its caller may choose. */
 abstract class FileDeletingAction<A, R, O> extends UpkeepAction<A, R, O> {
-  private FileDeleter sweeper = FileDeleter.STORE;
+  private FileDeleter fileDeleter = FileDeleter.STORE;
 
   FileDeletingAction(ActionContext context, Table table) {
     super(context, table);
   }
 
   public A deleteWith(Consumer<String> deleter) {
-    sweeper = new FileDeleter(deleter, sweeper.executor());
+    fileDeleter = new FileDeleter(deleter, fileDeleter.executor());
     return self();
   }
 
   public A executeDeleteWith(ExecutorService executor) {
-    sweeper = new FileDeleter(sweeper.deleter(), executor);
+    fileDeleter = new FileDeleter(fileDeleter.deleter(), executor);
     return self();
   }
 
-  FileDeleter sweeper() {
-    return sweeper;
+  FileDeleter fileDeleter() {
+    return fileDeleter;
   }
 }

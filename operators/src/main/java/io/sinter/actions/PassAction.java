@@ -77,22 +77,22 @@ abstract class PassAction<A, R> extends BaseAction<A, R> {
   }
 
   /** Passes with Iceberg's defaults, and with those of the options that are common or named. */
-  static PassRunner configure(PassRunner passes, Map<String, String> options, String... named) {
+  static PassRunner configure(PassRunner passRunner, Map<String, String> options, String... named) {
     Map<String, String> taken = new HashMap<>(options);
     taken.keySet().removeIf(key -> !COMMON.contains(key) && !List.of(named).contains(key));
-    return passes.with(ICEBERG_DEFAULTS).with(taken);
+    return passRunner.with(ICEBERG_DEFAULTS).with(taken);
   }
 
   /** Does the picks or, given none, what the planner finds in the filter's partitions. */
   PassResult pass(
-      PassRunner passes,
+      PassRunner passRunner,
       TableView table,
-      List<PreselectedGroup> picks,
-      @Nullable RequestedOrder layout) {
-    ActionOverrides overrides = new ActionOverrides(table.uuid(), filter, picks, summary);
-    return passes.run(
+      List<PreselectedGroup> preselected,
+      @Nullable RequestedOrder order) {
+    ActionOverrides overrides = new ActionOverrides(table.uuid(), filter, preselected, summary);
+    return passRunner.run(
         table,
-        new CompactionRequest(CompactionRequest.Verb.COMPACT, null, layout, overrides),
+        new CompactionRequest(CompactionRequest.Verb.COMPACT, null, order, overrides),
         false);
   }
 

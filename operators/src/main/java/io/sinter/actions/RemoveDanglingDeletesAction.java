@@ -33,15 +33,15 @@ final class RemoveDanglingDeletesAction
   @Override
   Result run(PassRunner base, TableView table) {
     String branch = SinterOptions.BRANCH.key();
-    PassRunner passes = configure(base, checkedOptions(Set.of(branch)), branch);
+    PassRunner passRunner = configure(base, checkedOptions(Set.of(branch)), branch);
     return ImmutableRemoveDanglingDeleteFiles.Result.builder()
-        .removedDeleteFiles(remove(this, passes, table))
+        .removedDeleteFiles(remove(this, passRunner, table))
         .build();
   }
 
   /** Removes those that dangle now, in a pass of the given action, and returns them. */
-  static List<DeleteFile> remove(PassAction<?, ?> action, PassRunner passes, TableView table) {
-    LiveFiles live = passes.tableState(passes.load(table.name())).files();
+  static List<DeleteFile> remove(PassAction<?, ?> action, PassRunner passRunner, TableView table) {
+    LiveFiles live = passRunner.tableState(passRunner.load(table.name())).files();
     List<String> ids =
         live.deletesUnusedBy(live.data()).stream().map(ApplicableDeletes::id).toList();
     if (ids.isEmpty()) {
@@ -49,8 +49,8 @@ final class RemoveDanglingDeletesAction
     }
     PassResult pass =
         action
-            .pass(passes, table, List.of(new PreselectedGroup(1, TaskKind.RETIRE, ids)), null)
+            .pass(passRunner, table, List.of(new PreselectedGroup(1, TaskKind.RETIRE, ids)), null)
             .orThrow();
-    return deletes(passes.load(table.name()), pass, Snapshot::removedDeleteFiles);
+    return deletes(passRunner.load(table.name()), pass, Snapshot::removedDeleteFiles);
   }
 }

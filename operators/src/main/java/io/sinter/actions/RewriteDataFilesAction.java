@@ -83,11 +83,11 @@ final class RewriteDataFilesAction extends PassAction<RewriteDataFiles, RewriteD
   @Override
   Result run(PassRunner base, TableView table) {
     Map<String, String> options = ownOptions(table);
-    PassRunner passes = configure(base, options, TARGET_FILE_SIZE_BYTES, BRANCH);
-    TablePolicy policy = passes.settings().resolve(table.properties());
-    RequestedOrder layout = strategy == null ? null : strategy.get();
-    if (layout != null) {
-      layout.on(table);
+    PassRunner passRunner = configure(base, options, TARGET_FILE_SIZE_BYTES, BRANCH);
+    TablePolicy policy = passRunner.settings().resolve(table.properties());
+    RequestedOrder order = strategy == null ? null : strategy.get();
+    if (order != null) {
+      order.on(table);
     }
     int failuresAllowed =
         PropertyUtil.propertyAsInt(
@@ -95,8 +95,8 @@ final class RewriteDataFilesAction extends PassAction<RewriteDataFiles, RewriteD
     List<RewriteFileGroup> groups = plan(table, table.head(policy.branch()), options);
     Outcome outcome = Outcome.NONE;
     if (!groups.isEmpty()) {
-      List<PreselectedGroup> picks = groups.stream().map(RewriteDataFilesAction::pick).toList();
-      PassResult pass = pass(passes, table, picks, layout);
+      List<PreselectedGroup> preselected = groups.stream().map(RewriteDataFilesAction::preselect).toList();
+      PassResult pass = pass(passRunner, table, preselected, order);
       outcome = pass.report().outcome();
       checkFailure(
           pass,
@@ -105,7 +105,7 @@ final class RewriteDataFilesAction extends PassAction<RewriteDataFiles, RewriteD
     }
     int removedDeletes = outcome.files().deletesRemoved();
     if (PropertyUtil.propertyAsBoolean(options, REMOVE_DANGLING_DELETES, false)) {
-      removedDeletes += RemoveDanglingDeletesAction.remove(this, passes, table).size();
+      removedDeletes += RemoveDanglingDeletesAction.remove(this, passRunner, table).size();
     }
     return results(groups, outcome).removedDeleteFilesCount(removedDeletes).build();
   }
@@ -152,7 +152,7 @@ final class RewriteDataFilesAction extends PassAction<RewriteDataFiles, RewriteD
     return groups;
   }
 
-  private static PreselectedGroup pick(RewriteFileGroup group) {
+  private static PreselectedGroup preselect(RewriteFileGroup group) {
     List<String> files = group.fileScanTasks().stream().map(t -> t.file().location()).toList();
     return new PreselectedGroup(group.info().globalIndex(), TaskKind.REWRITE, files);
   }
@@ -162,7 +162,7 @@ final class RewriteDataFilesAction extends PassAction<RewriteDataFiles, RewriteD
    * commits that were made say nothing of how many failed.
    */
   private static int failedCommits(int groups, Outcome outcome, int maxCommits) {
-    long failed = groups - outcome.landed().stream().map(CommittedGroup::pick).distinct().count();
+    long failed = groups - outcome.landed().stream().map(CommittedGroup::preselectedNumber).distinct().count();
     return (int) Math.ceil(failed / Math.ceil((double) groups / maxCommits));
   }
 
@@ -182,7 +182,7 @@ final class RewriteDataFilesAction extends PassAction<RewriteDataFiles, RewriteD
       List<RewriteFileGroup> groups, Outcome outcome) {
     var result = ImmutableRewriteDataFiles.Result.builder();
     Map<Integer, List<CommittedGroup>> landed =
-        outcome.landed().stream().collect(Collectors.groupingBy(CommittedGroup::pick));
+        outcome.landed().stream().collect(Collectors.groupingBy(CommittedGroup::preselectedNumber));
     for (RewriteFileGroup group : groups) {
       List<CommittedGroup> tasks = landed.getOrDefault(group.info().globalIndex(), List.of());
       int rewritten = tasks.stream().mapToInt(CommittedGroup::inputFiles).sum();

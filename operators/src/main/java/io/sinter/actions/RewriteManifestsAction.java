@@ -51,12 +51,12 @@ final class RewriteManifestsAction
   }
 
   @Override
-  Result run(PassRunner passes, TableView table) {
+  Result run(PassRunner passRunner, TableView table) {
     // Spark's one option only tunes Spark, so it is taken and has no effect.
     checkedOptions(Set.of("use-caching"));
     ManifestRewrite checkpoint =
-        new ManifestRewrite(target(passes, table))
-            .settings(passes.settings())
+        new ManifestRewrite(target(passRunner, table))
+            .settings(passRunner.settings())
             .specId(table.metadata().defaultSpecId());
     ManifestRewrite.Result result = configured(checkpoint).run();
     return ImmutableRewriteManifests.Result.builder()

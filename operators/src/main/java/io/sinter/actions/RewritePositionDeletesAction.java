@@ -40,7 +40,7 @@ final class RewritePositionDeletesAction
   Result run(PassRunner base, TableView table) {
     var planner = new BinPackRewritePositionDeletePlanner(table.table(), rows(), false);
     Map<String, String> options = optionsAmong(planner.validOptions());
-    PassRunner passes = configure(base, options);
+    PassRunner passRunner = configure(base, options);
     planner.init(SizeOptions.inBytes(options));
     List<RewritePositionDeletesGroup> groups = new ArrayList<>();
     if (table.metadata().currentSnapshot() != null) {
@@ -53,15 +53,15 @@ final class RewritePositionDeletesAction
         .allMatch(ContentFileUtil::isDV)) {
       return result.build();
     }
-    List<PreselectedGroup> picks = groups.stream().map(RewritePositionDeletesAction::pick).toList();
-    PassResult pass = pass(passes, table, picks, null).orThrow();
+    List<PreselectedGroup> preselected = groups.stream().map(RewritePositionDeletesAction::preselect).toList();
+    PassResult pass = pass(passRunner, table, preselected, null).orThrow();
     Set<String> removed =
-        deletes(passes.load(table.name()), pass, Snapshot::removedDeleteFiles).stream()
+        deletes(passRunner.load(table.name()), pass, Snapshot::removedDeleteFiles).stream()
             .map(ApplicableDeletes::id)
             .collect(Collectors.toSet());
     Map<Integer, List<CommittedGroup>> landed =
         pass.report().outcome().landed().stream()
-            .collect(Collectors.groupingBy(CommittedGroup::pick));
+            .collect(Collectors.groupingBy(CommittedGroup::preselectedNumber));
     for (RewritePositionDeletesGroup group : groups) {
       List<DeleteFile> gone =
           group.rewrittenDeleteFiles().stream()
@@ -83,7 +83,7 @@ final class RewritePositionDeletesAction
     return result.build();
   }
 
-  private static PreselectedGroup pick(RewritePositionDeletesGroup group) {
+  private static PreselectedGroup preselect(RewritePositionDeletesGroup group) {
     List<String> ids = group.rewrittenDeleteFiles().stream().map(ApplicableDeletes::id).toList();
     return new PreselectedGroup(group.info().globalIndex(), TaskKind.MERGE, ids);
   }

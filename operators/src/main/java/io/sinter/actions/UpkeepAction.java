@@ -29,7 +29,7 @@ abstract class UpkeepAction<A, R, O> extends BaseAction<A, R> {
     return operation;
   }
 
-  static UpkeepTarget target(PassRunner passes, TableView table) {
-    return UpkeepTarget.of(passes.tables().handle(table.name()));
+  static UpkeepTarget target(PassRunner passRunner, TableView table) {
+    return UpkeepTarget.of(passRunner.tables().handle(table.name()));
   }
 }

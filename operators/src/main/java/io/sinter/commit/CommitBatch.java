@@ -210,8 +210,8 @@ final class CommitBatch {
         ManifestCache.list(head.table(), snapshot).forEach(manifest -> files.add(manifest.path()));
         Outcome done =
             Outcome.committed(snapshot.snapshotId(), difference.counts(), change.rebasedRows);
-        Outcome picks = Outcome.landed(CommittedGroup.of(change.included));
-        return new Staged(snapshot, outcome.plus(done).plus(picks), files);
+        Outcome preselected = Outcome.landed(CommittedGroup.of(change.included));
+        return new Staged(snapshot, outcome.plus(done).plus(preselected), files);
       }
     }
   }

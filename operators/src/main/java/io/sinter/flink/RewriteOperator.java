@@ -38,7 +38,7 @@ final class RewriteOperator extends StageOperator<Order, Delivery> {
   private transient Set<Running> unsent;
 
   /** For each table, the last plan of which a task waited for the catalog in vain. */
-  private transient Map<TableName, String> outwaited;
+  private transient Map<TableName, String> plansThatGaveUp;
 
   private transient int slotsPerProcess;
 
@@ -50,7 +50,7 @@ final class RewriteOperator extends StageOperator<Order, Delivery> {
   public void open() throws Exception {
     super.open();
     unsent = ConcurrentHashMap.newKeySet();
-    outwaited = new ConcurrentHashMap<>();
+    plansThatGaveUp = new ConcurrentHashMap<>();
     Configuration process =
         getContainingTask().getEnvironment().getTaskManagerInfo().getConfiguration();
     slotsPerProcess = Math.max(1, process.get(TaskManagerOptions.NUM_TASK_SLOTS));
@@ -73,7 +73,7 @@ final class RewriteOperator extends StageOperator<Order, Delivery> {
     inBackground(task::run);
     TaskResult result = await(order, task);
     if (task.worker.gaveUpOnCatalog()) {
-      outwaited.put(plan.table(), plan.id());
+      plansThatGaveUp.put(plan.table(), plan.id());
     }
     onMailbox(
         () -> {
@@ -87,7 +87,7 @@ final class RewriteOperator extends StageOperator<Order, Delivery> {
     List<String> spill =
         List.of(getContainingTask().getEnvironment().getTaskManagerInfo().getTmpDirectories());
     Backoff backoff = StageServices.SHARED.backoff();
-    if (task.plan().id().equals(outwaited.get(table.name()))) {
+    if (task.plan().id().equals(plansThatGaveUp.get(table.name()))) {
       backoff = backoff.withoutPatience();
     }
     return new RewriteWorker(

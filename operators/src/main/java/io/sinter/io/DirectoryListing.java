@@ -33,8 +33,8 @@ public final class DirectoryListing {
   public static List<FileInfo> of(FileIO io, String directory) {
     try {
       if (isOnDisk(io, directory)) {
-        NormalizedLocation address = NormalizedLocation.of(directory);
-        return walk(address.scheme().isEmpty() ? "" : "file:", Path.of(address.path()));
+        NormalizedLocation normalized = NormalizedLocation.of(directory);
+        return walk(normalized.scheme().isEmpty() ? "" : "file:", Path.of(normalized.path()));
       } else if (io instanceof SupportsPrefixOperations store) {
         List<FileInfo> files = new ArrayList<>();
         // Without the slash, an object store would list t2 along with t.
@@ -71,13 +71,13 @@ public final class DirectoryListing {
   }
 
   public static boolean isOnDisk(FileIO io, String directory) {
-    NormalizedLocation address = NormalizedLocation.of(directory);
+    NormalizedLocation normalized = NormalizedLocation.of(directory);
     boolean elsewhere =
-        address.scheme().isEmpty()
+        normalized.scheme().isEmpty()
             && io instanceof Configurable hadoop
             && hadoop.getConf() != null
             && !hadoop.getConf().get("fs.defaultFS", "file:").startsWith("file:");
-    return address.isLocal() && !elsewhere && Files.isDirectory(Path.of(address.path()));
+    return normalized.isLocal() && !elsewhere && Files.isDirectory(Path.of(normalized.path()));
   }
 
   /** Hadoop's local listing follows links out of the directory, and starts a process per file. */

@@ -28,7 +28,7 @@ final class BudgetAdmission {
 
   /** Offers data files of one partition. */
   void offer(
-      TaskKind kind, List<DataFile> files, String reason, int pick, @Nullable RowOrdering order) {
+      TaskKind kind, List<DataFile> files, String reason, int preselectedNumber, @Nullable RowOrdering order) {
     LiveFiles live = plannerInput.files();
     DataFile first = files.get(0);
     String path = plannerInput.partitionPath(first);
@@ -48,12 +48,12 @@ final class BudgetAdmission {
     List<String> locations = files.stream().map(DataFile::location).toList();
     long size = files.stream().mapToLong(DataFile::fileSizeInBytes).sum();
     groups.add(
-        new FileGroup(kind, first.specId(), path, locations, size, bytes, 0, reason, pick, order));
+        new FileGroup(kind, first.specId(), path, locations, size, bytes, 0, reason, preselectedNumber, order));
   }
 
   /** Offers a task that only has the committer drop the deletes that apply to nothing. */
-  void retire(int specId, String reason, int pick) {
-    groups.add(new FileGroup(TaskKind.RETIRE, specId, "", List.of(), 0, 0, 0, reason, pick, null));
+  void retire(int specId, String reason, int preselectedNumber) {
+    groups.add(new FileGroup(TaskKind.RETIRE, specId, "", List.of(), 0, 0, 0, reason, preselectedNumber, null));
   }
 
   /** The groups in the order in which they were offered. */

@@ -20,12 +20,12 @@ import org.jspecify.annotations.Nullable;
 @Internal
 public final class Planner {
   private final PlannerInput plannerInput;
-  private final FileGrouper grouping;
+  private final FileGrouper grouper;
   private @Nullable Instant nextChange;
 
   private Planner(PlannerInput plannerInput) {
     this.plannerInput = plannerInput;
-    this.grouping = new FileGrouper(plannerInput.policy(), plannerInput.budgetBytes());
+    this.grouper = new FileGrouper(plannerInput.policy(), plannerInput.budgetBytes());
   }
 
   public static Plan plan(PlannerInput plannerInput) {
@@ -38,22 +38,22 @@ public final class Planner {
     due.sort(Map.Entry.comparingByKey(Comparator.comparingDouble(Choice::score).reversed()));
     List<Choice> chosen = new ArrayList<>();
     for (Map.Entry<Choice, PartitionPlanner> partition : due) {
-      int before = grouping.groups().size();
-      grouping.add(partition.getValue(), partition.getKey());
-      if (grouping.groups().size() > before) {
+      int before = grouper.groups().size();
+      grouper.add(partition.getValue(), partition.getKey());
+      if (grouper.groups().size() > before) {
         chosen.add(partition.getKey());
       }
     }
-    List<FileGroup> groups = new ArrayList<>(grouping.groups());
+    List<FileGroup> groups = new ArrayList<>(grouper.groups());
     groups.sort(jobOrder(plannerInput));
     if (groups.isEmpty()) {
       // Any other commit retires these on its way.
       retirement().ifPresent(groups::add);
     }
-    if (grouping.deferred().stream().anyMatch(each -> each.cause() == Cause.BUDGET)) {
+    if (grouper.deferred().stream().anyMatch(each -> each.cause() == Cause.BUDGET)) {
       changesAt(plannerInput.budgetRenewal());
     }
-    return new Plan(groups, chosen, grouping.deferred(), nextChange);
+    return new Plan(groups, chosen, grouper.deferred(), nextChange);
   }
 
   private List<PartitionPlanner> duePartitions() {
@@ -75,7 +75,7 @@ public final class Planner {
         changesAt(work.pinnedDueAt());
         if (work.waitsForPace()) {
           String until = "equality deletes wait until " + plannerInput.convertFrom();
-          grouping.defer(work, Cause.CONVERSION_PACE, until);
+          grouper.defer(work, Cause.CONVERSION_PACE, until);
         }
         if (work.hasWork() && isQuiet(work)) {
           due.add(work);
@@ -90,7 +90,7 @@ public final class Planner {
     if (!quietAt.isAfter(plannerInput.now())) {
       return true;
     }
-    grouping.defer(work, Cause.BUSY_PARTITION, "partition-quiet-time runs until " + quietAt);
+    grouper.defer(work, Cause.BUSY_PARTITION, "partition-quiet-time runs until " + quietAt);
     changesAt(quietAt);
     return false;
   }

@@ -45,22 +45,22 @@ public final class PreselectedPlanner {
   }
 
   public static Plan plan(
-      PlannerInput plannerInput, List<PreselectedGroup> picks, @Nullable RowOrdering ordering) {
+      PlannerInput plannerInput, List<PreselectedGroup> preselected, @Nullable RowOrdering ordering) {
     PreselectedPlanner planner = new PreselectedPlanner(plannerInput, ordering);
-    picks.forEach(planner::add);
+    preselected.forEach(planner::add);
     return planner.admission.plan();
   }
 
-  private void add(PreselectedGroup pick) {
+  private void add(PreselectedGroup group) {
     List<DataFile> files = new ArrayList<>();
-    if (pick.kind() == TaskKind.REWRITE) {
-      pick.files().stream()
+    if (group.kind() == TaskKind.REWRITE) {
+      group.files().stream()
           .map(live::data)
           .filter(Objects::nonNull)
           .filter(exclusions::canRead)
           .forEach(files::add);
-    } else if (pick.kind() == TaskKind.MERGE) {
-      files.addAll(targets(pick));
+    } else if (group.kind() == TaskKind.MERGE) {
+      files.addAll(targets(group));
     }
     // Rows stay in their spec and partition, whereas Iceberg groups those of old specs together.
     Map<Partition, List<DataFile>> parts = new LinkedHashMap<>();
@@ -71,21 +71,21 @@ public final class PreselectedPlanner {
     }
     parts
         .values()
-        .forEach(part -> admission.offer(pick.kind(), part, REASON, pick.number(), ordering));
+        .forEach(part -> admission.offer(group.kind(), part, REASON, group.number(), ordering));
     if (parts.isEmpty()) {
-      pick.files().stream()
+      group.files().stream()
           .filter(dangling::contains)
           .map(deletes::get)
           .findAny()
-          .ifPresent(file -> admission.retire(file.specId(), REASON, pick.number()));
+          .ifPresent(file -> admission.retire(file.specId(), REASON, group.number()));
     }
   }
 
   /** The data files that the pick's position deletes apply to. */
-  private List<DataFile> targets(PreselectedGroup pick) {
+  private List<DataFile> targets(PreselectedGroup group) {
     List<DataFile> files = new ArrayList<>();
     Map<Partition, DeleteFile> newestShared = new LinkedHashMap<>();
-    for (String id : pick.files()) {
+    for (String id : group.files()) {
       DeleteFile delete = deletes.get(id);
       if (delete != null && !dangling.contains(id) && !exclusions.pins(delete)) {
         String target = ContentFileUtil.referencedDataFileLocation(delete);

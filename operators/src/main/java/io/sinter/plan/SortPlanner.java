@@ -38,7 +38,7 @@ public final class SortPlanner {
                 .count();
         if (stale > 0) {
           admission.offer(
-              TaskKind.REWRITE, bin, stale + " to be put in order", FileGroup.NOT_PICKED, ordering);
+              TaskKind.REWRITE, bin, stale + " to be put in order", FileGroup.NOT_PRESELECTED, ordering);
         }
       }
     }

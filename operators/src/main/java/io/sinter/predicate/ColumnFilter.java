@@ -65,9 +65,9 @@ record ColumnFilter(String name, Type type, @Nullable String optional) {
   }
 
   /** The rows where {@code column IN (constants)} has the wanted truth value. */
-  Expression in(List<Object> constants, boolean wanted) {
+  Expression in(List<Object> literals, boolean wanted) {
     List<Object> values =
-        constants.stream()
+        literals.stream()
             .flatMap(constant -> TypedLiteral.of(constant, name, type).equal().stream())
             .distinct()
             .toList();

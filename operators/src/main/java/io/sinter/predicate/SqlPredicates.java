@@ -38,11 +38,11 @@ import org.apache.iceberg.expressions.Expressions;
 @Internal
 public final class SqlPredicates {
   private final Schema schema;
-  private final SqlLiterals constants;
+  private final SqlLiterals literals;
 
   private SqlPredicates(Schema schema, Instant now) {
     this.schema = schema;
-    this.constants = new SqlLiterals(now);
+    this.literals = new SqlLiterals(now);
   }
 
   /**
@@ -104,7 +104,7 @@ public final class SqlPredicates {
     } else if (node instanceof InExpression in
         && in.getRightExpression() instanceof ParenthesedExpressionList<?> list
         && !list.isEmpty()) {
-      List<Object> values = list.stream().map(constants::value).toList();
+      List<Object> values = list.stream().map(literals::value).toList();
       return column(in.getLeftExpression()).in(values, wanted != in.isNot());
     } else if (node instanceof IsNullExpression test) {
       boolean negated = test.isNot() || test.isUseNotNull();
@@ -121,12 +121,12 @@ public final class SqlPredicates {
 
   private Expression compare(Object left, Operation operation, Object right, boolean wanted) {
     if (isColumn(left)) {
-      return column(left).compare(operation, constants.value(right), wanted);
+      return column(left).compare(operation, literals.value(right), wanted);
     } else if (isColumn(right)) {
-      return column(right).compare(operation.flipLR(), constants.value(left), wanted);
+      return column(right).compare(operation.flipLR(), literals.value(left), wanted);
     } else if (operation == Operation.EQ
-        && constants.value(left) instanceof BigDecimal first
-        && constants.value(right) instanceof BigDecimal second) {
+        && literals.value(left) instanceof BigDecimal first
+        && literals.value(right) instanceof BigDecimal second) {
       // Generated SQL begins with 1 = 1.
       return always((first.compareTo(second) == 0) == wanted);
     }

@@ -60,14 +60,14 @@ public final class InputCheck {
   static List<SetAsideFile> afterFailure(
       TableView table, LiveFiles live, Task task, Problem failure) {
     try {
-      return blame(table, live, task, failure);
+      return filesAtFault(table, live, task, failure);
     } catch (Throwable noTelling) {
       // The task's own failure is the one to report.
       return List.of();
     }
   }
 
-  private static List<SetAsideFile> blame(
+  private static List<SetAsideFile> filesAtFault(
       TableView table, LiveFiles live, Task task, Problem failure) {
     boolean unreadable = List.of(Code.UNREADABLE_FILE, Code.DAMAGED_TABLE).contains(failure.code());
     // A pass that stops at its first failure has no use for the answer.
@@ -107,7 +107,7 @@ public final class InputCheck {
     if (FileProbe.loss(table, named).isPresent()) {
       return inBatches(files, batch -> lost(table, batch, failure.code()));
     }
-    return failure.code() == Code.UNREADABLE_FILE && isServed(table, named)
+    return failure.code() == Code.UNREADABLE_FILE && canReadWhole(table, named)
         ? List.of(
             SetAsideFile.damaged(
                 named.location(), Cause.UNDECODABLE, failure.code(), failure.message() + REPAIR))
@@ -128,7 +128,7 @@ public final class InputCheck {
     return IoParallelism.of(table.io()).all(probes).stream().flatMap(Optional::stream).toList();
   }
 
-  private static boolean isServed(TableView table, ContentFile<?> file) {
+  private static boolean canReadWhole(TableView table, ContentFile<?> file) {
     try (InputStream in = table.io().newInputFile(file.location()).newStream()) {
       in.transferTo(OutputStream.nullOutputStream());
       return true;

@@ -54,7 +54,7 @@ public final class RewriteWorker {
 
   private @Nullable MeteredIO io;
   private long gateNanos;
-  private Function<Problem, List<SetAsideFile>> blame = problem -> List.of();
+  private Function<Problem, List<SetAsideFile>> filesAtFault = problem -> List.of();
 
   /** For one of {@code slots} workers that share this process's heap. */
   public RewriteWorker(
@@ -115,7 +115,7 @@ public final class RewriteWorker {
       table.discard(io == null ? Set.of() : io.created());
       Problem problem = Problem.of(e);
       List<SetAsideFile> files =
-          blame.apply(problem).stream()
+          filesAtFault.apply(problem).stream()
               .map(file -> file.with(table.redact(file.problem())))
               .toList();
       return TaskResult.stopped(task, table.redact(problem), files, usage());
@@ -188,7 +188,7 @@ public final class RewriteWorker {
   private VerifiedCandidate rewriteAndVerify(Source source) {
     io = new MeteredIO(source.table().io(), meter, manifests.ioParallelism());
     TableView metered = source.table().with(io);
-    blame = problem -> InputCheck.afterFailure(metered, source.files(), task, problem);
+    filesAtFault = problem -> InputCheck.afterFailure(metered, source.files(), task, problem);
     Candidate candidate = Rewriter.run(metered, source.files(), task, keyMemoryBytes, sorters);
     long gateStart = System.nanoTime();
     try {

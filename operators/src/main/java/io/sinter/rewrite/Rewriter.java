@@ -74,7 +74,7 @@ public final class Rewriter {
     OutputFiles outputs = new OutputFiles(table, task.plan().id());
     return task.kind() == TaskKind.REWRITE
         ? writeRows(outputs, resolver.dead(), task.plan().policy())
-        : writeBitmaps(outputs, resolver, task.group().isPicked());
+        : writeBitmaps(outputs, resolver, task.group().isPreselected());
   }
 
   private static Candidate writeRows(

@@ -36,7 +36,7 @@ public final class ContinuousDriver implements TableDriver {
   private FailureBackoff failureBackoff = new FailureBackoff();
   private SetAsideTracker setAside = new SetAsideTracker();
   private String uuid = "";
-  private Map<String, String> steering = Map.of();
+  private Map<String, String> userProperties = Map.of();
   private Duration pollInterval;
 
   public ContinuousDriver(
@@ -62,7 +62,7 @@ public final class ContinuousDriver implements TableDriver {
     TableView view = null;
     try {
       view = table.refresh();
-      follow(view);
+      resetIfChanged(view);
       return decide(view, now);
     } catch (Throwable e) {
       if (Cancellation.explains(e)) {
@@ -78,7 +78,7 @@ public final class ContinuousDriver implements TableDriver {
   }
 
   /** Starts afresh on a table that was created anew, and retries at once when a user steers. */
-  private void follow(TableView view) {
+  private void resetIfChanged(TableView view) {
     if (!view.uuid().equals(uuid)) {
       uuid = view.uuid();
       session = new PlanSession(services.traffic());
@@ -89,8 +89,8 @@ public final class ContinuousDriver implements TableDriver {
     }
     Map<String, String> now = new HashMap<>(view.properties());
     now.keySet().removeAll(List.of(JobSettings.LAST_ERROR, JobSettings.LAST_REQUEST));
-    if (!now.equals(steering)) {
-      steering = now;
+    if (!now.equals(userProperties)) {
+      userProperties = now;
       failureBackoff.retryNow();
       setAside.retryNow();
     }
@@ -124,7 +124,7 @@ public final class ContinuousDriver implements TableDriver {
 
   private Decision compact(TableView view, TablePolicy policy, Instant now) {
     TableState tableState = TableState.of(view, policy, services.manifests(), now);
-    setAside.follow(tableState);
+    setAside.forgetStale(tableState);
     setAside.recheck(tableState);
     boolean requested = !ControlProperties.requests(view.properties()).isEmpty();
     PlanSession.Draft draft = requests.next(tableState, session);
@@ -208,7 +208,7 @@ public final class ContinuousDriver implements TableDriver {
       learnt = true;
     }
     Problem problem =
-        failureBackoff.judge(
+        failureBackoff.recordOutcome(
             learnt ? outcome.withoutProblemOfFiles() : outcome, learnt, now, pollInterval);
     if (problem != null) {
       fail(table.redact(problem), now);

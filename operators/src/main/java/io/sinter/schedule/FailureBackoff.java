@@ -24,7 +24,7 @@ final class FailureBackoff {
    *
    * @param learnt whether it set more files aside, so that the next plan will differ
    */
-  @Nullable Problem judge(Outcome outcome, boolean learnt, Instant now, Duration pollInterval) {
+  @Nullable Problem recordOutcome(Outcome outcome, boolean learnt, Instant now, Duration pollInterval) {
     if (outcome.problem() != null) {
       return outcome.problem();
     }
@@ -34,19 +34,19 @@ final class FailureBackoff {
       return null;
     }
     // The same plan may come again, and must not spin.
-    retryAt = after(now, pollInterval, fruitlessPlans++);
+    retryAt = nextRetry(now, pollInterval, fruitlessPlans++);
     return outcome.replans() > 0 && fruitlessPlans >= MAX_LOST_PLANS
-        ? RequestProgress.starved(outcome, MAX_LOST_PLANS)
+        ? RequestProgress.tooManyConflicts(outcome, MAX_LOST_PLANS)
         : null;
   }
 
   void fail(Problem failure, Instant now, Duration pollInterval) {
     problem = failure;
     succeeded = false;
-    retryAt = after(now, pollInterval, failures++);
+    retryAt = nextRetry(now, pollInterval, failures++);
   }
 
-  static Instant after(Instant now, Duration first, int doublings) {
+  static Instant nextRetry(Instant now, Duration first, int doublings) {
     Duration wait = first.multipliedBy(1L << Math.min(doublings, 20));
     return now.plus(wait.compareTo(MAX_WAIT) < 0 ? wait : MAX_WAIT);
   }

@@ -48,7 +48,7 @@ public final class OnePassDriver implements TableDriver {
   private final int slots;
   private final PlanSession session;
   private final Set<String> warnings = new LinkedHashSet<>();
-  private @Nullable RequestProgress run;
+  private @Nullable RequestProgress progress;
   private @Nullable Instant started;
   private @Nullable Instant lastWork;
   private volatile @Nullable Report report;
@@ -99,8 +99,8 @@ public final class OnePassDriver implements TableDriver {
     }
     table.checkAtomicCommits(view).ifPresent(warnings::add);
     TableState tableState = TableState.of(view, policy, services.manifests(), now);
-    run = run == null ? new RequestProgress(request, view, tableState.files(), now) : run;
-    PlanSession.Draft draft = session.next(tableState, run);
+    progress = progress == null ? new RequestProgress(request, view, tableState.files(), now) : progress;
+    PlanSession.Draft draft = session.next(tableState, progress);
     warnings.addAll(draft.warnings());
     if (draft.plan().isOverBudget()) {
       throw new SinterException(
@@ -129,15 +129,15 @@ public final class OnePassDriver implements TableDriver {
   public void settle(List<Task> tasks, Outcome outcome) {
     lastWork = services.clock().instant();
     session.settle(tasks, outcome, slots, lastWork);
-    if (run == null || !run.advance(tasks.get(0).plan(), outcome, run.learn(outcome, lastWork))) {
+    if (progress == null || !progress.advance(tasks.get(0).plan(), outcome, progress.learn(outcome, lastWork))) {
       finish(null);
     }
   }
 
   private void finish(@Nullable Problem failure) {
-    Outcome total = run == null ? Outcome.NONE : run.total();
-    Problem problem = failure == null && run != null ? run.problem() : failure;
-    List<SetAsideFile> left = run == null ? List.of() : run.setAside().files();
+    Outcome total = progress == null ? Outcome.NONE : progress.total();
+    Problem problem = failure == null && progress != null ? progress.problem() : failure;
+    List<SetAsideFile> left = progress == null ? List.of() : progress.setAside().files();
     Instant end = lastWork == null ? services.clock().instant() : lastWork;
     report =
         new Report(

@@ -60,11 +60,11 @@ public final class PlanSession {
       return SetAsideTracker.summary(setAside);
     }
 
-    Draft without(List<SetAsideFile> files) {
+    Draft withSetAside(List<SetAsideFile> files) {
       return new Draft(tableState, plan, spent, budgetBytes, files, warnings);
     }
 
-    public Draft warning(String more) {
+    public Draft withWarning(String more) {
       List<String> all = Stream.concat(warnings.stream(), Stream.of(more)).toList();
       return new Draft(tableState, plan, spent, budgetBytes, setAside, all);
     }
@@ -87,7 +87,7 @@ public final class PlanSession {
             .map(narrow -> upkeep(tableState, narrow, Planner::plan))
             .filter(retry -> !retry.plan().isEmpty())
             .orElseGet(() -> upkeep(tableState, setAside.exclusions(tableState), Planner::plan))
-            .without(setAside.files());
+            .withSetAside(setAside.files());
     Map<Partition, Instant> stillWaiting = new HashMap<>();
     for (Plan.Deferral deferral : draft.plan().deferred()) {
       Partition key = deferral.key();
@@ -122,17 +122,17 @@ public final class PlanSession {
     return Plan.awaitingBatch(batch.describe(), batch.until());
   }
 
-  public Draft next(TableState tableState, RequestProgress run) {
-    PlanScope scope = run.scope(tableState.files(), tableState.policy());
+  public Draft next(TableState tableState, RequestProgress progress) {
+    PlanScope scope = progress.scope(tableState.files(), tableState.policy());
     return draft(
             tableState,
-            run.inReach(tableState.files()),
+            progress.filesInScope(tableState.files()),
             tableState.policy().eager(),
             scope,
-            run.setAside().exclusions(tableState),
+            progress.setAside().exclusions(tableState),
             Instant.EPOCH,
-            run::plan)
-        .without(run.setAside().files());
+            progress::plan)
+        .withSetAside(progress.setAside().files());
   }
 
   private Draft draft(

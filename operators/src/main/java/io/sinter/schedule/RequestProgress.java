@@ -58,21 +58,21 @@ public final class RequestProgress {
     this.request = request;
     request.check(table, now);
     this.filter = request.filter(table, now);
-    this.ordering = request.layout() == null ? null : request.layout().on(table);
+    this.ordering = request.order() == null ? null : request.order().on(table);
     this.dropped = new DroppedColumns(table);
     this.startSequence = table.metadata().lastSequenceNumber();
     this.startFiles = start.data().stream().map(DataFile::location).collect(Collectors.toSet());
   }
 
   /** The live files, without the deletes that others have added since the start. */
-  LiveFiles inReach(LiveFiles live) {
-    List<DeleteFile> deletes = live.deletes().stream().filter(d -> isInReach(d, live)).toList();
+  LiveFiles filesInScope(LiveFiles live) {
+    List<DeleteFile> deletes = live.deletes().stream().filter(d -> isInScope(d, live)).toList();
     return deletes.size() == live.deletes().size()
         ? live
         : new LiveFiles(live.specs(), live.data(), deletes);
   }
 
-  private boolean isInReach(DeleteFile delete, LiveFiles live) {
+  private boolean isInScope(DeleteFile delete, LiveFiles live) {
     if (LiveFiles.sequence(delete) <= startSequence) {
       return true;
     }
@@ -103,8 +103,8 @@ public final class RequestProgress {
 
   Plan plan(PlannerInput plannerInput) {
     ActionOverrides overrides = request.overrides();
-    if (overrides != null && !overrides.picks().isEmpty()) {
-      return PreselectedPlanner.plan(plannerInput, overrides.picks(), ordering);
+    if (overrides != null && !overrides.preselected().isEmpty()) {
+      return PreselectedPlanner.plan(plannerInput, overrides.preselected(), ordering);
     }
     return ordering == null ? Planner.plan(plannerInput) : SortPlanner.plan(plannerInput, ordering);
   }
@@ -143,12 +143,12 @@ public final class RequestProgress {
     total = total.plus(outcome);
     fruitless = outcome.commits() == 0 && !learnt ? fruitless + 1 : 0;
     if (outcome.replans() > 0 && fruitless >= MAX_FRUITLESS_PLANS) {
-      fail(starved(outcome, fruitless));
+      fail(tooManyConflicts(outcome, fruitless));
     }
     return total.problem() == null && (outcome.commits() > 0 || outcome.replans() > 0 || learnt);
   }
 
-  static Problem starved(Outcome last, int plans) {
+  static Problem tooManyConflicts(Outcome last, int plans) {
     return new Problem(
         Code.COMMIT_REJECTED,
         "%d plans in a row could not be committed, the last because %s"

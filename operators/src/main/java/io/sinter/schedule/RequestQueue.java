@@ -29,7 +29,7 @@ final class RequestQueue {
   private final JobSettings settings;
   private final StageServices services;
   private @Nullable Request current;
-  private @Nullable RequestProgress run;
+  private @Nullable RequestProgress progress;
   private boolean ended;
   private int failedPlans;
 
@@ -53,26 +53,26 @@ final class RequestQueue {
       return null;
     }
     try {
-      if (CompactionRequest.isCheckpoint(request.text())) {
+      if (CompactionRequest.isManifestRewrite(request.text())) {
         Optional<StagedWapBatch> staged = tableState.stagedOn(SnapshotRef.MAIN_BRANCH);
         if (staged.isPresent()) {
           return session.waitFor(tableState, staged.get());
         }
-        checkpoint(request);
+        rewriteManifests(request);
         return null;
-      } else if (run == null) {
-        run =
+      } else if (progress == null) {
+        progress =
             new RequestProgress(
                 CompactionRequest.parse(request.text()),
                 tableState.table(),
                 tableState.files(),
                 tableState.now());
       }
-      PlanSession.Draft draft = ended ? null : session.next(tableState, run);
+      PlanSession.Draft draft = ended ? null : session.next(tableState, progress);
       if (draft != null && (!draft.plan().isEmpty() || draft.plan().isHeldBack())) {
         return draft;
       }
-      acknowledge(request, run.total(), run.problem());
+      acknowledge(request, progress.total(), progress.problem());
     } catch (SinterException e) {
       if (e.code() != SinterException.Code.BAD_INPUT) {
         throw e;
@@ -83,7 +83,7 @@ final class RequestQueue {
   }
 
   /** It rewrites no data file, so it needs no plan and no worker. */
-  private void checkpoint(Request request) {
+  private void rewriteManifests(Request request) {
     Long snapshotId;
     try {
       snapshotId =
@@ -112,7 +112,7 @@ final class RequestQueue {
 
   private void start(@Nullable Request request) {
     current = request;
-    run = null;
+    progress = null;
     ended = false;
     failedPlans = 0;
   }
@@ -137,15 +137,15 @@ final class RequestQueue {
 
   /** Counts a plan's outcome, if the plan was a request's. Says whether it set more files aside. */
   boolean settle(PlanHeader plan, Outcome reported) {
-    if (run == null) {
+    if (progress == null) {
       return false;
     }
-    boolean learnt = run.learn(reported, services.clock().instant());
+    boolean learnt = progress.learn(reported, services.clock().instant());
     Outcome outcome = learnt ? reported.withoutProblemOfFiles() : reported;
     boolean retry =
         outcome.problem() != null
             && (Cancellation.isUnderWay() || ++failedPlans < MAX_FAILED_PLANS);
-    boolean more = run.advance(plan, retry ? outcome.withoutProblem() : outcome, learnt);
+    boolean more = progress.advance(plan, retry ? outcome.withoutProblem() : outcome, learnt);
     ended = !more && !retry;
     return learnt;
   }

@@ -30,17 +30,17 @@ final class ScheduledUpkeep {
   private static final Logger LOG = LoggerFactory.getLogger(ScheduledUpkeep.class);
 
   /** Each holds a table's list of files in memory, and at a job's start all tables are due. */
-  private static final Semaphore TURNS = new Semaphore(2);
+  private static final Semaphore PERMITS = new Semaphore(2);
 
   private static final Duration RETRY = Duration.ofMinutes(15);
 
   private final UpkeepTarget target;
   private final JobSettings settings;
-  private final Upkeep checkpoint = new Upkeep();
-  private final Upkeep vacuum = new Upkeep();
+  private final Operation manifestRewrite = new Operation();
+  private final Operation vacuum = new Operation();
   private @Nullable Instant wakeAt;
 
-  private static final class Upkeep {
+  private static final class Operation {
     private Instant last = Instant.EPOCH;
     private @Nullable Problem problem;
   }
@@ -55,8 +55,8 @@ final class ScheduledUpkeep {
     wakeAt = null;
     // A vacuum leaves no snapshot, so after a restart it is due at once.
     ManifestRewrite.lastTime(table.metadata())
-        .filter(checkpoint.last::isBefore)
-        .ifPresent(time -> checkpoint.last = time);
+        .filter(manifestRewrite.last::isBefore)
+        .ifPresent(time -> manifestRewrite.last = time);
     Optional<StagedWapBatch> staged =
         policy.checkpointInterval().isZero()
             ? Optional.empty()
@@ -65,7 +65,7 @@ final class ScheduledUpkeep {
     boolean tried =
         staged.isEmpty()
             && run(
-                checkpoint,
+                manifestRewrite,
                 policy.checkpointInterval(),
                 policy,
                 now,
@@ -87,17 +87,17 @@ final class ScheduledUpkeep {
   }
 
   private boolean run(
-      Upkeep upkeep,
+      Operation operation,
       Duration interval,
       TablePolicy policy,
       Instant now,
       Supplier<UpkeepResult> work) {
     if (interval.isZero()) {
-      upkeep.problem = null;
+      operation.problem = null;
       return false;
     }
-    Instant due = due(upkeep, interval);
-    if (now.isBefore(due) || !TURNS.tryAcquire()) {
+    Instant due = due(operation, interval);
+    if (now.isBefore(due) || !PERMITS.tryAcquire()) {
       wakeAt = ObjectUtils.min(wakeAt, now.isBefore(due) ? due : now.plus(policy.pollInterval()));
       return false;
     }
@@ -105,7 +105,7 @@ final class ScheduledUpkeep {
       UpkeepResult done = work.get();
       LOG.info("{}", done.describe());
       done.warnings().forEach(warning -> LOG.info("{}: {}", target.table().name(), warning));
-      upkeep.problem = null;
+      operation.problem = null;
     } catch (Throwable e) {
       if (Cancellation.explains(e)) {
         throw e;
@@ -114,18 +114,18 @@ final class ScheduledUpkeep {
         wakeAt = now;
         return true;
       }
-      upkeep.problem = target.table().redact(Problem.of(e));
-      LOG.warn("{}: {}", target.table().name(), upkeep.problem.message());
+      operation.problem = target.table().redact(Problem.of(e));
+      LOG.warn("{}: {}", target.table().name(), operation.problem.message());
     } finally {
-      TURNS.release();
+      PERMITS.release();
     }
-    upkeep.last = target.clock().instant();
-    wakeAt = ObjectUtils.min(wakeAt, due(upkeep, interval));
+    operation.last = target.clock().instant();
+    wakeAt = ObjectUtils.min(wakeAt, due(operation, interval));
     return true;
   }
 
-  private static Instant due(Upkeep upkeep, Duration interval) {
-    return upkeep.last.plus(upkeep.problem == null ? interval : ObjectUtils.min(interval, RETRY));
+  private static Instant due(Operation operation, Duration interval) {
+    return operation.last.plus(operation.problem == null ? interval : ObjectUtils.min(interval, RETRY));
   }
 
   /** When the next chore is due, as of the last call. */
@@ -135,6 +135,6 @@ final class ScheduledUpkeep {
 
   /** Why a chore failed when it was last tried. It does not hold compaction back. */
   @Nullable Problem problem() {
-    return vacuum.problem == null ? checkpoint.problem : vacuum.problem;
+    return vacuum.problem == null ? manifestRewrite.problem : vacuum.problem;
   }
 }

@@ -41,9 +41,9 @@ public final class Scheduler implements AutoCloseable {
     private @Nullable Outcome unsettled;
     private @Nullable Instant wakeAt;
     private Instant askedAt = Instant.EPOCH;
-    private Instant complainAt = Instant.MAX;
+    private Instant warnAt = Instant.MAX;
     private boolean changed;
-    private boolean kept;
+    private boolean managed;
 
     Entry(TableName name, TableDriver driver) {
       this.name = name;
@@ -54,7 +54,7 @@ public final class Scheduler implements AutoCloseable {
   private final Function<TableName, TableDriver> drivers;
   private final InstantSource clock;
   private final TaskDispatcher dispatcher;
-  private final CatalogCallPool lanes = new CatalogCallPool("plan");
+  private final CatalogCallPool catalogCalls = new CatalogCallPool("plan");
   private final Map<TableName, Entry> entries = new HashMap<>();
   private final Map<Integer, Task> running = new HashMap<>();
 
@@ -66,11 +66,11 @@ public final class Scheduler implements AutoCloseable {
 
   public void observe(TableChange change) {
     Entry entry =
-        change.kept()
+        change.managed()
             ? entries.computeIfAbsent(change.table(), name -> new Entry(name, drivers.apply(name)))
             : entries.get(change.table());
     if (entry != null) {
-      entry.kept = change.kept();
+      entry.managed = change.managed();
       entry.changed = true;
     }
   }
@@ -80,7 +80,7 @@ public final class Scheduler implements AutoCloseable {
     Task task = running.remove(slot);
     Entry entry = task == null ? null : entries.get(task.plan().table());
     if (entry != null && !entry.plan.isEmpty()) {
-      entry.complainAt = clock.instant().plus(SLOW);
+      entry.warnAt = clock.instant().plus(SLOW);
       PROGRESS.info("{}: {} of {} tasks done", entry.name, ++entry.tasksDone, entry.plan.size());
     }
   }
@@ -101,7 +101,7 @@ public final class Scheduler implements AutoCloseable {
   public List<Assignment> tick() {
     Instant now = clock.instant();
     entries.values().forEach(this::collect);
-    entries.values().forEach(entry -> complainIfStuck(entry, now));
+    entries.values().forEach(entry -> warnIfStuck(entry, now));
     // Free slots come first, so that a table that changes all the time still gets its plan started.
     List<Assignment> assignments = dispatcher.assign();
     assignments.forEach(each -> running.put(each.slot(), each.task()));
@@ -128,12 +128,12 @@ public final class Scheduler implements AutoCloseable {
   }
 
   /** A call that hangs cannot report on itself. */
-  private static void complainIfStuck(Entry entry, Instant now) {
+  private static void warnIfStuck(Entry entry, Instant now) {
     boolean committing = !entry.plan.isEmpty() && entry.tasksDone == entry.plan.size();
-    if ((entry.deciding != null || committing) && now.isAfter(entry.complainAt)) {
+    if ((entry.deciding != null || committing) && now.isAfter(entry.warnAt)) {
       String doing = committing ? "committing" : "planning";
       LOG.warn("{}: still {}; is its catalog or store answering?", entry.name, doing);
-      entry.complainAt = now.plus(SLOW);
+      entry.warnAt = now.plus(SLOW);
     }
   }
 
@@ -146,11 +146,11 @@ public final class Scheduler implements AutoCloseable {
     List<Task> plan = entry.plan;
     Outcome outcome = entry.unsettled;
     // A plan that still waits for a worker is made again from the newer snapshot.
-    if (!lanes.hasRoom()
+    if (!catalogCalls.hasRoom()
         || (!plan.isEmpty() && outcome == null && !dispatcher.withdraw(entry.name))) {
       return;
     }
-    if (!entry.kept) {
+    if (!entry.managed) {
       entries.remove(entry.name);
       dispatcher.forget(entry.name);
       entry.driver.retire();
@@ -160,9 +160,9 @@ public final class Scheduler implements AutoCloseable {
     entry.unsettled = null;
     entry.changed = false;
     entry.askedAt = now;
-    entry.complainAt = now.plus(SLOW);
+    entry.warnAt = now.plus(SLOW);
     entry.deciding =
-        lanes.start(
+        catalogCalls.start(
             () -> {
               if (outcome != null) {
                 entry.driver.settle(plan, outcome);
@@ -173,6 +173,6 @@ public final class Scheduler implements AutoCloseable {
 
   @Override
   public void close() {
-    lanes.close();
+    catalogCalls.close();
   }
 }

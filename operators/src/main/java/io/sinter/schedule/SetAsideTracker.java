@@ -64,7 +64,7 @@ public final class SetAsideTracker {
   }
 
   /** Forgets the files that have left the table, and those that it may now be able to carry. */
-  void follow(TableState tableState) {
+  void forgetStale(TableState tableState) {
     if (!known.isEmpty()) {
       String basis = SetAsideFile.basis(tableState.table(), tableState.policy());
       known
@@ -77,7 +77,7 @@ public final class SetAsideTracker {
   }
 
   SetAsideExclusions exclusions(TableState tableState) {
-    follow(tableState);
+    forgetStale(tableState);
     lastPlanWasStopped = false;
     planned = known.isEmpty() ? null : data(tableState).collect(Collectors.toSet());
     return SetAsideExclusions.of(tableState.files(), known.keySet());
@@ -92,7 +92,7 @@ public final class SetAsideTracker {
     if (!lastPlanWasStopped || seen == null) {
       return Optional.empty();
     }
-    follow(tableState);
+    forgetStale(tableState);
     Set<String> locations = new HashSet<>(known.keySet());
     data(tableState).filter(file -> !seen.contains(file)).forEach(locations::add);
     return Optional.of(SetAsideExclusions.of(tableState.files(), locations));
@@ -119,7 +119,7 @@ public final class SetAsideTracker {
       recheckAt = null;
       rechecks = 0;
     } else if (recheckAt == null) {
-      recheckAt = FailureBackoff.after(now, tableState.policy().pollInterval(), rechecks++);
+      recheckAt = FailureBackoff.nextRetry(now, tableState.policy().pollInterval(), rechecks++);
     }
   }
 

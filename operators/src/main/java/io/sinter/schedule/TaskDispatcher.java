@@ -23,15 +23,15 @@ public final class TaskDispatcher {
   /** A task, and the free worker that takes it. */
   public record Assignment(int slot, Task task) {}
 
-  private static final class Lane {
+  private static final class TableQueue {
     private final Queue<Task> waiting = new ArrayDeque<>();
     private double clock;
     private int running;
   }
 
   private final int slots;
-  private final Map<TableName, Lane> lanes = new LinkedHashMap<>();
-  private final Map<Integer, Lane> busy = new HashMap<>();
+  private final Map<TableName, TableQueue> queues = new LinkedHashMap<>();
+  private final Map<Integer, TableQueue> busy = new HashMap<>();
   private double clock;
 
   public TaskDispatcher(int slots) {
@@ -40,30 +40,30 @@ public final class TaskDispatcher {
 
   /** Queues a table's plan. A table earns no credit for the time when it had nothing to do. */
   public void offer(TableName table, List<Task> tasks) {
-    Lane lane = lanes.computeIfAbsent(table, name -> new Lane());
-    lane.clock = Math.max(lane.clock, clock);
-    lane.waiting.addAll(tasks);
+    TableQueue queue = queues.computeIfAbsent(table, name -> new TableQueue());
+    queue.clock = Math.max(queue.clock, clock);
+    queue.waiting.addAll(tasks);
   }
 
   /** Takes a plan back if none of its tasks has started, and says whether it did. */
   public boolean withdraw(TableName table) {
-    Lane lane = lanes.get(table);
-    Task next = lane == null ? null : lane.waiting.peek();
-    if (lane == null || next == null || next.index() > 0) {
+    TableQueue queue = queues.get(table);
+    Task next = queue == null ? null : queue.waiting.peek();
+    if (queue == null || next == null || next.index() > 0) {
       return false;
     }
-    lane.waiting.clear();
+    queue.waiting.clear();
     return true;
   }
 
   public void forget(TableName table) {
-    lanes.remove(table);
+    queues.remove(table);
   }
 
   public void release(int slot) {
-    Lane lane = busy.remove(slot);
-    if (lane != null) {
-      lane.running--;
+    TableQueue queue = busy.remove(slot);
+    if (queue != null) {
+      queue.running--;
     }
   }
 
@@ -71,33 +71,33 @@ public final class TaskDispatcher {
   public List<Assignment> assign() {
     List<Assignment> assignments = new ArrayList<>();
     for (int slot = 0; slot < slots; slot++) {
-      Optional<Lane> next = busy.containsKey(slot) ? Optional.empty() : next();
+      Optional<TableQueue> next = busy.containsKey(slot) ? Optional.empty() : next();
       if (next.isPresent()) {
-        Lane lane = next.get();
-        Task task = lane.waiting.remove();
-        clock = Math.max(clock, lane.clock);
-        lane.clock +=
+        TableQueue queue = next.get();
+        Task task = queue.waiting.remove();
+        clock = Math.max(clock, queue.clock);
+        queue.clock +=
             (double) (task.group().inputBytes() + ReadCost.OPEN_BYTES)
                 / task.plan().policy().priority();
-        lane.running++;
-        busy.put(slot, lane);
+        queue.running++;
+        busy.put(slot, queue);
         assignments.add(new Assignment(slot, task));
       }
     }
     return assignments;
   }
 
-  private Optional<Lane> next() {
-    return lanes.values().stream()
+  private Optional<TableQueue> next() {
+    return queues.values().stream()
         .filter(this::hasRoom)
-        .min(Comparator.comparingDouble(lane -> lane.clock));
+        .min(Comparator.comparingDouble(queue -> queue.clock));
   }
 
   /** Among several tables none gets the last slot too, or a slow one would stop the rest. */
-  private boolean hasRoom(Lane lane) {
-    Task next = lane.waiting.peek();
-    int share = lanes.size() > 1 ? Math.max(1, slots - 1) : slots;
+  private boolean hasRoom(TableQueue queue) {
+    Task next = queue.waiting.peek();
+    int share = queues.size() > 1 ? Math.max(1, slots - 1) : slots;
     return next != null
-        && lane.running < Math.min(share, next.plan().policy().maxConcurrentTasks());
+        && queue.running < Math.min(share, next.plan().policy().maxConcurrentTasks());
   }
 }

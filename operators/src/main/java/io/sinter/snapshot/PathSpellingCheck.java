@@ -26,15 +26,15 @@ public final class PathSpellingCheck {
    * apply such a delete and others do not, so no rewrite could keep the rows of both.
    */
   public static void checkSpelling(Collection<String> targets, Set<String> live) {
-    List<String> strangers = targets.stream().filter(path -> !live.contains(path)).toList();
-    if (strangers.isEmpty()) {
+    List<String> unmatched = targets.stream().filter(path -> !live.contains(path)).toList();
+    if (unmatched.isEmpty()) {
       return;
     }
     Map<String, String> byName = new HashMap<>();
-    strangers.forEach(path -> byName.put(name(path), path));
+    unmatched.forEach(path -> byName.put(name(path), path));
     for (String path : live) {
       if (byName.containsKey(name(path))) {
-        strangers.forEach(stranger -> checkDistinct(stranger, path));
+        unmatched.forEach(target -> checkDistinct(target, path));
       }
     }
   }

@@ -11,20 +11,20 @@ import org.apache.iceberg.util.ScanTaskUtil;
  */
 @Internal
 public record CommittedGroup(
-    int pick, int inputFiles, long inputBytes, int addedFiles, long addedBytes)
+    int preselectedNumber, int inputFiles, long inputBytes, int addedFiles, long addedBytes)
     implements Serializable {
 
   /** For those of the results that came from a pick. */
   public static List<CommittedGroup> of(List<TaskResult> committed) {
     return committed.stream()
-        .filter(result -> result.task().group().isPicked())
+        .filter(result -> result.task().group().isPreselected())
         .map(result -> of(result.task().group(), result.candidate()))
         .toList();
   }
 
   private static CommittedGroup of(FileGroup group, Candidate written) {
     return new CommittedGroup(
-        group.pick(),
+        group.preselectedNumber(),
         group.files().size(),
         group.inputBytes(),
         written.data().size() + written.deletes().size(),

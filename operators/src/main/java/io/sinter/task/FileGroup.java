@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param inputBytes the size of those files
  * @param expectedBytes an upper estimate of what the work writes
  * @param score the partition's read cost saved per byte of work, weighted by its traffic
- * @param pick the number of the {@link PreselectedGroup} that it comes from. Its delete files are
+ * @param preselectedNumber the number of the {@link PreselectedGroup} that it comes from. Its delete files are
  *     then written anew even if they are fine as they are, since the caller asked for that.
  * @param ordering of a rewrite that sorts; null if the rows keep their order
  */
@@ -27,10 +27,10 @@ public record FileGroup(
     long expectedBytes,
     double score,
     String reason,
-    int pick,
+    int preselectedNumber,
     @Nullable RowOrdering ordering)
     implements Serializable {
-  public static final int NOT_PICKED = 0;
+  public static final int NOT_PRESELECTED = 0;
 
   public FileGroup {
     files = List.copyOf(files);
@@ -47,11 +47,11 @@ public record FileGroup(
       double score,
       String reason) {
     this(
-        kind, specId, partition, files, inputBytes, expectedBytes, score, reason, NOT_PICKED, null);
+        kind, specId, partition, files, inputBytes, expectedBytes, score, reason, NOT_PRESELECTED, null);
   }
 
-  public boolean isPicked() {
-    return pick != NOT_PICKED;
+  public boolean isPreselected() {
+    return preselectedNumber != NOT_PRESELECTED;
   }
 
   public boolean sorts() {

@@ -7,7 +7,7 @@ import java.io.Serializable;
 /**
  * A table deserves a look.
  *
- * @param kept false once the table is dropped, or is no longer one of the job's
+ * @param managed false once the table is dropped, or is no longer one of the job's
  */
 @Internal
-public record TableChange(TableName table, boolean kept) implements Serializable {}
+public record TableChange(TableName table, boolean managed) implements Serializable {}

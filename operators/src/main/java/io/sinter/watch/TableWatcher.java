@@ -35,7 +35,7 @@ public final class TableWatcher implements AutoCloseable {
   private static final Duration TIMEOUT = Duration.ofMinutes(1);
 
   /** The version stands for all of the metadata, so that a change of properties is seen. */
-  private record LastSeen(String version, boolean kept, Duration pollInterval) {}
+  private record LastSeen(String version, boolean managed, Duration pollInterval) {}
 
   private static final class Watched {
     private TableHandle handle;
@@ -54,7 +54,7 @@ public final class TableWatcher implements AutoCloseable {
   private final InstantSource clock;
   private final List<TableName> names;
   private final Duration jobInterval;
-  private final CatalogCallPool lanes = new CatalogCallPool("watch");
+  private final CatalogCallPool catalogCalls = new CatalogCallPool("watch");
   private final Map<TableName, Watched> watched = new HashMap<>();
   private @Nullable CompletableFuture<List<TableListing>> listing;
   private Instant listedAt = Instant.EPOCH;
@@ -85,12 +85,12 @@ public final class TableWatcher implements AutoCloseable {
                         && !now.isBefore(each.polledAt.plus(each.last.pollInterval())))
             .sorted(Comparator.comparing(each -> each.polledAt))
             .toList();
-    for (int i = 0; i < due.size() && lanes.hasRoom(); i++) {
+    for (int i = 0; i < due.size() && catalogCalls.hasRoom(); i++) {
       Watched table = due.get(i);
       TableHandle handle = table.handle;
       LastSeen last = table.last;
       table.polledAt = now;
-      table.poll = lanes.start(() -> look(handle, last));
+      table.poll = catalogCalls.start(() -> poll(handle, last));
     }
     return seen;
   }
@@ -113,7 +113,7 @@ public final class TableWatcher implements AutoCloseable {
     boolean hasPatterns = names.isEmpty() || names.stream().anyMatch(TableName::isPattern);
     if (hasPatterns && listing == null && !now.isBefore(listedAt.plus(jobInterval))) {
       listedAt = now;
-      listing = lanes.start(this::list);
+      listing = catalogCalls.start(this::list);
     }
   }
 
@@ -149,11 +149,11 @@ public final class TableWatcher implements AutoCloseable {
       return;
     }
     if (poll.isDone()) {
-      LastSeen sight = poll.join();
-      if (!sight.version().equals(table.last.version()) && (sight.kept() || table.last.kept())) {
-        seen.add(new TableChange(name, sight.kept()));
+      LastSeen current = poll.join();
+      if (!current.version().equals(table.last.version()) && (current.managed() || table.last.managed())) {
+        seen.add(new TableChange(name, current.managed()));
       }
-      table.last = sight;
+      table.last = current;
       table.poll = null;
       table.timeouts = 0;
     } else if (now.isAfter(
@@ -166,25 +166,25 @@ public final class TableWatcher implements AutoCloseable {
     }
   }
 
-  private LastSeen look(TableHandle handle, LastSeen last) {
+  private LastSeen poll(TableHandle handle, LastSeen last) {
     try {
       TableView view = handle.refresh();
       String version = version(view.metadata());
       return version.equals(last.version())
           ? last
-          : sight(version, settings.resolve(view.properties()));
+          : lastSeen(version, settings.resolve(view.properties()));
     } catch (Throwable e) {
       // The table's keeper meets the same failure and reports it, unless the table was just
       // dropped.
       Code code = tables.config().describe(e).code();
-      boolean kept =
+      boolean managed =
           code == Code.TABLE_NOT_FOUND
               ? names.contains(handle.name())
-              : last.kept() || !names.isEmpty();
-      if (!kept && code != Code.TABLE_NOT_FOUND && !last.version().equals(code.label())) {
+              : last.managed() || !names.isEmpty();
+      if (!managed && code != Code.TABLE_NOT_FOUND && !last.version().equals(code.label())) {
         LOG.warn("{}: {}", handle.name(), tables.config().describe(e).message());
       }
-      return new LastSeen(code.label(), kept, jobInterval);
+      return new LastSeen(code.label(), managed, jobInterval);
     }
   }
 
@@ -197,14 +197,14 @@ public final class TableWatcher implements AutoCloseable {
     return metadata.uuid() + " " + metadata.metadataFileLocation() + " " + content;
   }
 
-  private LastSeen sight(String version, TablePolicy policy) {
+  private LastSeen lastSeen(String version, TablePolicy policy) {
     // A keeper also serves a table that is switched off, or whose switch is misspelt, to say so.
-    boolean kept = !names.isEmpty() || policy.enabled().isPresent() || policy.heldByMistake();
-    return new LastSeen(version, kept, policy.pollInterval());
+    boolean managed = !names.isEmpty() || policy.enabled().isPresent() || policy.heldByMistake();
+    return new LastSeen(version, managed, policy.pollInterval());
   }
 
   @Override
   public void close() {
-    lanes.close();
+    catalogCalls.close();
   }
 }

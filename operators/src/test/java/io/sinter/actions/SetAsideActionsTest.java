@@ -29,7 +29,7 @@ class SetAsideActionsTest {
   }
 
   @Test
-  void itThrowsAfterwards() {
+  void anActionRewritesTheRestAndThenThrows() {
     assertThatThrownBy(action::execute).hasMessageContaining(bad);
 
     assertThat(table.dataFiles())

@@ -219,10 +219,10 @@ class SinterActionsTest {
     var action = actions.rewriteDataFiles(t.table()).option("branch", "audit");
 
     assertThat(execute(action).removedDeleteFilesCount()).isZero();
-    var swept = execute(action.option("remove-dangling-deletes", "true"));
+    var cleaned = execute(action.option("remove-dangling-deletes", "true"));
 
-    assertThat(swept.rewriteResults()).isEmpty();
-    assertThat(swept.removedDeleteFilesCount()).isOne();
+    assertThat(cleaned.rewriteResults()).isEmpty();
+    assertThat(cleaned.removedDeleteFilesCount()).isOne();
     assertThat(t.deleteFiles()).isEmpty();
     assertThat(execute(action.option("min-input-files", "2")).rewrittenDataFilesCount())
         .isEqualTo(5);
@@ -279,9 +279,9 @@ class SinterActionsTest {
 
   @Test
   void removesDanglingDeletesOfAnUnpartitionedTableThatItFindsInItsCatalog() throws IOException {
-    try (SqliteCatalog foreign = new SqliteCatalog(Files.createDirectory(dir.resolve("lake")));
+    try (SqliteCatalog sqlite = new SqliteCatalog(Files.createDirectory(dir.resolve("lake")));
         SqliteCatalog other = new SqliteCatalog(Files.createDirectory(dir.resolve("other")))) {
-      t = avro().in(foreign.catalog(), "db.t");
+      t = avro().in(sqlite.catalog(), "db.t");
       t.append(t.rows(0, 4, "kept"));
       DataFile compacted = t.append(t.rows(4, 8, "compacted")).get(0);
       t.deleteByPosition(TestTable.idIn(0));
@@ -296,7 +296,7 @@ class SinterActionsTest {
             .withMessageContaining("Cannot find table sinter.db.t with UUID " + table.uuid());
       }
       var action =
-          SinterActions.forCatalog(foreign.config().properties()).removeDanglingDeleteFiles(table);
+          SinterActions.forCatalog(sqlite.config().properties()).removeDanglingDeleteFiles(table);
 
       assertThat(execute(action).removedDeleteFiles())
           .map(DeleteFile::location)

@@ -38,7 +38,7 @@ class ManyTablesTest {
 
   @Test
   @Timeout(600)
-  void oneJobKeepsEveryTableButTheCorruptOne() throws Exception {
+  void oneJobCompactsEveryTableButTheCorruptOne() throws Exception {
     try (SqliteCatalog catalog = new SqliteCatalog(directory)) {
       List<TestTable> tables = new ArrayList<>();
       for (int i = 0; i < TABLES; i++) {

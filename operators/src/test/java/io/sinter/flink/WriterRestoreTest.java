@@ -8,7 +8,7 @@ import io.sinter.catalog.TableHandle;
 import io.sinter.options.JobSettings;
 import io.sinter.schedule.StageServices;
 import io.sinter.schedule.request.CompactionRequest;
-import io.sinter.testing.InThread;
+import io.sinter.testing.InThreadStages;
 import io.sinter.testing.StockReader;
 import io.sinter.testing.TestTable;
 import io.sinter.upkeep.UpkeepTarget;
@@ -99,7 +99,7 @@ class WriterRestoreTest {
 
     TableHandle handle = new CatalogTables(new CatalogConfig(Map.of())).handle(table.name());
     assertThat(
-            InThread.pursue(
+            InThreadStages.runRequest(
                     handle, JobSettings.NONE, CompactionRequest.COMPACT, StageServices.SHARED)
                 .outcome()
                 .commits())

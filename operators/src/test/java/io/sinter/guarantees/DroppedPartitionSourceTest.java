@@ -370,7 +370,7 @@ class DroppedPartitionSourceTest extends Scenario {
   }
 
   @Test
-  void norDoTheyAfterADelete() {
+  void otherWritersFindNoManifestsOfTheOldSpecAfterADelete() {
     given(avro(2).partitioned(spec -> spec.identity("region")), 6);
     t.deleteByPosition(TestTable.idIn(0));
     t.table().updateSpec().removeField("region").commit();

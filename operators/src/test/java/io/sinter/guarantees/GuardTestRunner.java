@@ -18,7 +18,7 @@ public final class GuardTestRunner {
   public static String find(String guard) {
     return Stream.of(
             ConcurrentDeletesTest.class,
-            MovingTableTest.class,
+            ConcurrentTableChangesTest.class,
             FailureTest.class,
             BinaryPartitionsTest.class)
         .flatMap(type -> Arrays.stream(type.getDeclaredMethods()))

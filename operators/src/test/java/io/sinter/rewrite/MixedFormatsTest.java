@@ -95,8 +95,8 @@ class MixedFormatsTest {
     for (String format : List.of("parquet", "avro", "orc", "parquet")) {
       writeAs(table, format);
       table.upsert(rows(table, first, first + 300), "id", "region");
-      long doomed = first + 7;
-      table.deleteByPosition(TestTable.idIn(doomed, doomed - 100));
+      long toDelete = first + 7;
+      table.deleteByPosition(TestTable.idIn(toDelete, toDelete - 100));
       first += 150;
     }
     table.deleteByEquality(rows(table, 0, 5), "id", "region");

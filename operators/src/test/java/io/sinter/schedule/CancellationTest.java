@@ -42,7 +42,7 @@ class CancellationTest extends HookedTable {
 
   @ParameterizedTest
   @ValueSource(ints = {0, 1, 2})
-  void aCancelIsNoneOfACheckpointRequestsThreeFailures(int cancelledAttempt) {
+  void aCancelIsNotAManifestRewriteRequestsThirdFailure(int cancelledAttempt) {
     append(2);
     set("request.a", "checkpoint");
 
@@ -75,7 +75,7 @@ class CancellationTest extends HookedTable {
   }
 
   @Test
-  void aCancelledChoreIsNoErrorAndStaysDue() {
+  void cancelledUpkeepIsNoErrorAndStaysDue() {
     append(2);
     set("checkpoint-interval", "1d");
 

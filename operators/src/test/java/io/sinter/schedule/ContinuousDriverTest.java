@@ -16,7 +16,7 @@ import io.sinter.task.Outcome;
 import io.sinter.task.ResourceUsage;
 import io.sinter.task.Task;
 import io.sinter.task.TaskResult;
-import io.sinter.testing.InThread;
+import io.sinter.testing.InThreadStages;
 import io.sinter.testing.TestTable;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -63,7 +63,7 @@ class ContinuousDriverTest extends DrivenTable {
     for (int round = 0; round < 20; round++) {
       Decision decision = driver.decide();
       if (!decision.tasks().isEmpty()) {
-        Outcome outcome = InThread.carryOut(handle(), decision.tasks(), services);
+        Outcome outcome = InThreadStages.runTasks(handle(), decision.tasks(), services);
         driver.settle(decision.tasks(), outcome);
         total = total.plus(outcome);
       } else if (decision.wakeAt() == null
@@ -332,7 +332,7 @@ class ContinuousDriverTest extends DrivenTable {
     List<Task> tasks = driver.decide().tasks();
     assertThat(tasks).hasSize(2);
     Outcome twoMinutes = Outcome.of(new ResourceUsage(0, 0, 120_000, 0));
-    driver.settle(tasks, InThread.carryOut(handle(), tasks, services).plus(twoMinutes));
+    driver.settle(tasks, InThreadStages.runTasks(handle(), tasks, services).plus(twoMinutes));
     table.deleteByEquality(2, 3);
 
     ahead = Duration.ofMinutes(8);

@@ -8,7 +8,7 @@ import io.sinter.schedule.status.TableHealth;
 import io.sinter.task.Outcome;
 import io.sinter.testing.HookedIO;
 import io.sinter.testing.HookedOperations;
-import io.sinter.testing.InThread;
+import io.sinter.testing.InThreadStages;
 import io.sinter.testing.TestTable;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -65,7 +65,7 @@ abstract class HookedTable extends DrivenTable {
     for (int round = 0; round < 20; round++) {
       Decision decision = job.decide();
       if (!decision.tasks().isEmpty()) {
-        Outcome outcome = InThread.carryOut(handle(), decision.tasks(), services);
+        Outcome outcome = InThreadStages.runTasks(handle(), decision.tasks(), services);
         job.settle(decision.tasks(), outcome);
         plans.add(outcome);
       } else if (decision.wakeAt() == null
@@ -82,7 +82,7 @@ abstract class HookedTable extends DrivenTable {
     for (String option : options) {
       command.put(option.split("=", 2)[0], option.split("=", 2)[1]);
     }
-    return InThread.pursue(
+    return InThreadStages.runRequest(
         handle(), new JobSettings(Map.of(), command), CompactionRequest.parse(request), services);
   }
 

@@ -43,7 +43,7 @@ class ScheduledUpkeepTest extends DrivenTable {
   }
 
   @Test
-  void aCheckpointCanBeRequested() {
+  void aManifestRewriteCanBeRequested() {
     ContinuousDriver driver = driver(Map.of());
     List<String> results = new ArrayList<>();
     for (String request : List.of("CHECKPOINT;", "checkpoint", "checkpoint where id = 1")) {
@@ -62,7 +62,7 @@ class ScheduledUpkeepTest extends DrivenTable {
   }
 
   @Test
-  void theCheckpointIntervalSurvivesARestart() {
+  void theManifestRewriteIntervalSurvivesARestart() {
     set("sinter.checkpoint-interval", "1h");
     driver(Map.of()).decide();
     assertThat(manifests()).isOne();

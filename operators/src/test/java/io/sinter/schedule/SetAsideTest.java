@@ -13,7 +13,7 @@ import io.sinter.task.SetAsideFile;
 import io.sinter.task.Task;
 import io.sinter.task.TaskKind;
 import io.sinter.testing.HookedIO.Access;
-import io.sinter.testing.InThread;
+import io.sinter.testing.InThreadStages;
 import io.sinter.testing.TestTable;
 import io.sinter.testing.UnmappedFiles;
 import java.util.ArrayList;
@@ -91,7 +91,7 @@ class SetAsideTest extends HookedTable {
     for (long id = 1000; id < 1003; id++) {
       UnmappedFiles.append(table, id);
       List<Task> tasks = job.decide().tasks();
-      job.settle(tasks, InThread.carryOut(handle(), tasks, services));
+      job.settle(tasks, InThreadStages.runTasks(handle(), tasks, services));
     }
 
     assertThat(rowsPerFile()).containsExactly(1L, 1L, 1L, 250L, 250L);

@@ -9,7 +9,7 @@ import io.sinter.schedule.status.TableHealth.State;
 import io.sinter.task.Outcome;
 import io.sinter.task.Task;
 import io.sinter.testing.HookedIO.Access;
-import io.sinter.testing.InThread;
+import io.sinter.testing.InThreadStages;
 import io.sinter.upkeep.manifests.ManifestRewrite;
 import java.time.Duration;
 import java.time.Instant;
@@ -196,7 +196,7 @@ class StagedWapBatchTest extends HookedTable {
     stageOnBranch();
     Set<String> files = table.filesOnDisk();
 
-    Outcome outcome = InThread.carryOut(handle(), tasks, services);
+    Outcome outcome = InThreadStages.runTasks(handle(), tasks, services);
 
     assertThat(outcome.commits()).isZero();
     assertThat(outcome.problem()).isNull();
@@ -225,7 +225,7 @@ class StagedWapBatchTest extends HookedTable {
     "checkpoint-interval, 1d, true",
     "request.a, checkpoint, true"
   })
-  void aCheckpointOfTheJobWaitsEvenIfItHasBegun(String key, String value, boolean begun) {
+  void theJobsManifestRewriteWaitsEvenIfItHasBegun(String key, String value, boolean begun) {
     set("min-input-files", "100");
     set(key, value);
     AtomicBoolean staged = new AtomicBoolean(!begun);
@@ -249,7 +249,7 @@ class StagedWapBatchTest extends HookedTable {
   }
 
   @Test
-  void aCheckpointOnItsOwnIsRefusedUnlessItIsToldNotToWait() {
+  void aManifestRewriteOnItsOwnIsRefusedUnlessItIsToldNotToWait() {
     stageOnBranch();
     Set<String> files = table.filesOnDisk();
 

@@ -17,14 +17,14 @@ import org.apache.iceberg.exceptions.CommitStateUnknownException;
 /** What one Sinter process sees of the store and the catalog, and everything that goes wrong. */
 final class Faults implements HookedIO.Hook, HookedOperations.Hook {
   /** What happens to a request, counted from the start of a step. */
-  private enum Mishap {
+  private enum RequestFault {
     ERROR,
     OUTAGE,
     CRASH
   }
 
   /** What happens to a commit, and what the client is told. */
-  enum Lie {
+  enum CommitFault {
     REFUSED_FOR_NO_REASON,
     LANDS_BUT_IS_REFUSED,
     LANDS_BUT_IS_UNKNOWN,
@@ -35,13 +35,13 @@ final class Faults implements HookedIO.Hook, HookedOperations.Hook {
   }
 
   /** How often things go wrong in one run. */
-  record Weather(double mishaps, double lies, double races, Map<Lie, Integer> kinds) {
-    static Weather from(SeededChoices choices) {
-      Map<Lie, Integer> kinds = new EnumMap<>(Lie.class);
-      for (Lie lie : Lie.values()) {
-        kinds.put(lie, 1);
+  record Rates(double requestFaults, double commitFaults, double races, Map<CommitFault, Integer> kinds) {
+    static Rates from(SeededChoices choices) {
+      Map<CommitFault, Integer> kinds = new EnumMap<>(CommitFault.class);
+      for (CommitFault fault : CommitFault.values()) {
+        kinds.put(fault, 1);
       }
-      return new Weather(
+      return new Rates(
           choices.pick(List.of(0.0, 0.0, 0.1, 0.3)),
           choices.pick(List.of(0.0, 0.15, 0.5)),
           choices.pick(List.of(0.1, 0.3, 0.6)),
@@ -52,13 +52,13 @@ final class Faults implements HookedIO.Hook, HookedOperations.Hook {
   /** The rest of the simulation. */
   interface Others {
     /** Whether faults are still being injected. */
-    boolean isStormy();
+    boolean injectsFaults();
 
     /** Lets somebody else take a turn, in the middle of this process's step. */
     void interrupt();
 
     /** Has neighbours change the history in which a doubtful commit would be looked for. */
-    void coverTracks();
+    void changeHistory();
 
     /** Keeps a commit in transit, to reach the catalog at some later step. */
     void delay(Runnable swap);
@@ -70,20 +70,20 @@ final class Faults implements HookedIO.Hook, HookedOperations.Hook {
   }
 
   private final SimulationState state;
-  private final Weather weather;
+  private final Rates rates;
   private final Others others;
   private final Set<String> created = new HashSet<>();
   private final Set<String> deleted = new HashSet<>();
-  private Mishap mishap;
-  private int requestsToMishap;
+  private RequestFault requestFault;
+  private int requestsToFault;
   private boolean outage;
   private boolean crashed;
   private boolean injected;
   private boolean commitFailed;
 
-  Faults(SimulationState state, Weather weather, Others others) {
+  Faults(SimulationState state, Rates rates, Others others) {
     this.state = state;
-    this.weather = weather;
+    this.rates = rates;
     this.others = others;
   }
 
@@ -102,11 +102,11 @@ final class Faults implements HookedIO.Hook, HookedOperations.Hook {
   synchronized void beforeStep() {
     SeededChoices choices = state.choices();
     outage = false;
-    mishap =
-        others.isStormy() && choices.chance(weather.mishaps())
-            ? choices.pick(List.of(Mishap.values()))
+    requestFault =
+        others.injectsFaults() && choices.chance(rates.requestFaults())
+            ? choices.pick(List.of(RequestFault.values()))
             : null;
-    requestsToMishap = choices.between(0, choices.pick(List.of(4, 16, 48)));
+    requestsToFault = choices.between(0, choices.pick(List.of(4, 16, 48)));
   }
 
   /** Forgets the last plan's files and faults. */
@@ -135,13 +135,13 @@ final class Faults implements HookedIO.Hook, HookedOperations.Hook {
   }
 
   private synchronized void request(String what) {
-    boolean due = mishap != null && requestsToMishap-- == 0;
+    boolean due = requestFault != null && requestsToFault-- == 0;
     if (due) {
-      state.note("  %s", mishap);
-      state.count(mishap + " at " + what);
+      state.note("  %s", requestFault);
+      state.count(requestFault + " at " + what);
       injected = true;
-      outage = mishap == Mishap.OUTAGE;
-      crashed |= mishap == Mishap.CRASH;
+      outage = requestFault == RequestFault.OUTAGE;
+      crashed |= requestFault == RequestFault.CRASH;
     }
     if (crashed) {
       throw new Crash();
@@ -153,7 +153,7 @@ final class Faults implements HookedIO.Hook, HookedOperations.Hook {
   @Override
   public void refreshed() {
     request("refresh");
-    race(weather.races() / 4);
+    race(rates.races() / 4);
   }
 
   @Override
@@ -161,45 +161,45 @@ final class Faults implements HookedIO.Hook, HookedOperations.Hook {
     boolean failedBefore = commitFailed;
     commitFailed = true;
     request("commit");
-    race(weather.races());
-    if (others.isStormy() && state.choices().chance(weather.lies())) {
-      lie(state.choices().weighted(weather.kinds()), swap);
+    race(rates.races());
+    if (others.injectsFaults() && state.choices().chance(rates.commitFaults())) {
+      injectCommitFault(state.choices().weighted(rates.kinds()), swap);
     }
     swap.run();
     commitFailed = failedBefore;
-    race(weather.races() / 4);
+    race(rates.races() / 4);
   }
 
-  private void lie(Lie lie, Runnable swap) {
-    state.note("  %s", lie);
-    state.count(lie.name());
+  private void injectCommitFault(CommitFault fault, Runnable swap) {
+    state.note("  %s", fault);
+    state.count(fault.name());
     // After any other lie, the table tells the truth.
-    injected |= lie == Lie.LOST_AND_UNKNOWN || lie == Lie.LANDS_LATER;
-    switch (lie) {
+    injected |= fault == CommitFault.LOST_AND_UNKNOWN || fault == CommitFault.LANDS_LATER;
+    switch (fault) {
       case LANDS_BUT_IS_REFUSED, LANDS_BUT_IS_UNKNOWN, CRASH_AFTER -> swap.run();
       case LANDS_LATER -> others.delay(swap);
       case REFUSED_FOR_NO_REASON, LOST_AND_UNKNOWN, CRASH_BEFORE -> {}
     }
-    race(weather.races());
+    race(rates.races());
     if (state.choices().chance(0.3)) {
-      others.coverTracks();
+      others.changeHistory();
     }
     if (state.choices().chance(0.2)) {
       state.note("  and then an outage");
       outage = true;
       injected = true;
     }
-    crashed |= lie == Lie.CRASH_BEFORE || lie == Lie.CRASH_AFTER;
+    crashed |= fault == CommitFault.CRASH_BEFORE || fault == CommitFault.CRASH_AFTER;
     if (crashed) {
       throw new Crash();
-    } else if (lie == Lie.REFUSED_FOR_NO_REASON || lie == Lie.LANDS_BUT_IS_REFUSED) {
+    } else if (fault == CommitFault.REFUSED_FOR_NO_REASON || fault == CommitFault.LANDS_BUT_IS_REFUSED) {
       throw new CommitFailedException("Injected failure");
     }
     throw new CommitStateUnknownException(new IOException("Injected failure"));
   }
 
   private void race(double probability) {
-    while (others.isStormy() && state.choices().chance(probability)) {
+    while (others.injectsFaults() && state.choices().chance(probability)) {
       others.interrupt();
     }
   }

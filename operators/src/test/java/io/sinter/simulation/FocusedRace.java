@@ -20,10 +20,10 @@ import java.util.Map;
  * What a negative seed plays: one kind of Sinter's work against a few kinds of neighbour. Races
  * that take four or five events in order are too rare among runs in which anything may happen.
  *
- * @param lies how often the catalog misreports a commit
+ * @param commitFaults how often the catalog misreports a commit
  * @param races how often a neighbour acts in the middle of one
  */
-record FocusedRace(String strategy, double lies, double races, List<Action> actions) {
+record FocusedRace(String strategy, double commitFaults, double races, List<Action> actions) {
   private static final String DELETES = "rewrite-deletes";
   private static final String DATA = "rewrite-data";
   private static final List<FocusedRace> ALL =

@@ -105,7 +105,7 @@ final class MaintenanceActors {
       DeleteFile file = choices.pick(deletes);
       state.note("  removing %s@%d", file.content(), file.dataSequenceNumber());
       table.table().newRowDelta().removeDeletes(file).toBranch(state.branch()).commit();
-      state.model().afterSurgery();
+      state.model().adoptSnapshotRows();
     }
   }
 

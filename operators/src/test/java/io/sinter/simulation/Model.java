@@ -82,7 +82,7 @@ final class Model {
    * After a neighbour removed or swapped a delete file, or added one on a dropped column. Only the
    * files can say what that does, so the model adopts the rows of this one snapshot.
    */
-  void afterSurgery() {
+  void adoptSnapshotRows() {
     advance(
         (snapshot, parent) ->
             byTag(oracle.read(last, snapshot).rows()).stream().map(this::row).toList());

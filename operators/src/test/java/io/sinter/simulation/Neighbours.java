@@ -62,7 +62,7 @@ final class Neighbours {
   private final SeededChoices choices;
   private final TestTable table;
   private final WriterActors writers;
-  private final MaintenanceActors admins;
+  private final MaintenanceActors maintenance;
   private UpkeepActor upkeep;
   private final Map<Action, Integer> weights;
   private final List<Runnable> underWay = new ArrayList<>();
@@ -71,7 +71,7 @@ final class Neighbours {
   private final boolean sharesPuffinFiles;
 
   /** Whether the next thing that any neighbour does is to take the last commit back. */
-  private boolean regrets;
+  private boolean undoesNext;
 
   Neighbours(SimulationState state) {
     this.state = state;
@@ -82,7 +82,7 @@ final class Neighbours {
                 new BaseTable(state.catalog().connectCarefully(), "neighbour"))
             .onBranch(state.branch());
     this.writers = new WriterActors(state, table);
-    this.admins = new MaintenanceActors(state, table);
+    this.maintenance = new MaintenanceActors(state, table);
     Map<Action, Integer> usual = new EnumMap<>(Action.class);
     for (Action action : Action.values()) {
       usual.put(action, action.weight);
@@ -99,7 +99,7 @@ final class Neighbours {
         .forEach(action -> weights.merge(action, 4, Integer::sum));
   }
 
-  void keepTo(List<Action> actions) {
+  void restrictTo(List<Action> actions) {
     weights.clear();
     actions.forEach(action -> weights.put(action, 1));
   }
@@ -111,8 +111,8 @@ final class Neighbours {
   }
 
   void act() {
-    if (regrets) {
-      regrets = false;
+    if (undoesNext) {
+      undoesNext = false;
       perform(Action.UNDO);
       return;
     } else if (!underWay.isEmpty() && choices.chance(0.3)) {
@@ -177,22 +177,22 @@ final class Neighbours {
       case DELETE_PER_PARTITION -> writers.prepareDelete(deletedRows, true).run();
       case START_DELETE -> underWay.add(writers.prepareDelete(deletedRows, choices.chance(0.3)));
       case DROP_FILE -> writers.dropFile();
-      case REWRITE -> admins.prepareRewrite().run();
-      case START_REWRITE -> underWay.add(admins.prepareRewrite());
-      case ROLL_BACK -> alone(upkeep == null ? admins::rollBack : upkeep::restore);
-      case ERASE_LAST_COMMIT -> alone(admins::erase);
+      case REWRITE -> maintenance.prepareRewrite().run();
+      case START_REWRITE -> underWay.add(maintenance.prepareRewrite());
+      case ROLL_BACK -> alone(upkeep == null ? maintenance::rollBack : upkeep::restore);
+      case ERASE_LAST_COMMIT -> alone(maintenance::erase);
       case LOAD_AND_DROP -> {
         writers.loadAndDrop();
-        regrets = true;
+        undoesNext = true;
       }
       case DROP_KEY_COLUMN -> underWay.add(0, writers.prepareDeleteAndDropKey());
-      case UNDO -> alone(admins::undo);
-      case RESTORE -> alone(admins::restore);
+      case UNDO -> alone(maintenance::undo);
+      case RESTORE -> alone(maintenance::restore);
       case BACKDATE_DELETE -> alone(writers::backdateDelete);
-      case CHANGE_SCHEMA -> admins.changeSchema();
-      case WIDEN_ID -> alone(admins::widenId);
-      case CHANGE_SPEC -> admins.changeSpec();
-      case UPGRADE -> alone(admins::upgrade);
+      case CHANGE_SCHEMA -> maintenance.changeSchema();
+      case WIDEN_ID -> alone(maintenance::widenId);
+      case CHANGE_SPEC -> maintenance.changeSpec();
+      case UPGRADE -> alone(maintenance::upgrade);
       case EXPIRE -> expire();
       case REWRITE_MANIFESTS -> rewriteManifests();
       case APPEND_TO_OTHER_BRANCH -> writers.appendTo(table.onBranch("other"));
@@ -203,7 +203,7 @@ final class Neighbours {
 
   private void expire() {
     if (upkeep == null) {
-      admins.expire(sharesPuffinFiles);
+      maintenance.expire(sharesPuffinFiles);
     } else {
       upkeep.vacuum(underWay.isEmpty());
     }
@@ -211,9 +211,9 @@ final class Neighbours {
 
   private void rewriteManifests() {
     if (upkeep != null) {
-      upkeep.checkpoint();
+      upkeep.rewriteManifests();
     } else if (state.branch().equals(SnapshotRef.MAIN_BRANCH)) {
-      admins.rewriteManifests();
+      maintenance.rewriteManifests();
     }
   }
 

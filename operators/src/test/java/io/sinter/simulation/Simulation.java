@@ -31,13 +31,13 @@ final class Simulation implements Faults.Others {
   private final SimulationState state;
   private final SeededChoices choices;
   private final FocusedRace race;
-  private final Faults.Weather weather;
+  private final Faults.Rates faultRates;
   private final Neighbours neighbours;
   private final SinterProcess[] sinters;
   private final boolean[] busy;
   private final List<Runnable> inTransit = new ArrayList<>();
   private int neighbourActions;
-  private boolean stormy = true;
+  private boolean injectingFaults = true;
 
   /** Iceberg stamps snapshots with the real time. From a year away, they are all equally old. */
   private Instant now = Instant.now().plus(Duration.ofDays(365));
@@ -46,13 +46,13 @@ final class Simulation implements Faults.Others {
     this.seed = seed;
     this.state = SimulationState.from(seed);
     this.choices = state.choices();
-    Faults.Weather usual = Faults.Weather.from(choices);
+    Faults.Rates usual = Faults.Rates.from(choices);
     this.race = seed < 0 ? FocusedRace.of(seed) : null;
-    this.weather =
-        race == null ? usual : new Faults.Weather(0, race.lies(), race.races(), usual.kinds());
+    this.faultRates =
+        race == null ? usual : new Faults.Rates(0, race.commitFaults(), race.races(), usual.kinds());
     this.neighbours = new Neighbours(state);
     if (race != null) {
-      neighbours.keepTo(race.actions());
+      neighbours.restrictTo(race.actions());
     }
     this.sinters = new SinterProcess[choices.between(1, 2)];
     this.busy = new boolean[sinters.length];
@@ -107,10 +107,10 @@ final class Simulation implements Faults.Others {
     now = now.plus(Duration.ofDays(1));
     state.note("Sinter %d:", which);
     if (sinters[which] == null || sinters[which].hasEnded()) {
-      Faults faults = new Faults(state, weather, this);
+      Faults faults = new Faults(state, faultRates, this);
       Map<String, String> fixed = race == null ? Map.of() : race.options();
       sinters[which] =
-          new SinterProcess(state, faults, () -> now, !stormy || choices.chance(0.5), fixed);
+          new SinterProcess(state, faults, () -> now, !injectingFaults || choices.chance(0.5), fixed);
     }
     busy[which] = true;
     sinters[which].step();
@@ -130,8 +130,8 @@ final class Simulation implements Faults.Others {
   }
 
   @Override
-  public boolean isStormy() {
-    return stormy;
+  public boolean injectsFaults() {
+    return injectingFaults;
   }
 
   @Override
@@ -140,7 +140,7 @@ final class Simulation implements Faults.Others {
   }
 
   @Override
-  public void coverTracks() {
+  public void changeHistory() {
     meanwhile(neighbours::changeHistory);
   }
 
@@ -164,7 +164,7 @@ final class Simulation implements Faults.Others {
    * What is in flight ends, and then one continuous job must clear the backlog and come to rest.
    */
   private void drain() {
-    stormy = false;
+    injectingFaults = false;
     state.note("the faults stop");
     inTransit.forEach(this::deliver);
     neighbours.finishAll();

@@ -50,7 +50,7 @@ final class UpkeepActor {
     }
   }
 
-  void checkpoint() {
+  void rewriteManifests() {
     state.count("checkpoints", new ManifestRewrite(target).run().snapshotId() == null ? 0 : 1);
   }
 }

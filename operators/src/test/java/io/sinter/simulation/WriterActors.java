@@ -89,7 +89,7 @@ final class WriterActors {
     table.table().updateSchema().deleteColumn(column.name()).commit();
     return () -> {
       table.commit(List.of(), files);
-      state.model().afterSurgery();
+      state.model().adoptSnapshotRows();
     };
   }
 
@@ -119,18 +119,18 @@ final class WriterActors {
           .deleteFile(old)
           .addFile(other, old.dataSequenceNumber())
           .commit();
-      state.model().afterSurgery();
+      state.model().adoptSnapshotRows();
     }
   }
 
   /** Writes the delete files of a merge-on-read DELETE, and returns its commit. */
   Runnable prepareDelete(int mostRows, boolean perPartition) {
-    List<Stored> doomed = someLiveRows(mostRows);
-    if (doomed.isEmpty()) {
+    List<Stored> toDelete = someLiveRows(mostRows);
+    if (toDelete.isEmpty()) {
       return () -> {};
     }
-    List<Position> positions = doomed.stream().map(Stored::position).toList();
-    List<Row> rows = doomed.stream().map(state.model()::row).toList();
+    List<Position> positions = toDelete.stream().map(Stored::position).toList();
+    List<Row> rows = toDelete.stream().map(state.model()::row).toList();
     TestTable.Prepared delta =
         perPartition && !table.isV3()
             ? table.partitionDelta(positions)

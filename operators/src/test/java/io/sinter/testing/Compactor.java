@@ -117,7 +117,7 @@ public final class Compactor {
 
   /** Plans, works and commits until nothing is left to do. */
   public Outcome run() {
-    OnePassDriver.Report report = InThread.pursue(handle, settings, request, services);
+    OnePassDriver.Report report = InThreadStages.runRequest(handle, settings, request, services);
     return report.problem() == null || report.outcome().problem() != null
         ? report.outcome()
         : report.outcome().plus(Outcome.failed(report.problem()));

@@ -181,8 +181,8 @@ public final class TestTable {
   }
 
   /** Deletes the live rows that match, as Spark's merge-on-read DELETE does. */
-  public List<DeleteFile> deleteByPosition(Predicate<Record> doomed) {
-    return deletePositions(find(doomed));
+  public List<DeleteFile> deleteByPosition(Predicate<Record> toDelete) {
+    return deletePositions(find(toDelete));
   }
 
   /** Commits {@link #positionDelta}. */
@@ -191,8 +191,8 @@ public final class TestTable {
   }
 
   /** Deletes the live rows that match, with one position delete file for each partition (v2). */
-  public List<DeleteFile> deleteByPositionPerPartition(Predicate<Record> doomed) {
-    return commit(partitionDelta(find(doomed)));
+  public List<DeleteFile> deleteByPositionPerPartition(Predicate<Record> toDelete) {
+    return commit(partitionDelta(find(toDelete)));
   }
 
   private List<DeleteFile> commit(Prepared delta) {

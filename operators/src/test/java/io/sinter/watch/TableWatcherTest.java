@@ -102,7 +102,7 @@ class TableWatcherTest {
               seen.addAll(watcher.tick());
               assertThat(
                       seen.stream()
-                          .map(each -> (each.kept() ? "+" : "-") + each.table())
+                          .map(each -> (each.managed() ? "+" : "-") + each.table())
                           .distinct())
                   .containsExactlyInAnyOrder(tables);
             });
@@ -147,7 +147,7 @@ class TableWatcherTest {
   }
 
   @Test
-  void withNoNamesATableIsKeptOnceItIsEnabled() {
+  void withNoNamesATableIsManagedOnceItIsEnabled() {
     TestTable table = create("db.a");
     create("db.b");
     watch();

@@ -80,7 +80,7 @@ public abstract class CatalogCommand implements Callable<Integer> {
       Integer subtasks = parallelism == null ? file.parallelism() : parallelism;
       Map<String, String> flink = new HashMap<>(file.flink());
       if (remote != null) {
-        flink.putAll(RemoteCluster.parse(remote).reach());
+        flink.putAll(RemoteCluster.parse(remote).checkReachable());
       }
       try (CatalogTables tables = new CatalogTables(known)) {
         return run(

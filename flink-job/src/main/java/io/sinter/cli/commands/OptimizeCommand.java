@@ -34,9 +34,9 @@ public final class OptimizeCommand extends RewriteCommand {
       throw SinterException.badInput("Cannot use both --sort and --zorder-by: choose one");
     }
     RequestedOrder sorted = sort ? RequestedOrder.SORTED : null;
-    RequestedOrder layout = zOrderBy == null ? sorted : RequestedOrder.zOrder(zOrderBy);
+    RequestedOrder order = zOrderBy == null ? sorted : RequestedOrder.zOrder(zOrderBy);
     TableName name = context.table(table);
-    PassResult result = Optimize.run(passes(context), name, where, layout, dryRun);
+    PassResult result = Optimize.run(passRunner(context), name, where, order, dryRun);
     return print(context.commandOutput(), name, result, CommandOutput.object(), List.of());
   }
 }

@@ -47,10 +47,10 @@ final class OrdersDemoCommand implements Callable<Integer> {
     try {
       Path warehouse = warehouse().toAbsolutePath();
       try (CatalogTables tables = new CatalogTables(EmbeddedCatalog.in(warehouse))) {
-        OrdersDemo.Ending ending =
+        OrdersDemo.Result result =
             OrdersDemo.play(tables, warehouse, output, commandOutput::progress);
         return commandOutput.result(
-            ((ObjectNode) JsonTrees.of(ending)).put("warehouse", warehouse.toString()),
+            ((ObjectNode) JsonTrees.of(result)).put("warehouse", warehouse.toString()),
             List.of(
                 "",
                 "The table is kept. Other commands find it with --catalog warehouse=" + warehouse));

@@ -21,10 +21,10 @@ public final class PurgeCommand extends RewriteCommand {
   @Override
   public int run(CommandContext context) {
     TableName name = context.table(table);
-    Purge.Result result = Purge.run(passes(context), name, where, dryRun);
+    Purge.Result result = Purge.run(passRunner(context), name, where, dryRun);
     ObjectNode fields = CommandOutput.object();
     result.holdingSnapshots().forEach(fields.putArray("holding_snapshots")::add);
     result.holdingRefs().forEach(fields.putArray("holding_refs")::add);
-    return print(context.commandOutput(), name, result.pass(), fields, result.controls());
+    return print(context.commandOutput(), name, result.pass(), fields, result.notes());
   }
 }

@@ -60,7 +60,7 @@ public final class ReportCommand extends CatalogCommand {
     ReportCollector.Scans scans = scans();
     TableName name = context.table(table);
     ReportData reportData =
-        ReportCollector.examine(
+        ReportCollector.collect(
             context.tables().handle(name), context.settings(), StageServices.SHARED, scans);
     Path page = output == null && !json ? defaultPage(name) : output;
     ObjectNode fields = (ObjectNode) JsonTrees.of(reportData);

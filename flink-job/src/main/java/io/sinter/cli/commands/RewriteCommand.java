@@ -25,7 +25,7 @@ abstract class RewriteCommand extends CatalogCommand {
   @Option(names = "--dry-run", description = "Show the first plan, and change nothing.")
   boolean dryRun;
 
-  static PassRunner passes(CommandContext context) {
+  static PassRunner passRunner(CommandContext context) {
     return new PassRunner(
         context.tables(),
         context.settings(),
@@ -39,16 +39,16 @@ abstract class RewriteCommand extends CatalogCommand {
       TableName name,
       PassResult pass,
       ObjectNode fields,
-      List<String> controls) {
+      List<String> notes) {
     PlanSession.Draft preview = pass.preview();
     fields.put("dry_run", preview != null);
     if (preview == null) {
-      return PassView.print(name, pass.report(), commandOutput, fields, controls);
+      return PassView.print(name, pass.report(), commandOutput, fields, notes);
     }
     pass.report().warnings().forEach(commandOutput::warn);
     PlanView plan = new PlanView(preview);
     List<String> lines = new ArrayList<>(plan.lines());
-    lines.addAll(controls);
+    lines.addAll(notes);
     pass.report().warnings().forEach(fields.putArray("warnings")::add);
     return commandOutput.result(plan.fields().setAll(fields), lines);
   }

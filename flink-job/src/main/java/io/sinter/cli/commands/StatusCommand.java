@@ -52,7 +52,7 @@ public final class StatusCommand extends CatalogCommand {
       CompactionDebt debt,
       ObjectNode fields,
       List<String> cells,
-      List<String> controls,
+      List<String> notes,
       @Nullable Problem failure) {}
 
   @Override
@@ -69,7 +69,7 @@ public final class StatusCommand extends CatalogCommand {
     for (Row row : rows) {
       array.add(row.fields());
       text.add(row.cells());
-      row.controls().forEach(text::note);
+      row.notes().forEach(text::note);
     }
     List<Problem> failures = rows.stream().map(Row::failure).filter(Objects::nonNull).toList();
     if (failures.isEmpty()) {
@@ -156,7 +156,7 @@ public final class StatusCommand extends CatalogCommand {
   /** Adds to the fields, and returns the lines that go under the table's row. */
   private static List<String> details(Draft draft, CompactionDebt debt, ObjectNode fields) {
     Map<String, String> properties = draft.tableState().table().properties();
-    List<String> controls = new ArrayList<>();
+    List<String> notes = new ArrayList<>();
     fields.put("enabled", draft.tableState().policy().enabled().orElse(null));
     fields
         .putObject("debt")
@@ -170,20 +170,20 @@ public final class StatusCommand extends CatalogCommand {
         .put("oldest_equality_delete", time(debt.oldestEqualityDelete()));
     fields.set("budget", PlanView.budget(draft));
     draft.warnings().forEach(fields.putArray("warnings")::add);
-    draft.warnings().forEach(warning -> controls.add("warning: " + warning));
+    draft.warnings().forEach(warning -> notes.add("warning: " + warning));
     SetAsideView.addTo(fields, draft.setAside());
-    controls.addAll(SetAsideView.lines(draft.setAside()));
+    notes.addAll(SetAsideView.lines(draft.setAside()));
     // The job also knows of files that are not due at the moment.
     ControlProperties.lastError(properties)
         .filter(
             last -> draft.setAside().isEmpty() && last.code().equals(Code.UNSUPPORTED_FILE.label()))
-        .ifPresent(last -> controls.add("last error: " + last.message()));
+        .ifPresent(last -> notes.add("last error: " + last.message()));
     ArrayNode pending = fields.putArray("requests");
     ControlProperties.requests(properties)
         .forEach(each -> pending.addObject().put("id", each.id()).put("request", each.text()));
     fields.set("last_request", ControlProperties.lastRequest(properties).orElse(null));
     ControlProperties.lastRequest(properties)
-        .ifPresent(last -> controls.add("last request: " + last));
+        .ifPresent(last -> notes.add("last request: " + last));
     fields.putNull("last_error");
     ControlProperties.lastError(properties)
         .ifPresent(
@@ -205,11 +205,11 @@ public final class StatusCommand extends CatalogCommand {
           .put("strategy", receipt.strategy())
           .put("bytes_written", receipt.bytesWritten())
           .put("attempts", receipt.attempts());
-      controls.add(
+      notes.add(
           "last commit: %s, %s, wrote %s"
               .formatted(at, receipt.strategy(), Figures.bytes(receipt.bytesWritten())));
     }
-    return controls;
+    return notes;
   }
 
   private static @Nullable String time(@Nullable Instant instant) {

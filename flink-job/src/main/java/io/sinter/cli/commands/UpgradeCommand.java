@@ -28,7 +28,7 @@ public final class UpgradeCommand extends RewriteCommand {
   @Override
   public int run(CommandContext context) {
     TableName name = context.table(table);
-    Upgrade.Result result = Upgrade.run(passes(context), name, version, force, dryRun);
+    Upgrade.Result result = Upgrade.run(passRunner(context), name, version, force, dryRun);
     ObjectNode fields =
         CommandOutput.object()
             .put("from_format_version", result.fromVersion())

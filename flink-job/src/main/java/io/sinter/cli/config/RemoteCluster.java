@@ -46,7 +46,7 @@ public record RemoteCluster(String host, int port) {
   }
 
   /** Flink's options for it. Its own client would try a wrong address for a minute. */
-  public Map<String, String> reach() {
+  public Map<String, String> checkReachable() {
     try (Socket socket = new Socket()) {
       socket.connect(new InetSocketAddress(host, port), CONNECT_MILLIS);
     } catch (IOException e) {

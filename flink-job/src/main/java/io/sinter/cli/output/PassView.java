@@ -22,7 +22,7 @@ public final class PassView {
       OnePassDriver.Report report,
       CommandOutput commandOutput,
       ObjectNode more,
-      List<String> controls) {
+      List<String> notes) {
     Outcome outcome = report.outcome();
     ObjectNode fields = fields(name, report).setAll(more);
     Problem problem = report.problem();
@@ -44,7 +44,7 @@ public final class PassView {
                 seconds(report),
                 Figures.bytes(outcome.usage().bytesRead()),
                 Figures.bytes(outcome.usage().bytesWritten()));
-    return commandOutput.result(fields, Stream.concat(Stream.of(line), controls.stream()).toList());
+    return commandOutput.result(fields, Stream.concat(Stream.of(line), notes.stream()).toList());
   }
 
   private static ObjectNode fields(TableName name, OnePassDriver.Report report) {

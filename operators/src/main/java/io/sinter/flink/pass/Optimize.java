@@ -14,17 +14,17 @@ public final class Optimize {
   /**
    * Optimizes the partitions that a predicate selects.
    *
-   * @param layout null to bin-pack
+   * @param order null to bin-pack
    */
   public static PassResult run(
-      PassRunner passes,
+      PassRunner passRunner,
       TableName name,
       @Nullable String where,
-      @Nullable RequestedOrder layout,
+      @Nullable RequestedOrder order,
       boolean dryRun) {
-    return passes.run(
-        passes.load(name),
-        new CompactionRequest(CompactionRequest.Verb.OPTIMIZE, where, layout, null),
+    return passRunner.run(
+        passRunner.load(name),
+        new CompactionRequest(CompactionRequest.Verb.OPTIMIZE, where, order, null),
         dryRun);
   }
 }

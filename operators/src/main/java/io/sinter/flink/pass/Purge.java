@@ -46,8 +46,8 @@ public final class Purge {
       List<String> holdingRefs,
       List<String> holders) {
     /** What is still on disk, for people; nothing if no snapshot holds old files. */
-    public List<String> controls() {
-      List<String> controls = new ArrayList<>();
+    public List<String> notes() {
+      List<String> notes = new ArrayList<>();
       int count = holdingSnapshots.size();
       if (count > 0) {
         String ids =
@@ -56,16 +56,16 @@ public final class Purge {
                 .map(String::valueOf)
                 .collect(Collectors.joining(", ", count > MAX_IDS_SHOWN ? "..., " : "", ""));
         String holders = count == 1 ? "1 snapshot holds" : count + " snapshots hold";
-        controls.add(holders + " the old bytes until a vacuum: " + ids);
+        notes.add(holders + " the old bytes until a vacuum: " + ids);
       }
       if (!holdingRefs.isEmpty()) {
-        controls.add(
+        notes.add(
             "A vacuum keeps those of tags and branches: " + String.join(", ", holdingRefs));
       }
       if (!holders.isEmpty()) {
-        controls.add("A vacuum keeps some past its retention for: " + String.join(", ", holders));
+        notes.add("A vacuum keeps some past its retention for: " + String.join(", ", holders));
       }
-      return controls;
+      return notes;
     }
   }
 
@@ -73,20 +73,20 @@ public final class Purge {
 
   /** Purges the partitions that a predicate selects. */
   public static Result run(
-      PassRunner passes, TableName name, @Nullable String where, boolean dryRun) {
+      PassRunner passRunner, TableName name, @Nullable String where, boolean dryRun) {
     CompactionRequest request = new CompactionRequest(CompactionRequest.Verb.PURGE, where);
-    TableView before = passes.load(name);
-    PassResult pass = passes.run(before, request, dryRun);
-    String branch = passes.settings().resolve(before.properties()).branch();
+    TableView before = passRunner.load(name);
+    PassResult pass = passRunner.run(before, request, dryRun);
+    String branch = passRunner.settings().resolve(before.properties()).branch();
     // Iceberg rewrites the manifests of no other branch.
     if (!dryRun && pass.ranToItsEnd() && branch.equals(SnapshotRef.MAIN_BRANCH)) {
-      pass = pass.plus(dropRemovedEntries(passes.tables().handle(name), passes.settings()));
+      pass = pass.plus(dropRemovedEntries(passRunner.tables().handle(name), passRunner.settings()));
     }
     if (!pass.ranToItsEnd()) {
       return new Result(pass, List.of(), List.of(), List.of());
     }
     TableState after =
-        pass.preview() == null ? passes.tableState(passes.load(name)) : pass.preview().tableState();
+        pass.preview() == null ? passRunner.tableState(passRunner.load(name)) : pass.preview().tableState();
     Set<String> kept = new HashSet<>();
     after.files().data().forEach(file -> kept.add(file.location()));
     after.files().deletes().forEach(file -> kept.add(file.location()));

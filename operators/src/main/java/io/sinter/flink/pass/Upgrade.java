@@ -66,11 +66,11 @@ public final class Upgrade {
    * @param force go to version 3 even though Flink upserts into the table
    */
   public static Result run(
-      PassRunner passes, TableName name, int version, boolean force, boolean dryRun) {
+      PassRunner passRunner, TableName name, int version, boolean force, boolean dryRun) {
     if (version < 1 || version > V3) {
       throw SinterException.badInput("Unknown format version " + version + ": expected 1 to " + V3);
     }
-    TableHandle table = passes.tables().handle(name);
+    TableHandle table = passRunner.tables().handle(name);
     TableView before = table.refresh();
     int from = before.metadata().formatVersion();
     if (version < from) {
@@ -86,7 +86,7 @@ public final class Upgrade {
       }
       warnings.add("Note that " + SINK);
     }
-    PassRunner vectors = passes.with(VECTORS_ONLY);
+    PassRunner vectors = passRunner.with(VECTORS_ONLY);
     TableView after = before.with(before.metadata().upgradeToFormatVersion(version));
     // An upgrade cannot be undone, so this refuses first what could not be kept afterwards.
     vectors.tableState(after);
@@ -99,14 +99,14 @@ public final class Upgrade {
     return new Result(from, version, toVectors(vectors, after, dryRun).warning(warnings));
   }
 
-  private static PassResult toVectors(PassRunner passes, TableView table, boolean dryRun) {
-    TableState tableState = passes.tableState(table);
+  private static PassResult toVectors(PassRunner passRunner, TableView table, boolean dryRun) {
+    TableState tableState = passRunner.tableState(table);
     boolean needed =
         table.isV3()
             && tableState.files().deletes().stream()
                 .anyMatch(file -> !LiveFiles.isEquality(file) && !ContentFileUtil.isDV(file));
     if (needed) {
-      return passes.run(table, CompactionRequest.COMPACT, dryRun);
+      return passRunner.run(table, CompactionRequest.COMPACT, dryRun);
     }
     return dryRun
         ? PassResult.planned(

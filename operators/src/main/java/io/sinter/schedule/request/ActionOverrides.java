@@ -12,19 +12,19 @@ import org.apache.iceberg.expressions.Expression;
  *
  * @param tableUuid of the table that the action was given
  * @param filter selects partitions for the planner
- * @param picks the work, if the action planned it itself; or else none
+ * @param preselected the work, if the action planned it itself; or else none
  * @param snapshotProperties added to the summary of each snapshot
  */
 @Internal
 public record ActionOverrides(
     String tableUuid,
     Expression filter,
-    List<PreselectedGroup> picks,
+    List<PreselectedGroup> preselected,
     Map<String, String> snapshotProperties)
     implements Serializable {
 
   public ActionOverrides {
-    picks = List.copyOf(picks);
+    preselected = List.copyOf(preselected);
     snapshotProperties = Map.copyOf(snapshotProperties);
   }
 }

@@ -23,14 +23,14 @@ import org.jspecify.annotations.Nullable;
  * Work that is asked for once, by a command or by a request in a table property.
  *
  * @param where a SQL predicate that selects partitions
- * @param layout the order into which to put rows; null to keep theirs
+ * @param order the order into which to put rows; null to keep theirs
  * @param overrides present if one of Iceberg's actions asks
  */
 @Internal
 public record CompactionRequest(
     Verb verb,
     @Nullable String where,
-    @Nullable RequestedOrder layout,
+    @Nullable RequestedOrder order,
     @Nullable ActionOverrides overrides)
     implements Serializable {
   public static final CompactionRequest COMPACT = new CompactionRequest(Verb.COMPACT, null);
@@ -39,7 +39,7 @@ public record CompactionRequest(
   private static final Pattern REQUEST =
       Pattern.compile("(?is)(\\S++)(?:\\s++where\\b\\s*+(\\S.*))?");
 
-  private static final Pattern LAYOUT =
+  private static final Pattern ORDER_CLAUSE =
       Pattern.compile("(?i)\\s(?:sort|zorder\\s++by\\s*+\\(([^()']{0,4096}+)\\))$");
 
   public CompactionRequest(Verb verb, @Nullable String where) {
@@ -77,8 +77,8 @@ public record CompactionRequest(
   /** Refuses a goal that does not fit the table. */
   public void check(TableView table, Instant now) {
     filter(table, now);
-    if (layout != null) {
-      layout.on(table);
+    if (order != null) {
+      order.on(table);
     }
     if (overrides != null && !overrides.tableUuid().equals(table.uuid())) {
       throw SinterException.badInput("Cannot work on " + table + ": it was replaced meanwhile");
@@ -86,7 +86,7 @@ public record CompactionRequest(
   }
 
   /** Whether the request is the one that needs no plan, and so is no goal. */
-  public static boolean isCheckpoint(String request) {
+  public static boolean isManifestRewrite(String request) {
     return StringUtils.removeEnd(request.strip(), ";").strip().equalsIgnoreCase(CHECKPOINT);
   }
 
@@ -98,12 +98,12 @@ public record CompactionRequest(
         Stream.concat(Arrays.stream(Verb.values()).map(Verb::label), Stream.of(CHECKPOINT))
             .toList();
     String text = StringUtils.removeEnd(request.strip(), ";").strip();
-    Matcher order = LAYOUT.matcher(text);
-    RequestedOrder layout = null;
-    if (StringUtils.startsWithIgnoreCase(text, Verb.OPTIMIZE.label()) && order.find()) {
-      layout =
-          order.group(1) == null ? RequestedOrder.SORTED : RequestedOrder.zOrder(order.group(1));
-      text = text.substring(0, order.start()).strip();
+    Matcher orderClause = ORDER_CLAUSE.matcher(text);
+    RequestedOrder order = null;
+    if (StringUtils.startsWithIgnoreCase(text, Verb.OPTIMIZE.label()) && orderClause.find()) {
+      order =
+          orderClause.group(1) == null ? RequestedOrder.SORTED : RequestedOrder.zOrder(orderClause.group(1));
+      text = text.substring(0, orderClause.start()).strip();
     }
     Matcher parts = REQUEST.matcher(text);
     if (!parts.matches()) {
@@ -122,6 +122,6 @@ public record CompactionRequest(
                   StringUtils.abbreviate(verb, 80), SpellingSuggestions.nearest(verb, verbs)));
     }
     return new CompactionRequest(
-        Verb.valueOf(verb.toUpperCase(Locale.ROOT)), parts.group(2), layout, null);
+        Verb.valueOf(verb.toUpperCase(Locale.ROOT)), parts.group(2), order, null);
   }
 }

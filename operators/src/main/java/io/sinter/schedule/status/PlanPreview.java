@@ -40,9 +40,9 @@ public final class PlanPreview {
   public static Draft of(
       TableHandle table, TableState tableState, CompactionRequest request, StageServices services) {
     PlanSession session = new PlanSession(services.traffic());
-    RequestProgress run =
+    RequestProgress progress =
         new RequestProgress(request, tableState.table(), tableState.files(), tableState.now());
-    return checked(table, run.setAside(), () -> session.next(tableState, run));
+    return checked(table, progress.setAside(), () -> session.next(tableState, progress));
   }
 
   /** What the continuous job would plan. */
@@ -85,13 +85,13 @@ public final class PlanPreview {
       try {
         found = InputCheck.unsupported(tableState.table(), tableState.policy(), unseen);
       } catch (RuntimeException e) {
-        return draft.warning(
+        return draft.withWarning(
             "Cannot tell which files would be set aside: " + table.redact(Problem.of(e)).message());
       }
       if (found.isEmpty()) {
         return seen.size() < MAX_CHECKED || draft.setAside().isEmpty()
             ? draft
-            : draft.warning("Checked only " + MAX_CHECKED + " files, so more may be set aside");
+            : draft.withWarning("Checked only " + MAX_CHECKED + " files, so more may be set aside");
       }
       setAside.learn(
           found.stream().map(file -> file.with(table.redact(file.problem()))).toList(),

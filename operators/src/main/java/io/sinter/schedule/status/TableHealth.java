@@ -63,7 +63,7 @@ public record TableHealth(
       TablePolicy policy = settings.resolve(view.properties());
       TableState tableState =
           TableState.of(view, policy, services.manifests(), services.clock().instant());
-      return judge(PlanPreview.upkeep(table, tableState, services));
+      return fromDraft(PlanPreview.upkeep(table, tableState, services));
     } catch (Throwable e) {
       Problem problem = table.redact(Problem.of(e));
       Instant since =
@@ -76,7 +76,7 @@ public record TableHealth(
     }
   }
 
-  private static TableHealth judge(PlanSession.Draft draft) {
+  private static TableHealth fromDraft(PlanSession.Draft draft) {
     TableState tableState = draft.tableState();
     TablePolicy policy = tableState.policy();
     Instant lastCommit = tableState.history().lastCommitTime().orElse(null);

@@ -35,8 +35,8 @@ public record FileDeleter(@Nullable Consumer<String> deleter, @Nullable Executor
   private static final String S3_DELETES = "s3.delete-enabled";
 
   /** Asks the catalog before each batch, so that setting gc.enabled=false stops a long sweep. */
-  public boolean sweep(UpkeepTarget target, TableView table, List<String> locations) {
-    return sweep(
+  public boolean deleteAll(UpkeepTarget target, TableView table, List<String> locations) {
+    return deleteAll(
         () -> {
           TableView now = target.refresh(table);
           TableLocations.checkCollectable(now);
@@ -50,10 +50,10 @@ public record FileDeleter(@Nullable Consumer<String> deleter, @Nullable Executor
    * Fails if a file is still there afterwards. Returns false if the store is set to delete nothing
    * itself, so that all are.
    */
-  public boolean sweep(
+  public boolean deleteAll(
       Supplier<TableView> table, IoParallelism ioParallelism, List<String> locations) {
     boolean deletes = true;
-    List<String> survivors = new ArrayList<>();
+    List<String> stillPresent = new ArrayList<>();
     for (int from = 0; from < locations.size(); from += BATCH) {
       if (Thread.currentThread().isInterrupted()) {
         throw new SinterException(Code.FAILED, "Cancelled while deleting files");
@@ -64,18 +64,18 @@ public record FileDeleter(@Nullable Consumer<String> deleter, @Nullable Executor
       if (deleter == null && onlyTags(io)) {
         deletes = false;
       } else if (deleter == null) {
-        survivors.addAll(survivors(io, ioParallelism, batch));
+        stillPresent.addAll(stillPresent(io, ioParallelism, batch));
       }
     }
-    if (!survivors.isEmpty()) {
+    if (!stillPresent.isEmpty()) {
       throw new SinterException(
           Code.FAILED,
           ("Cannot delete %d of %s, such as %s: the store reported no error, and kept them. Check"
                   + " the permission to delete, and for leases and holds")
               .formatted(
-                  survivors.size(),
+                  stillPresent.size(),
                   Figures.count(locations.size(), "unused file"),
-                  survivors.get(0)));
+                  stillPresent.get(0)));
     }
     return deletes;
   }
@@ -95,7 +95,7 @@ public record FileDeleter(@Nullable Consumer<String> deleter, @Nullable Executor
   }
 
   /** Iceberg's FileIOs for Azure, Google and Hadoop can all fail to delete without a word. */
-  private static List<String> survivors(
+  private static List<String> stillPresent(
       FileIO io, IoParallelism ioParallelism, List<String> batch) {
     List<Supplier<Optional<String>>> checks = new ArrayList<>();
     for (String location : batch) {

@@ -36,7 +36,7 @@ public final class PendingFlinkCheckpoints {
 
   /** Adds the manifests written since the cutoff, and the files that they list. */
   public static void addTo(
-      ReachableFiles reach, TableView table, List<FileInfo> inTable, Instant cutoff) {
+      ReachableFiles reachable, TableView table, List<FileInfo> inTable, Instant cutoff) {
     List<FileInfo> listing = new ArrayList<>(inTable);
     NormalizedLocation root = NormalizedLocation.of(table.metadata().location());
     Stream.of(LOCATION, TableProperties.WRITE_METADATA_LOCATION)
@@ -47,8 +47,8 @@ public final class PendingFlinkCheckpoints {
         .forEach(location -> listing.addAll(DirectoryListing.of(table.io(), location)));
     for (FileInfo file : listing) {
       if (isManifest(file.location()) && file.createdAtMillis() >= cutoff.toEpochMilli()) {
-        reach.put(file.location(), FileKind.MANIFEST);
-        read(table.io(), file).forEach(entry -> reach.put(entry.location(), entry.kind()));
+        reachable.put(file.location(), FileKind.MANIFEST);
+        read(table.io(), file).forEach(entry -> reachable.put(entry.location(), entry.kind()));
       }
     }
   }

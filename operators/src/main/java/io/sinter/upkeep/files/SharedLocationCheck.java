@@ -34,19 +34,19 @@ public final class SharedLocationCheck {
     this.table = table;
     this.listing = listing;
     Set<String> known = new HashSet<>();
-    MetadataFiles.of(table.metadata()).forEach(file -> known.add(tail(file)));
+    MetadataFiles.of(table.metadata()).forEach(file -> known.add(fileName(file)));
     this.unknown =
         listing.stream()
             .filter(file -> MetadataFiles.isMetadata(file.location()))
-            .filter(file -> !isAtHome(file) || !known.contains(tail(file.location())))
+            .filter(file -> !isInMetadataDirectory(file) || !known.contains(fileName(file.location())))
             .toList();
   }
 
-  private static String tail(String location) {
+  private static String fileName(String location) {
     return NormalizedLocation.of(location).name();
   }
 
-  private boolean isAtHome(FileInfo file) {
+  private boolean isInMetadataDirectory(FileInfo file) {
     NormalizedLocation directory = NormalizedLocation.of(file.location()).parent();
     String usual = table.metadata().location() + "/metadata";
     String custom = table.metadata().property(TableProperties.WRITE_METADATA_LOCATION, usual);
@@ -55,13 +55,13 @@ public final class SharedLocationCheck {
   }
 
   /** A file of another table that is in the same directory or below it. */
-  public Optional<String> stranger(IoParallelism ioParallelism) {
+  public Optional<String> findOtherTableFile(IoParallelism ioParallelism) {
     List<Supplier<Optional<String>>> checks = new ArrayList<>();
     for (FileInfo file : unknown) {
       checks.add(
           () ->
               Optional.of(file.location())
-                  .filter(any -> isAtHome(file) ? isForeign(file) : isOfATable(file)));
+                  .filter(any -> isInMetadataDirectory(file) ? isForeign(file) : isOfATable(file)));
     }
     int root = NormalizedLocation.of(table.metadata().location()).path().length();
     return Stream.concat(
@@ -87,10 +87,10 @@ public final class SharedLocationCheck {
 
   /** Refuses a table that has gone on under another name, as after registering its directory. */
   public void checkNotForked(Instant now) {
-    String name = tail(String.valueOf(table.metadata().metadataFileLocation()));
+    String name = fileName(String.valueOf(table.metadata().metadataFileLocation()));
     Version current =
         Objects.requireNonNullElse(MetadataFiles.version(name), new Version(false, Long.MAX_VALUE));
-    long updated = firstWritten(location -> tail(location).equals(name));
+    long updated = firstWritten(location -> fileName(location).equals(name));
     long began =
         firstWritten(
             location -> {
@@ -99,7 +99,7 @@ public final class SharedLocationCheck {
             });
     for (FileInfo file : unknown) {
       Version version = MetadataFiles.version(file.location());
-      if (version == null || !isAtHome(file)) {
+      if (version == null || !isInMetadataDirectory(file)) {
         continue;
       }
       long written = file.createdAtMillis();
@@ -126,7 +126,7 @@ public final class SharedLocationCheck {
   private long firstWritten(Predicate<String> location) {
     return listing.stream()
         .filter(file -> MetadataFiles.isMetadata(file.location()))
-        .filter(file -> isAtHome(file) && location.test(file.location()))
+        .filter(file -> isInMetadataDirectory(file) && location.test(file.location()))
         .mapToLong(FileInfo::createdAtMillis)
         .min()
         .orElse(Long.MAX_VALUE);

@@ -133,28 +133,28 @@ public final class Fsck {
   /** The manifests' spellings of the files. One that an earlier repair removed is no mistake. */
   private static List<String> named(UpkeepTarget target, TableView table, List<String> files) {
     Snapshot head = table.metadata().currentSnapshot();
-    ReachableFiles reach = new ReachableFiles(target.ioParallelism()).newRemainder();
+    ReachableFiles reachable = new ReachableFiles(target.ioParallelism()).newRemainder();
     List<String> found = new ArrayList<>();
     for (String file : files) {
-      reach.add(table, head == null ? List.of() : List.of(head));
-      if (spellings(reach, file).isEmpty()) {
-        reach.addAll(table);
+      reachable.add(table, head == null ? List.of() : List.of(head));
+      if (spellings(reachable, file).isEmpty()) {
+        reachable.addAll(table);
       }
-      if (spellings(reach, file).isEmpty()) {
+      if (spellings(reachable, file).isEmpty()) {
         throw SinterException.badInput(
             "Cannot find %s among the data and delete files of %s"
                 .formatted(StringUtils.abbreviate(file, 1000), table));
       }
-      found.addAll(spellings(reach, file));
+      found.addAll(spellings(reachable, file));
     }
     return found;
   }
 
-  private static List<String> spellings(ReachableFiles reach, String file) {
+  private static List<String> spellings(ReachableFiles reachable, String file) {
     Set<FileKind> content =
         EnumSet.of(FileKind.DATA, FileKind.POSITION_DELETES, FileKind.EQUALITY_DELETES);
-    return reach.spellings(file).stream()
-        .filter(each -> content.contains(reach.files().get(each)))
+    return reachable.spellings(file).stream()
+        .filter(each -> content.contains(reachable.files().get(each)))
         .filter(each -> NormalizedLocation.of(each).mayShareStoreWith(NormalizedLocation.of(file)))
         .toList();
   }

@@ -101,12 +101,12 @@ final class HeadRepair {
 
   private static long copy(FileIO io, String location, OutputFile to) {
     // Hadoop refuses to read a local file that no longer matches its checksum.
-    NormalizedLocation address = NormalizedLocation.of(location);
+    NormalizedLocation normalized = NormalizedLocation.of(location);
     boolean onDisk =
         DirectoryListing.isOnDisk(io, location.substring(0, location.lastIndexOf('/') + 1));
     try (InputStream in =
             onDisk
-                ? Files.newInputStream(Path.of(address.path()))
+                ? Files.newInputStream(Path.of(normalized.path()))
                 : io.newInputFile(location).newStream();
         OutputStream out = to.createOrOverwrite()) {
       return in.transferTo(out);

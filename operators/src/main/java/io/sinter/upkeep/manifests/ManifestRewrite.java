@@ -207,7 +207,7 @@ public final class ManifestRewrite {
   }
 
   private List<List<ManifestFile>> due(TableView table) {
-    checkKnobs(table.metadata());
+    checkOptions(table.metadata());
     long targetBytes = ManifestSorter.targetBytes(table);
     Map<String, List<ManifestFile>> groups = new TreeMap<>();
     for (ManifestFile manifest : manifests(table)) {
@@ -223,7 +223,7 @@ public final class ManifestRewrite {
     return groups.values().stream().filter(group -> !isInOrder(group, targetBytes)).toList();
   }
 
-  private void checkKnobs(TableMetadata table) {
+  private void checkOptions(TableMetadata table) {
     PartitionSpec spec = table.spec(specId == null ? table.defaultSpecId() : specId);
     if (spec == null) {
       throw SinterException.badInput("Table " + target.name() + " has no partition spec " + specId);

@@ -93,26 +93,26 @@ public final class DropTable {
     TableView table = target.refresh(first);
     SharedLocationCheck sharedLocation = new SharedLocationCheck(table, listing);
     sharedLocation.checkNotForked(target.clock().instant());
-    ReachableFiles reach = new ReachableFiles(target.ioParallelism()).newRemainder();
-    reach.addAll(table);
+    ReachableFiles reachable = new ReachableFiles(target.ioParallelism()).newRemainder();
+    reachable.addAll(table);
 
     List<String> warnings = new ArrayList<>();
     List<String> known = new ArrayList<>(MetadataFiles.of(table.metadata()));
     known.removeIf(file -> !table.io().newInputFile(file).exists());
-    known.addAll(reach.files().keySet());
+    known.addAll(reachable.files().keySet());
     if (known.removeIf(file -> !tableLocations.contains(file))) {
       warnings.add("Left the files that lie outside the table's locations");
     }
-    Optional<String> stranger = sharedLocation.stranger(target.ioParallelism());
-    TableFileNames layout = new TableFileNames(table.metadata());
+    Optional<String> otherTableFile = sharedLocation.findOtherTableFile(target.ioParallelism());
+    TableFileNames fileNames = new TableFileNames(table.metadata());
     List<String> others = new ArrayList<>();
-    if (stranger.isPresent()) {
+    if (otherTableFile.isPresent()) {
       warnings.add(
           "Left the files that the table does not list, because %s is another table's"
-              .formatted(stranger.get()));
+              .formatted(otherTableFile.get()));
     } else {
       for (String file : unlisted(listing, known)) {
-        boolean goes = reach.mayContain(file) || layout.goesWithTable(TableFileNames.subject(file));
+        boolean goes = reachable.mayContain(file) || fileNames.goesWithTable(TableFileNames.subject(file));
         (goes ? known : others).add(file);
       }
       warnings.addAll(TableFileNames.left(others));
@@ -129,11 +129,11 @@ public final class DropTable {
         warnings.add(FileDeleter.leftToStore(files.size(), "file"));
         files.clear();
       }
-      if (stranger.isEmpty()
+      if (otherTableFile.isEmpty()
           && DirectoryListing.isOnDisk(table.io(), table.metadata().location())) {
         removeEmptyDirectories(
             Path.of(NormalizedLocation.of(table.metadata().location()).path()),
-            directory -> others.isEmpty() || layout.hasDirectory(directory));
+            directory -> others.isEmpty() || fileNames.hasDirectory(directory));
       }
     }
     return new Result(name.text(), dryRun, files.size(), warnings);
@@ -162,9 +162,9 @@ public final class DropTable {
         files.stream()
             .collect(
                 Collectors.partitioningBy(file -> isDirectory && MetadataFiles.isMetadata(file)));
-    FileDeleter.STORE.sweep(
+    FileDeleter.STORE.deleteAll(
         () -> table, target.ioParallelism(), first.getOrDefault(true, List.of()));
-    return FileDeleter.STORE.sweep(
+    return FileDeleter.STORE.deleteAll(
         () -> table, target.ioParallelism(), first.getOrDefault(false, List.of()));
   }
 

@@ -163,10 +163,10 @@ public final class Restore {
   }
 
   private static void checkFiles(UpkeepTarget target, TableView table, long snapshotId) {
-    ReachableFiles reach = new ReachableFiles(target.ioParallelism());
-    reach.add(table, List.of(table.metadata().snapshot(snapshotId)));
+    ReachableFiles reachable = new ReachableFiles(target.ioParallelism());
+    reachable.add(table, List.of(table.metadata().snapshot(snapshotId)));
     List<Supplier<Optional<String>>> checks = new ArrayList<>();
-    reach
+    reachable
         .files()
         .forEach(
             (file, kind) -> {

@@ -47,7 +47,7 @@ final class FlinkRedeployments {
         add(byOperator.computeIfAbsent(commit.operator(), key -> new ArrayList<>()), commit, i + 1);
       }
     }
-    byOperator.values().forEach(this::judge);
+    byOperator.values().forEach(this::findContinuations);
   }
 
   boolean isContinued(Writer writer) {
@@ -62,33 +62,33 @@ final class FlinkRedeployments {
     return overlaps.getOrDefault(writer, 0);
   }
 
-  private static void add(List<CommitRange> stints, FlinkCommit older, int depth) {
-    CommitRange stint = stints.isEmpty() ? null : stints.get(stints.size() - 1);
-    if (stint != null && stint.writer().equals(older.writer())) {
-      stints.set(
-          stints.size() - 1,
+  private static void add(List<CommitRange> ranges, FlinkCommit older, int depth) {
+    CommitRange range = ranges.isEmpty() ? null : ranges.get(ranges.size() - 1);
+    if (range != null && range.writer().equals(older.writer())) {
+      ranges.set(
+          ranges.size() - 1,
           new CommitRange(
-              stint.writer(), older.checkpoint(), stint.lastCheckpoint(), stint.depth()));
+              range.writer(), older.checkpoint(), range.lastCheckpoint(), range.depth()));
     } else {
-      stints.add(new CommitRange(older.writer(), older.checkpoint(), older.checkpoint(), depth));
+      ranges.add(new CommitRange(older.writer(), older.checkpoint(), older.checkpoint(), depth));
     }
   }
 
   /** The stints of one operator id, newest first. */
-  private void judge(List<CommitRange> stints) {
+  private void findContinuations(List<CommitRange> ranges) {
     Set<Writer> seen = new HashSet<>();
-    for (CommitRange stint : stints) {
-      if (!seen.add(stint.writer())) {
-        stints.forEach(each -> overlaps.put(each.writer(), stint.depth()));
+    for (CommitRange range : ranges) {
+      if (!seen.add(range.writer())) {
+        ranges.forEach(each -> overlaps.put(each.writer(), range.depth()));
         return;
       }
     }
     List<CommitRange> stopped = new ArrayList<>();
-    for (int i = stints.size() - 1; i > 0; i--) {
-      if (continues(stints.get(i - 1).firstCheckpoint(), stints.get(i), stopped)) {
-        continued.add(stints.get(i).writer());
+    for (int i = ranges.size() - 1; i > 0; i--) {
+      if (continues(ranges.get(i - 1).firstCheckpoint(), ranges.get(i), stopped)) {
+        continued.add(ranges.get(i).writer());
       } else {
-        stopped.add(stints.get(i));
+        stopped.add(ranges.get(i));
       }
     }
   }

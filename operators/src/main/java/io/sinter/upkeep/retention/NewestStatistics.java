@@ -68,7 +68,7 @@ final class NewestStatistics {
         .map(
             file ->
                 new GenericStatisticsFile(
-                    heir().snapshotId(),
+                    moveTarget().snapshotId(),
                     file.path(),
                     file.fileSizeInBytes(),
                     file.fileFooterSizeInBytes(),
@@ -76,7 +76,7 @@ final class NewestStatistics {
   }
 
   /** The newest snapshot with the rows of the oldest that stays. Spark looks only at the head. */
-  private Snapshot heir() {
+  private Snapshot moveTarget() {
     int index = unbroken - 1;
     while (index > 0 && changesNoRow(history.get(index - 1))) {
       index--;

@@ -28,35 +28,35 @@ import org.apache.iceberg.TableProperties;
  * @param cutoff snapshots from this time on stay
  * @param keepsHeadAtCutoff whether the snapshot that was current at the cutoff stays too. A reader
  *     or a compaction that began after the cutoff may be using it, however old it is
- * @param last how many snapshots of each branch stay whatever their age
+ * @param minSnapshots how many snapshots of each branch stay whatever their age
  * @param writerCutoff a streaming writer that last committed before this is taken to be retired
- * @param named snapshots to expire whatever their age
+ * @param explicitIds snapshots to expire whatever their age
  */
 @Internal
 public record SnapshotRetention(
     Instant now,
     Instant cutoff,
     boolean keepsHeadAtCutoff,
-    int last,
+    int minSnapshots,
     Instant writerCutoff,
-    Set<Long> named) {
+    Set<Long> explicitIds) {
   /**
    * The outcome for one version of the table.
    *
    * @param agedRefs tags and branches past their own maximum age
    * @param holds what streaming writers and statistics need
-   * @param held why snapshots older than the cutoff stay, for people
+   * @param holdWarnings why snapshots older than the cutoff stay, for people
    * @param movedStatistics entries to add, so that these statistics outlive their snapshots
    */
-  public record Verdict(
+  public record Decision(
       List<Snapshot> kept,
       List<Snapshot> expired,
       List<String> agedRefs,
       List<HistoryHold> holds,
-      List<String> held,
+      List<String> holdWarnings,
       List<StatisticsFile> movedStatistics) {}
 
-  public Verdict judge(TableMetadata table) {
+  public Decision decide(TableMetadata table) {
     Set<Long> kept = new HashSet<>();
     List<String> agedRefs = new ArrayList<>();
     List<List<Snapshot>> histories = new ArrayList<>();
@@ -67,7 +67,7 @@ public record SnapshotRetention(
         agedRefs.add(each.getKey());
         continue;
       }
-      checkNotNamed(ref.snapshotId(), "it is what '" + each.getKey() + "' points at");
+      checkNotExplicit(ref.snapshotId(), "it is what '" + each.getKey() + "' points at");
       kept.add(ref.snapshotId());
       List<Snapshot> history = Snapshots.history(table, table.snapshot(ref.snapshotId()));
       histories.add(history);
@@ -79,21 +79,21 @@ public record SnapshotRetention(
     List<String> staged = new ArrayList<>();
     keepRecentHeads(table, kept);
     keepOffBranch(table, ids(branches.stream().flatMap(List::stream).toList()), kept, staged);
-    kept.removeAll(named);
+    kept.removeAll(explicitIds);
 
     List<HistoryHold> holds = holds(table, branches, kept);
-    Set<String> held = new LinkedHashSet<>();
+    Set<String> holdWarnings = new LinkedHashSet<>();
     holds.stream()
         .filter(hold -> !kept.containsAll(ids(hold.chain())))
-        .forEach(hold -> held.add(hold.describe()));
-    held.addAll(staged);
+        .forEach(hold -> holdWarnings.add(hold.describe()));
+    holdWarnings.addAll(staged);
     holds.forEach(hold -> kept.addAll(ids(hold.chain())));
-    return new Verdict(
+    return new Decision(
         table.snapshots().stream().filter(each -> kept.contains(each.snapshotId())).toList(),
         table.snapshots().stream().filter(each -> !kept.contains(each.snapshotId())).toList(),
         agedRefs,
         holds,
-        List.copyOf(held),
+        List.copyOf(holdWarnings),
         histories.stream()
             .flatMap(history -> new NewestStatistics(table, history, kept).moved().stream())
             .distinct()
@@ -107,19 +107,19 @@ public record SnapshotRetention(
     for (List<Snapshot> history : branches) {
       for (HistoryHold hold : StreamingWriters.holds(history, writerCutoff)) {
         String why = hold.holder() + " needs it to restore";
-        hold.chain().forEach(snapshot -> checkNotNamed(snapshot.snapshotId(), why));
+        hold.chain().forEach(snapshot -> checkNotExplicit(snapshot.snapshotId(), why));
         holds.add(hold);
       }
       new NewestStatistics(table, history, kept)
           .holds(writerCutoff).stream()
-              .filter(hold -> Collections.disjoint(ids(hold.chain()), named))
+              .filter(hold -> Collections.disjoint(ids(hold.chain()), explicitIds))
               .forEach(holds::add);
     }
     return holds;
   }
 
-  private void checkNotNamed(long snapshotId, String why) {
-    if (named.contains(snapshotId)) {
+  private void checkNotExplicit(long snapshotId, String why) {
+    if (explicitIds.contains(snapshotId)) {
       throw SinterException.badInput("Cannot expire snapshot " + snapshotId + ": " + why);
     }
   }
@@ -143,7 +143,7 @@ public record SnapshotRetention(
     if (branch.maxSnapshotAgeMs() != null) {
       since = Math.min(since, now.toEpochMilli() - branch.maxSnapshotAgeMs());
     }
-    int count = Math.max(last, Objects.requireNonNullElse(branch.minSnapshotsToKeep(), 1));
+    int count = Math.max(minSnapshots, Objects.requireNonNullElse(branch.minSnapshotsToKeep(), 1));
     // Writers' clocks differ, so an old time does not mean that all before it is old.
     for (int i = 0; i < history.size(); i++) {
       if (history.get(i).timestampMillis() >= since) {
@@ -164,7 +164,7 @@ public record SnapshotRetention(
   }
 
   private void keepOffBranch(
-      TableMetadata table, Set<Long> onBranches, Set<Long> kept, List<String> held) {
+      TableMetadata table, Set<Long> onBranches, Set<Long> kept, List<String> holdWarnings) {
     Set<String> published = new HashSet<>();
     table.snapshotLog().forEach(entry -> published.add(String.valueOf(entry.snapshotId())));
     table
@@ -178,11 +178,11 @@ public record SnapshotRetention(
       if (snapshot.timestampMillis() >= cutoff.toEpochMilli()) {
         kept.add(id);
       } else if (!onBranches.contains(id)
-          && !named.contains(id)
+          && !explicitIds.contains(id)
           && Snapshots.summary(snapshot).containsKey(SnapshotSummary.STAGED_WAP_ID_PROP)
           && !published.contains(String.valueOf(id))) {
         kept.add(id);
-        held.add("Kept snapshot " + id + ", which is staged and not yet published");
+        holdWarnings.add("Kept snapshot " + id + ", which is staged and not yet published");
       }
     }
   }

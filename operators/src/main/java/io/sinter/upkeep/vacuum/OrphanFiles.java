@@ -48,15 +48,15 @@ public final class OrphanFiles {
 
   private final UpkeepTarget target;
   private final Instant now;
-  private final ReachableFiles reach;
-  private final ReachableFiles leaving;
+  private final ReachableFiles reachable;
+  private final ReachableFiles expiringFiles;
   private Instant cutoff;
   private @Nullable String location;
   private Duration writerRetention = SnapshotExpiry.WRITER_RETENTION;
   private PrefixMismatchMode mismatchMode = PrefixMismatchMode.ERROR;
   private final Map<String, String> schemes = new HashMap<>();
   private final Map<String, String> authorities = new HashMap<>();
-  private FileDeleter sweeper = FileDeleter.STORE;
+  private FileDeleter fileDeleter = FileDeleter.STORE;
   private @Nullable Scan scan;
   private List<String> others = List.of();
   private int leftToStore;
@@ -67,8 +67,8 @@ public final class OrphanFiles {
     this.target = target;
     this.now = target.clock().instant();
     this.cutoff = now.minus(SAFE_AGE);
-    this.reach = new ReachableFiles(target.ioParallelism());
-    this.leaving = reach.newRemainder();
+    this.reachable = new ReachableFiles(target.ioParallelism());
+    this.expiringFiles = reachable.newRemainder();
   }
 
   public OrphanFiles olderThan(Instant time) {
@@ -111,8 +111,8 @@ public final class OrphanFiles {
                 .forEach(key -> into.put(key.strip(), value.strip())));
   }
 
-  public OrphanFiles deleteWith(FileDeleter newSweeper) {
-    this.sweeper = newSweeper;
+  public OrphanFiles deleteWith(FileDeleter newFileDeleter) {
+    this.fileDeleter = newFileDeleter;
     return this;
   }
 
@@ -129,24 +129,24 @@ public final class OrphanFiles {
     Map<Boolean, List<Snapshot>> expires =
         table.metadata().snapshots().stream()
             .collect(Collectors.partitioningBy(each -> expiring.contains(each.snapshotId())));
-    reach.add(table, expires.getOrDefault(false, List.of()));
-    reach.addStatistics(table.metadata(), id -> true);
-    leaving.add(table, expires.getOrDefault(true, List.of()));
+    reachable.add(table, expires.getOrDefault(false, List.of()));
+    reachable.addStatistics(table.metadata(), id -> true);
+    expiringFiles.add(table, expires.getOrDefault(true, List.of()));
     Set<String> metadata = new HashSet<>();
     MetadataFiles.of(table.metadata())
         .forEach(file -> metadata.add(NormalizedLocation.of(file).name()));
-    TableFileNames layout = new TableFileNames(table.metadata());
+    TableFileNames fileNames = new TableFileNames(table.metadata());
     List<String> orphans = new ArrayList<>();
     List<String> foreign = new ArrayList<>();
     for (FileInfo each : listed.files()) {
       String file = each.location();
       if (!isFileIn(file, listed.root())
-          || leaving.mayContain(file)
+          || expiringFiles.mayContain(file)
           || metadata.contains(NormalizedLocation.of(file).name())) {
         continue;
       }
-      if (!layout.contains(file)) {
-        if (!reach.mayContain(file)) {
+      if (!fileNames.contains(file)) {
+        if (!reachable.mayContain(file)) {
           foreign.add(file);
         }
       } else if (isOld(each) && !isUsed(table, file)) {
@@ -160,7 +160,7 @@ public final class OrphanFiles {
   /** Returns the files that it deleted. */
   public List<String> run() {
     List<String> orphans = plan();
-    if (sweeper.sweep(target, scan().table(), orphans)) {
+    if (fileDeleter.deleteAll(target, scan().table(), orphans)) {
       return orphans;
     }
     leftToStore = orphans.size();
@@ -194,22 +194,22 @@ public final class OrphanFiles {
             table, "orphans are looked for only in the table's own directory, which is " + home);
       }
       List<FileInfo> files = DirectoryListing.of(table.io(), home);
-      PendingFlinkCheckpoints.addTo(reach, table, files, now.minus(writerRetention));
-      checkAlone(target.refresh(table), files);
+      PendingFlinkCheckpoints.addTo(reachable, table, files, now.minus(writerRetention));
+      checkLocationNotShared(target.refresh(table), files);
       scan = new Scan(table, root, files);
     }
     return scan;
   }
 
-  private void checkAlone(TableView table, List<FileInfo> files) {
+  private void checkLocationNotShared(TableView table, List<FileInfo> files) {
     SharedLocationCheck sharedLocation = new SharedLocationCheck(table, files);
-    Optional<String> stranger = sharedLocation.stranger(target.ioParallelism());
-    if (stranger.isPresent()) {
+    Optional<String> otherTableFile = sharedLocation.findOtherTableFile(target.ioParallelism());
+    if (otherTableFile.isPresent()) {
       throw TableLocations.refuse(
           table,
           ("%s belongs to another table, whose files would pass for orphans. Move that table,"
                   + " or leave orphans alone")
-              .formatted(stranger.get()));
+              .formatted(otherTableFile.get()));
     }
     sharedLocation.checkNotForked(now);
   }
@@ -222,17 +222,17 @@ public final class OrphanFiles {
   }
 
   private boolean isOld(FileInfo file) {
-    NormalizedLocation address = NormalizedLocation.of(file.location());
+    NormalizedLocation normalized = NormalizedLocation.of(file.location());
     Instant written = Instant.ofEpochMilli(file.createdAtMillis());
-    Duration least = OURS.matcher(address.name()).matches() ? PLAN_TIME : Duration.ZERO;
-    least = OF_A_COMMIT.matcher(address.name()).matches() ? COMMIT_TIME : least;
+    Duration least = OURS.matcher(normalized.name()).matches() ? PLAN_TIME : Duration.ZERO;
+    least = OF_A_COMMIT.matcher(normalized.name()).matches() ? COMMIT_TIME : least;
     return file.createdAtMillis() > 0
         && written.isBefore(cutoff)
         && written.isBefore(now.minus(least));
   }
 
   private boolean isUsed(TableView table, String file) {
-    List<String> spellings = reach.spellings(file);
+    List<String> spellings = reachable.spellings(file);
     if (spellings.isEmpty()) {
       return false;
     } else if (spellings.stream().anyMatch(used -> store(used).mayShareStoreWith(store(file)))) {
@@ -247,10 +247,10 @@ public final class OrphanFiles {
   }
 
   private NormalizedLocation store(String file) {
-    NormalizedLocation address = NormalizedLocation.of(file);
+    NormalizedLocation normalized = NormalizedLocation.of(file);
     return new NormalizedLocation(
-        schemes.getOrDefault(address.scheme(), address.scheme()),
-        authorities.getOrDefault(address.authority(), address.authority()),
+        schemes.getOrDefault(normalized.scheme(), normalized.scheme()),
+        authorities.getOrDefault(normalized.authority(), normalized.authority()),
         "/");
   }
 }

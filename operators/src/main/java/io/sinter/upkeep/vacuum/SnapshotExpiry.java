@@ -65,25 +65,25 @@ public final class SnapshotExpiry {
   }
 
   private final UpkeepTarget target;
-  private final ReachableFiles kept;
-  private final ReachableFiles doomed;
-  private final Set<Long> named = new HashSet<>();
+  private final ReachableFiles retainedFiles;
+  private final ReachableFiles expiredFiles;
+  private final Set<Long> explicitIds = new HashSet<>();
   private final Set<Long> expired = new LinkedHashSet<>();
   private final Set<String> agedRefs = new TreeSet<>();
   private final Instant now;
   private @Nullable Instant cutoff;
-  private @Nullable Integer last;
+  private @Nullable Integer minSnapshots;
   private boolean keepsHeadAtCutoff;
   private boolean cleansMetadata;
   private Duration writerRetention = WRITER_RETENTION;
-  private FileDeleter sweeper = FileDeleter.STORE;
-  private List<String> held = List.of();
+  private FileDeleter fileDeleter = FileDeleter.STORE;
+  private List<String> holdWarnings = List.of();
 
   public SnapshotExpiry(UpkeepTarget target) {
     this.target = target;
     this.now = target.clock().instant();
-    this.kept = new ReachableFiles(target.ioParallelism());
-    this.doomed = kept.newRemainder();
+    this.retainedFiles = new ReachableFiles(target.ioParallelism());
+    this.expiredFiles = retainedFiles.newRemainder();
   }
 
   /** Unset, the table's {@code history.expire.max-snapshot-age-ms} decides. */
@@ -103,13 +103,13 @@ public final class SnapshotExpiry {
     if (snapshots < 1) {
       throw SinterException.badInput("Cannot retain " + snapshots + " snapshots: the least is 1");
     }
-    this.last = snapshots;
+    this.minSnapshots = snapshots;
     return this;
   }
 
   /** Expires this one whatever its age. It is refused if a ref or a writer needs it. */
   public SnapshotExpiry expire(long snapshotId) {
-    named.add(snapshotId);
+    explicitIds.add(snapshotId);
     return this;
   }
 
@@ -124,8 +124,8 @@ public final class SnapshotExpiry {
     return this;
   }
 
-  public SnapshotExpiry deleteWith(FileDeleter newSweeper) {
-    this.sweeper = newSweeper;
+  public SnapshotExpiry deleteWith(FileDeleter newFileDeleter) {
+    this.fileDeleter = newFileDeleter;
     return this;
   }
 
@@ -133,15 +133,15 @@ public final class SnapshotExpiry {
   Result plan() {
     TableView table = target.table().refresh();
     TableLocations tableLocations = new TableLocations(table);
-    SnapshotRetention.Verdict verdict = tableState(table);
-    return result(tableLocations, ids(verdict.expired()), verdict.agedRefs());
+    SnapshotRetention.Decision decision = collectFiles(table);
+    return result(tableLocations, ids(decision.expired()), decision.agedRefs());
   }
 
   public Result run() {
     TableView first = target.table().refresh();
     TableLocations tableLocations = new TableLocations(first);
     // The long reading comes first, so that little time passes between a refresh and its commit.
-    tableState(first);
+    collectFiles(first);
     MetadataCommit.run(target, first, this::edit);
     TableView after = target.refresh(first);
     if (first.metadata().currentSnapshot() != null && after.metadata().currentSnapshot() == null) {
@@ -150,22 +150,22 @@ public final class SnapshotExpiry {
     }
     expired.removeIf(id -> after.metadata().snapshot(id) != null);
     agedRefs.removeAll(after.metadata().refs().keySet());
-    if (!doomed.files().isEmpty()) {
-      kept.addAll(after);
+    if (!expiredFiles.files().isEmpty()) {
+      retainedFiles.addAll(after);
     }
     Result result = result(tableLocations, List.copyOf(expired), List.copyOf(agedRefs));
-    return sweeper.sweep(target, first, result.locations()) ? result : result.withFilesLeft();
+    return fileDeleter.deleteAll(target, first, result.locations()) ? result : result.withFilesLeft();
   }
 
-  private SnapshotRetention.Verdict tableState(TableView table) {
-    SnapshotRetention.Verdict verdict = retention(table.metadata()).judge(table.metadata());
-    held = verdict.held();
-    if (!verdict.expired().isEmpty()) {
-      kept.add(table, verdict.kept());
-      verdict.movedStatistics().forEach(file -> kept.put(file.path(), FileKind.STATISTICS));
-      doomed.add(table, verdict.expired());
+  private SnapshotRetention.Decision collectFiles(TableView table) {
+    SnapshotRetention.Decision decision = retention(table.metadata()).decide(table.metadata());
+    holdWarnings = decision.holdWarnings();
+    if (!decision.expired().isEmpty()) {
+      retainedFiles.add(table, decision.kept());
+      decision.movedStatistics().forEach(file -> retainedFiles.put(file.path(), FileKind.STATISTICS));
+      expiredFiles.add(table, decision.expired());
     }
-    return verdict;
+    return decision;
   }
 
   private SnapshotRetention retention(TableMetadata table) {
@@ -176,24 +176,24 @@ public final class SnapshotExpiry {
         now,
         cutoff == null ? now.minusMillis(maxAge) : cutoff,
         keepsHeadAtCutoff,
-        last == null ? table.propertyAsInt(TableProperties.MIN_SNAPSHOTS_TO_KEEP, 1) : last,
+        minSnapshots == null ? table.propertyAsInt(TableProperties.MIN_SNAPSHOTS_TO_KEEP, 1) : minSnapshots,
         now.minus(writerRetention),
-        named);
+        explicitIds);
   }
 
   private @Nullable TableMetadata edit(TableView base) {
     TableLocations.checkCollectable(base);
-    SnapshotRetention.Verdict verdict = tableState(base);
+    SnapshotRetention.Decision decision = collectFiles(base);
     TableMetadata.Builder builder = TableMetadata.buildFrom(base.metadata());
-    verdict.agedRefs().forEach(builder::removeRef);
-    verdict.movedStatistics().forEach(builder::setStatistics);
-    builder.removeSnapshots(verdict.expired());
+    decision.agedRefs().forEach(builder::removeRef);
+    decision.movedStatistics().forEach(builder::setStatistics);
+    builder.removeSnapshots(decision.expired());
     if (cleansMetadata) {
-      UnusedMetadata.remove(base, verdict.kept(), builder);
+      UnusedMetadata.remove(base, decision.kept(), builder);
     }
     TableMetadata updated = builder.build();
-    expired.addAll(ids(verdict.expired()));
-    agedRefs.addAll(verdict.agedRefs());
+    expired.addAll(ids(decision.expired()));
+    agedRefs.addAll(decision.agedRefs());
     return updated.changes().isEmpty() ? null : updated;
   }
 
@@ -204,15 +204,15 @@ public final class SnapshotExpiry {
   private Result result(TableLocations tableLocations, List<Long> snapshots, List<String> refs) {
     Map<FileKind, List<String>> files = new EnumMap<>(FileKind.class);
     List<String> outside = new ArrayList<>();
-    for (Map.Entry<String, FileKind> file : new TreeMap<>(doomed.files()).entrySet()) {
-      if (!kept.mayContain(file.getKey())) {
+    for (Map.Entry<String, FileKind> file : new TreeMap<>(expiredFiles.files()).entrySet()) {
+      if (!retainedFiles.mayContain(file.getKey())) {
         (tableLocations.contains(file.getKey())
                 ? files.computeIfAbsent(file.getValue(), kind -> new ArrayList<>())
                 : outside)
             .add(file.getKey());
       }
     }
-    List<String> warnings = new ArrayList<>(held);
+    List<String> warnings = new ArrayList<>(holdWarnings);
     if (!outside.isEmpty()) {
       warnings.add(
           "Left %s outside the table's locations, such as %s"

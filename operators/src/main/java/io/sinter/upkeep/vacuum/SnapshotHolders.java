@@ -23,7 +23,7 @@ public final class SnapshotHolders {
         new SnapshotRetention(
             now, endOfTime, false, 1, now.minus(SnapshotExpiry.WRITER_RETENTION), Set.of());
     Map<String, Set<Long>> holders = new TreeMap<>();
-    for (HistoryHold hold : shortest.judge(table).holds()) {
+    for (HistoryHold hold : shortest.decide(table).holds()) {
       Set<Long> ids = holders.computeIfAbsent(hold.holder(), name -> new HashSet<>());
       hold.chain().stream().map(Snapshot::snapshotId).forEach(ids::add);
     }

@@ -76,7 +76,7 @@ final class ParquetRows implements StoredRows {
           ? new OutputChunk(index, meta, pageBounds, new BulkEntryReader(column, pages))
           : new OutputChunk(index, meta, null, library(index, pages));
     }
-    if (!bulk || !ColumnTally.canOrder(column.getPrimitiveType()) || !canVouch(meta)) {
+    if (!bulk || !ColumnTally.canOrder(column.getPrimitiveType()) || !canCheckByFooter(meta)) {
       return library(index, pages);
     }
     EntryReader entries = new BulkEntryReader(column, pages);
@@ -87,7 +87,7 @@ final class ParquetRows implements StoredRows {
     return new LibraryEntryReader(file.column(column), pages, file.createdBy());
   }
 
-  private static boolean canVouch(ColumnMetaData meta) {
+  private static boolean canCheckByFooter(ColumnMetaData meta) {
     Statistics claimed = meta.statistics;
     return claimed != null
         && claimed.isSetNull_count()

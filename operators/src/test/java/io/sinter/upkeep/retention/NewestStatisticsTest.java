@@ -10,7 +10,7 @@ import static org.assertj.core.api.Assertions.tuple;
 import io.sinter.options.JobSettings;
 import io.sinter.schedule.StageServices;
 import io.sinter.schedule.request.CompactionRequest;
-import io.sinter.testing.InThread;
+import io.sinter.testing.InThreadStages;
 import io.sinter.testing.TestTable;
 import io.sinter.upkeep.UpkeepFixtures;
 import io.sinter.upkeep.manifests.ManifestRewrite;
@@ -94,7 +94,7 @@ class NewestStatisticsTest {
   }
 
   private void compact() {
-    InThread.pursue(
+    InThreadStages.runRequest(
         UpkeepFixtures.TABLES.handle(table.name()),
         JobSettings.NONE,
         CompactionRequest.COMPACT,

@@ -365,11 +365,11 @@ class VacuumTest {
     assertRefused("gc.enabled=false", this::vacuum);
     table.table().updateProperties().remove("gc.enabled").commit();
 
-    Path stranger = directory.resolve("t/metadata/00000-a.metadata.json");
+    Path otherTableFile = directory.resolve("t/metadata/00000-a.metadata.json");
     Files.writeString(
-        stranger, TableMetadataParser.toJson(TestTable.builder().metadata(table.name().text())));
+        otherTableFile, TableMetadataParser.toJson(TestTable.builder().metadata(table.name().text())));
     assertRefused("belongs to another table", this::vacuum);
-    Files.delete(stranger);
+    Files.delete(otherTableFile);
 
     TestTable.builder().at(directory.resolve("t/nested"));
     assertRefused("belongs to another table", this::vacuum);

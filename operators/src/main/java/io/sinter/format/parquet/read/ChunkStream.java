@@ -96,14 +96,14 @@ final class ChunkStream extends InputStream {
   private static int requestTogether(List<ChunkStream> streams) {
     ChunkStream first = streams.get(0);
     long start = first.requested;
-    long reach = first.end;
+    long furthestEnd = first.end;
     int count = 1;
     while (count < streams.size()
-        && streams.get(count).requested - reach <= MAX_GAP
+        && streams.get(count).requested - furthestEnd <= MAX_GAP
         && streams.get(count).end - start <= MAX_BLOCK) {
-      reach = Math.max(reach, streams.get(count++).end);
+      furthestEnd = Math.max(furthestEnd, streams.get(count++).end);
     }
-    int size = (int) (reach - start);
+    int size = (int) (furthestEnd - start);
     Supplier<ByteBuffer> shared = first.ranges.request(start, size);
     for (ChunkStream stream : streams.subList(0, count)) {
       int offset = (int) (stream.requested - start);

@@ -14,22 +14,22 @@ import io.sinter.task.Task;
 import java.util.List;
 
 /** Runs the stages one after another on the calling thread, as the job runs them side by side. */
-public final class InThread {
-  private InThread() {}
+public final class InThreadStages {
+  private InThreadStages() {}
 
-  public static OnePassDriver.Report pursue(
+  public static OnePassDriver.Report runRequest(
       TableHandle table, JobSettings settings, CompactionRequest request, StageServices services) {
     OnePassDriver driver = new OnePassDriver(table, settings, request, services, 1);
     while (driver.report().isEmpty()) {
       List<Task> tasks = driver.decide().tasks();
       if (!tasks.isEmpty()) {
-        driver.settle(tasks, carryOut(table, tasks, services));
+        driver.settle(tasks, runTasks(table, tasks, services));
       }
     }
     return driver.report().orElseThrow();
   }
 
-  public static Outcome carryOut(TableHandle table, List<Task> tasks, StageServices services) {
+  public static Outcome runTasks(TableHandle table, List<Task> tasks, StageServices services) {
     Committer committer =
         new Committer(
             table, services.manifests(), tasks.get(0).plan(), services.clock(), services.backoff());

@@ -17,7 +17,7 @@ import org.objectweb.asm.commons.Remapper;
 import org.objectweb.asm.tree.ClassNode;
 
 /** Finds the classes, methods and fields that a class uses and a class path lacks. Runs no code. */
-final class Linker {
+final class LinkageCheck {
   private record Declaration(List<String> parents, Set<String> members) {
     static Declaration of(ClassReader file) {
       ClassNode type = new ClassNode();
@@ -34,7 +34,7 @@ final class Linker {
   private final ClassLoader classPath;
   private final Map<String, Optional<Declaration>> declarations = new HashMap<>();
 
-  Linker(ClassLoader classPath) {
+  LinkageCheck(ClassLoader classPath) {
     this.classPath = classPath;
   }
 

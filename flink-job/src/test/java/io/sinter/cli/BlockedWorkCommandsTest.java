@@ -19,7 +19,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** What the commands say of files that are set aside, staged batches and broken tables. */
-class HeldBackCommandsTest {
+class BlockedWorkCommandsTest {
   @TempDir Path directory;
   private CatalogTables tables;
   private TestTable table;

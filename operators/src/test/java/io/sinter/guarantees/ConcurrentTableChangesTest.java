@@ -21,7 +21,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The table is rolled back, altered or maintained between a plan and its commit. */
-class MovingTableTest extends Scenario {
+class ConcurrentTableChangesTest extends Scenario {
   @ParameterizedTest
   @ValueSource(strings = {REWRITE_ALL, DELETES_ONLY})
   @NeedsGuards("ancestor")
