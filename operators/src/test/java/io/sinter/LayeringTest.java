@@ -38,7 +38,9 @@ class LayeringTest {
   private static final String[] STAGES =
       in("io.sinter.watch..", "io.sinter.plan..", "io.sinter.rewrite..", "io.sinter.commit..");
   private static final String[] FOUNDATION =
-      Stream.of("compat error text io table catalog options snapshot predicate traffic task".split(" "))
+      Stream.of(
+              "compat error text io table catalog options snapshot predicate traffic task"
+                  .split(" "))
           .map(name -> "io.sinter." + name + "..")
           .toArray(String[]::new);
 
@@ -94,7 +96,7 @@ class LayeringTest {
             "io.sinter",
             "io.sinter.actions",
             "io.sinter.compat.flink",
-"io.sinter.flink..",
+            "io.sinter.flink..",
             "io.sinter.table",
             "io.sinter.options")
         .should()

@@ -1,11 +1,11 @@
 package io.sinter.commit.loop;
 
-import io.sinter.snapshot.TableSupportCheck;
 import io.sinter.Internal;
 import io.sinter.catalog.Backoff;
 import io.sinter.catalog.TableHandle;
 import io.sinter.catalog.TableView;
 import io.sinter.error.SinterException;
+import io.sinter.snapshot.TableSupportCheck;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
