@@ -111,7 +111,7 @@ public final class OrdersDemo {
                 .createTable(TABLE.identifier(), OrderBook.SCHEMA, OrderBook.SPEC, properties));
   }
 
-  /** Plays the story in an empty catalog. The traffic file goes into the directory. */
+  /** Plays the demo in an empty catalog. The traffic file goes into the directory. */
   public static Result play(
       CatalogTables tables, Path directory, Path report, Consumer<String> narrator) {
     try {

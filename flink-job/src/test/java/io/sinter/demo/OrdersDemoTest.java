@@ -24,7 +24,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Plays the story once, then checks each step against the table that it left. */
+/** Plays the demo once, then checks each step against the table that it left. */
 class OrdersDemoTest {
   private static final List<String> TOLD = new ArrayList<>();
   private static SqliteCatalog catalog;

@@ -62,19 +62,20 @@ final class Walkthrough {
         List.of(
             "--directory=" + directory.resolve("demo"),
             "--output=" + directory.resolve("demo.html"));
-    Future<CommandResult> story = demos.submit(() -> CommandResult.of(places, "demo", "orders"));
+    Future<CommandResult> ordersDemo =
+        demos.submit(() -> CommandResult.of(places, "demo", "orders"));
     try (SqliteCatalog catalog = new SqliteCatalog(directory)) {
       Walkthrough walk = new Walkthrough(directory, catalog);
       TestTable orders = walk.createOrders();
-      walk.keep(orders);
+      walk.runJob(orders);
       walk.inspect(orders);
       walk.rewrite(orders);
       walk.maintain();
       walk.deleteUnderDroppedSource();
       walk.query();
       walk.seen.command("demo", live.get());
-      walk.seen.command("demo orders", story.get());
-      walk.blunder();
+      walk.seen.command("demo orders", ordersDemo.get());
+      walk.misuse();
       return walk.seen;
     } finally {
       demos.shutdownNow();
@@ -100,7 +101,7 @@ final class Walkthrough {
     return orders;
   }
 
-  private void keep(TestTable orders) throws Exception {
+  private void runJob(TestTable orders) throws Exception {
     try (ContinuousJob job = new ContinuousJob()) {
       sinter(job.command()).done();
       for (String request : REQUESTS) {
@@ -206,7 +207,7 @@ final class Walkthrough {
     sinter("sql", "-e", "CALL sys.checkpoint(`table` => 'db.none')");
   }
 
-  private void blunder() {
+  private void misuse() {
     for (String command : List.of("compact", "plan", "status", "report", "vacuum", "run")) {
       sinter(command, "db.none");
     }

@@ -1,7 +1,7 @@
 package io.sinter.flink;
 
 import io.sinter.commit.Committer;
-import io.sinter.flink.StageMessages.Delivery;
+import io.sinter.flink.StageMessages.FinishedTask;
 import io.sinter.flink.StageMessages.PlanEnded;
 import io.sinter.schedule.StageServices;
 import io.sinter.task.PlanHeader;
@@ -18,7 +18,7 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
  * The commit stage. Each plan has a thread, and a table has one plan at a time, so commits are
  * serial per table and concurrent across tables.
  */
-final class CommitOperator extends StageOperator<Delivery, Void> {
+final class CommitOperator extends StageOperator<FinishedTask, Void> {
   private static final long serialVersionUID = 1L;
 
   private transient Map<String, BlockingQueue<TaskResult>> inboxes;
@@ -34,14 +34,14 @@ final class CommitOperator extends StageOperator<Delivery, Void> {
   }
 
   @Override
-  public void processElement(StreamRecord<Delivery> record) {
-    Delivery delivery = record.getValue();
-    PlanHeader plan = delivery.result().task().plan();
+  public void processElement(StreamRecord<FinishedTask> record) {
+    FinishedTask finished = record.getValue();
+    PlanHeader plan = finished.result().task().plan();
     BlockingQueue<TaskResult> fresh = new LinkedBlockingQueue<>();
     BlockingQueue<TaskResult> inbox = inboxes.computeIfAbsent(plan.id(), id -> fresh);
-    inbox.add(delivery.result());
+    inbox.add(finished.result());
     if (inbox == fresh) {
-      inBackground(() -> commit(delivery.epoch(), plan, inbox));
+      inBackground(() -> commit(finished.epoch(), plan, inbox));
     }
   }
 

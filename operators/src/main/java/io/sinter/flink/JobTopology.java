@@ -4,8 +4,8 @@ import io.sinter.Internal;
 import io.sinter.error.SinterException;
 import io.sinter.error.SinterException.Code;
 import io.sinter.flink.PlanOperator.Reporting;
-import io.sinter.flink.StageMessages.Delivery;
-import io.sinter.flink.StageMessages.Order;
+import io.sinter.flink.StageMessages.AssignedTask;
+import io.sinter.flink.StageMessages.FinishedTask;
 import io.sinter.schedule.OnePassDriver;
 import io.sinter.watch.TableChange;
 import java.util.List;
@@ -59,11 +59,14 @@ public final class JobTopology {
     var plan =
         identify(watch.forceNonParallel(), job, WATCH)
             .transform(
-                "Sinter plan", new RecordType<>(Order.class), new PlanOperator(job, reporting));
+                "Sinter plan",
+                new RecordType<>(AssignedTask.class),
+                new PlanOperator(job, reporting));
     var rewrite =
         identify(plan.forceNonParallel(), job, "plan")
-            .keyBy(Order::key, Types.INT)
-            .transform("Sinter rewrite", new RecordType<>(Delivery.class), new RewriteOperator(job))
+            .keyBy(AssignedTask::key, Types.INT)
+            .transform(
+                "Sinter rewrite", new RecordType<>(FinishedTask.class), new RewriteOperator(job))
             .setParallelism(job.parallelism())
             .setMaxParallelism(JobSpec.MAX_PARALLELISM);
     var commit =

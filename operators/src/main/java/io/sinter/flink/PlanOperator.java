@@ -2,7 +2,7 @@ package io.sinter.flink;
 
 import io.sinter.catalog.TableName;
 import io.sinter.error.Problem;
-import io.sinter.flink.StageMessages.Order;
+import io.sinter.flink.StageMessages.AssignedTask;
 import io.sinter.flink.StageMessages.PlanEnded;
 import io.sinter.flink.StageMessages.Signal;
 import io.sinter.flink.StageMessages.SlotFreed;
@@ -28,7 +28,8 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.jspecify.annotations.Nullable;
 
 /** The plan stage. It sends a task only to a free worker, so nothing queues ahead of a barrier. */
-final class PlanOperator extends StageOperator<TableChange, Order> implements BoundedOneInput {
+final class PlanOperator extends StageOperator<TableChange, AssignedTask>
+    implements BoundedOneInput {
   private static final long serialVersionUID = 1L;
   private static final long TICK_MILLIS = 15;
 
@@ -92,8 +93,9 @@ final class PlanOperator extends StageOperator<TableChange, Order> implements Bo
           feedback.drain(epoch).forEach(signal -> deliver(signal, scheduler));
         }
         for (Assignment each : scheduler.tick()) {
-          Order order = new Order(epoch, each.slot(), keys[each.slot()], each.task());
-          onMailbox(() -> output.collect(new StreamRecord<>(order)));
+          AssignedTask assigned =
+              new AssignedTask(epoch, each.slot(), keys[each.slot()], each.task());
+          onMailbox(() -> output.collect(new StreamRecord<>(assigned)));
         }
         report = pass == null ? Optional.empty() : pass.report();
       }

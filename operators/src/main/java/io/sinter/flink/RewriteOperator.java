@@ -5,8 +5,8 @@ import io.sinter.catalog.TableHandle;
 import io.sinter.catalog.TableName;
 import io.sinter.error.Problem;
 import io.sinter.error.SinterException.Code;
-import io.sinter.flink.StageMessages.Delivery;
-import io.sinter.flink.StageMessages.Order;
+import io.sinter.flink.StageMessages.AssignedTask;
+import io.sinter.flink.StageMessages.FinishedTask;
 import io.sinter.flink.StageMessages.SlotFreed;
 import io.sinter.flink.sort.SpillingSorter;
 import io.sinter.rewrite.RewriteWorker;
@@ -28,7 +28,7 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.jspecify.annotations.Nullable;
 
 /** The rewrite stage. A worker's slot is free when its task ends, not when that is committed. */
-final class RewriteOperator extends StageOperator<Order, Delivery> {
+final class RewriteOperator extends StageOperator<AssignedTask, FinishedTask> {
   private static final long serialVersionUID = 1L;
 
   /** A task that moves no byte for this long gives up its slot, so that other tables go on. */
@@ -57,30 +57,30 @@ final class RewriteOperator extends StageOperator<Order, Delivery> {
   }
 
   @Override
-  public void processElement(StreamRecord<Order> record) {
-    Order order = record.getValue();
-    inBackground(() -> supervise(order));
+  public void processElement(StreamRecord<AssignedTask> record) {
+    AssignedTask assigned = record.getValue();
+    inBackground(() -> supervise(assigned));
   }
 
-  private void supervise(Order order) throws IOException, InterruptedException {
-    if (!feedback.isAlive(order.epoch())) {
+  private void supervise(AssignedTask assigned) throws IOException, InterruptedException {
+    if (!feedback.isAlive(assigned.epoch())) {
       return;
     }
-    PlanHeader plan = order.task().plan();
+    PlanHeader plan = assigned.task().plan();
     TableHandle table = tables.handle(plan.table());
-    Running task = new Running(table, worker(table, order.task()));
+    Running task = new Running(table, worker(table, assigned.task()));
     unsent.add(task);
     inBackground(task::run);
-    TaskResult result = await(order, task);
+    TaskResult result = await(assigned, task);
     if (task.worker.gaveUpOnCatalog()) {
       plansThatGaveUp.put(plan.table(), plan.id());
     }
     onMailbox(
         () -> {
           unsent.remove(task);
-          output.collect(new StreamRecord<>(new Delivery(order.epoch(), result)));
+          output.collect(new StreamRecord<>(new FinishedTask(assigned.epoch(), result)));
         });
-    feedback.send(order.epoch(), new SlotFreed(order.slot()));
+    feedback.send(assigned.epoch(), new SlotFreed(assigned.slot()));
   }
 
   private RewriteWorker worker(TableHandle table, Task task) {
@@ -99,7 +99,7 @@ final class RewriteOperator extends StageOperator<Order, Delivery> {
         backoff);
   }
 
-  private static TaskResult await(Order order, Running task) throws InterruptedException {
+  private static TaskResult await(AssignedTask assigned, Running task) throws InterruptedException {
     try {
       TaskResult result = null;
       while (result == null && task.worker.idleTime().compareTo(STALL) < 0) {
@@ -114,7 +114,8 @@ final class RewriteOperator extends StageOperator<Order, Delivery> {
     }
     task.abandon();
     String message = "The store has not answered a task for " + STALL.toMinutes() + " minutes";
-    return TaskResult.failed(order.task(), new Problem(Code.FAILED, message), task.worker.usage());
+    return TaskResult.failed(
+        assigned.task(), new Problem(Code.FAILED, message), task.worker.usage());
   }
 
   @Override

@@ -9,10 +9,10 @@ import java.io.Serializable;
 /** What the stages send each other. An epoch names one life of the planner. */
 final class StageMessages {
   /** From the planner to the worker that the key hashes to. */
-  record Order(long epoch, int slot, int key, Task task) implements Serializable {}
+  record AssignedTask(long epoch, int slot, int key, Task task) implements Serializable {}
 
   /** From a worker to the committer. */
-  record Delivery(long epoch, TaskResult result) implements Serializable {}
+  record FinishedTask(long epoch, TaskResult result) implements Serializable {}
 
   /** Back to the planner. */
   sealed interface Signal extends Serializable {}

@@ -76,7 +76,7 @@ public record Plan(
         .findFirst();
   }
 
-  /** Whether it is empty only for now, so that a goal has not been reached. */
+  /** Whether it is empty only for now, so that a request is not complete. */
   public boolean isHeldBack() {
     return isOverBudget() || deferredBy(Cause.STAGED_BATCH).isPresent();
   }

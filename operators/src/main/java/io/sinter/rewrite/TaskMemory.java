@@ -1,6 +1,9 @@
 package io.sinter.rewrite;
 
 import io.sinter.catalog.TableView;
+import io.sinter.format.fetch.ReadAhead;
+import io.sinter.format.parquet.write.ColumnarWriter;
+import io.sinter.rewrite.sort.SortedCopier;
 import io.sinter.snapshot.LiveFiles;
 import io.sinter.task.Task;
 import io.sinter.task.TaskKind;
@@ -35,13 +38,11 @@ import org.apache.iceberg.types.TypeUtil;
 final class TaskMemory {
   private static final long MB = 1 << 20;
 
-  // The limits of ReadAhead, ChunkStream, ColumnarWriter and SortedCopier.
-  private static final long READ_AHEAD = 24 * MB;
+  // The limits of ChunkStream.
   private static final long BLOCKS_PER_COLUMN = 8 * MB;
   private static final long MAX_BLOCKS = 48 * MB;
+
   private static final long OVERHEAD_PER_COLUMN = 4 * MB;
-  private static final long MAX_OVERHEAD = 96 * MB;
-  private static final long MIN_SORTER = 32 * MB;
 
   /** How many times larger than in their files rows are taken to be, once decoded. */
   private static final long EXPANSION = 8;
@@ -61,7 +62,7 @@ final class TaskMemory {
             .count();
     long reading =
         Math.min(
-            READ_AHEAD + Math.min(MAX_BLOCKS, columns * BLOCKS_PER_COLUMN),
+            ReadAhead.MAX_BYTES + Math.min(MAX_BLOCKS, columns * BLOCKS_PER_COLUMN),
             EXPANSION * (stored + size(deletes)));
     long peak =
         reading + (task.kind() == TaskKind.MERGE ? 0 : Math.min(keyMemoryBytes, keys(deletes)));
@@ -69,9 +70,12 @@ final class TaskMemory {
       long rowGroup = rowGroup(table.metadata());
       // G1 gives each page of half a megabyte or more whole regions, and a few wide columns make
       // nothing but such pages.
-      long overhead = Math.max(rowGroup / 2, Math.min(MAX_OVERHEAD, columns * OVERHEAD_PER_COLUMN));
+      long overhead =
+          Math.max(
+              rowGroup / 2, Math.min(ColumnarWriter.MAX_OVERHEAD, columns * OVERHEAD_PER_COLUMN));
       long writing = Math.min(rowGroup + overhead, EXPANSION * stored);
-      long sorter = Math.min(keyMemoryBytes / 2, Math.max(MIN_SORTER, EXPANSION * stored));
+      long sorter =
+          Math.min(keyMemoryBytes / 2, Math.max(SortedCopier.SMALL_TASK_BYTES, EXPANSION * stored));
       long copy = task.group().sorts() ? sorter + Math.max(reading, writing) : reading + writing;
       peak = Math.max(peak, copy);
     }

@@ -4,7 +4,7 @@ import java.nio.channels.ClosedByInterruptException;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 
 /**
- * What the job's cancellation breaks off is no failure of a table, a request or a chore. It is
+ * What the job's cancellation breaks off is no failure of a table, a request or upkeep. It is
  * neither counted nor stored, and the next job takes the work up again.
  */
 final class Cancellation {

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Keeps one table for the continuous job: its requests first, then whatever its thresholds ask. */
+/** Drives one table in the continuous job: its requests first, then whatever its thresholds ask. */
 @Internal
 public final class ContinuousDriver implements TableDriver {
   private static final Logger LOG = LoggerFactory.getLogger(ContinuousDriver.class);
@@ -113,7 +113,7 @@ public final class ContinuousDriver implements TableDriver {
       return Decision.waitUntil(now.isBefore(policy.pauseUntil()) ? policy.pauseUntil() : null);
     }
     table.checkAtomicCommits(view);
-    // A chore that takes longer than its interval must still leave compaction its turn.
+    // Upkeep that takes longer than its interval must still leave compaction its turn.
     TableView current = scheduledUpkeep.run(view, policy, now) ? table.refresh() : view;
     Decision decision = compact(current, policy, now);
     return decision.tasks().isEmpty()

@@ -24,11 +24,11 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Drives one goal on one table to its end. It leaves the table's properties alone. */
+/** Drives one request on one table to its end. It leaves the table's properties alone. */
 @Internal
 public final class OnePassDriver implements TableDriver {
   /**
-   * How the goal ended.
+   * How the request ended.
    *
    * @param elapsed from the first look at the table to the last commit
    * @param setAside files that were due and were left; the first thousands, if there are more
@@ -67,7 +67,7 @@ public final class OnePassDriver implements TableDriver {
     this.session = new PlanSession(services.traffic());
   }
 
-  /** Present once the goal has ended. Any thread may ask. */
+  /** Present once the request has ended. Any thread may ask. */
   public Optional<Report> report() {
     return Optional.ofNullable(report);
   }

@@ -32,8 +32,8 @@ import org.apache.iceberg.util.ContentFileUtil;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One goal, pursued plan after plan. Its plans see only the debt that the table had when it began,
- * and what they have made of that, so it ends however fast others write.
+ * One request, carried out plan after plan. Its plans see only the debt that the table had when it
+ * began, and what they have made of that, so it ends however fast others write.
  */
 @Internal
 public final class RequestProgress {
@@ -48,7 +48,7 @@ public final class RequestProgress {
   private final Set<String> startFiles;
   private final List<PlanHeader> plans = new ArrayList<>();
 
-  /** It starts empty, so that it holds only files that were due for this goal. */
+  /** It starts empty, so that it holds only files that were due for this request. */
   private final SetAsideTracker setAside = new SetAsideTracker();
 
   private Outcome total = Outcome.NONE;
@@ -159,7 +159,7 @@ public final class RequestProgress {
     total = total.plus(Outcome.failed(problem));
   }
 
-  /** Why the goal was not reached: a failure, or else the files that had to be left. */
+  /** Why the request was not completed: a failure, or else the files that had to be left. */
   @Nullable Problem problem() {
     return total.problem() == null ? SetAsideTracker.summary(setAside.files()) : total.problem();
   }

@@ -129,12 +129,12 @@ final class ScheduledUpkeep {
         operation.problem == null ? interval : ObjectUtils.min(interval, RETRY));
   }
 
-  /** When the next chore is due, as of the last call. */
+  /** When the next upkeep is due, as of the last call. */
   @Nullable Instant wakeAt() {
     return wakeAt;
   }
 
-  /** Why a chore failed when it was last tried. It does not hold compaction back. */
+  /** Why upkeep failed when it was last tried. It does not hold compaction back. */
   @Nullable Problem problem() {
     return vacuum.problem == null ? manifestRewrite.problem : vacuum.problem;
   }

@@ -6,7 +6,7 @@ import io.sinter.plan.CompactionDebt;
 import io.sinter.task.Outcome;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** One table's figures, written by its keeper and read by any thread. */
+/** One table's figures, written by its driver and read by any thread. */
 @Internal
 public final class TableStats {
   private final AtomicLong commits = new AtomicLong();

@@ -19,7 +19,7 @@ public final class SinterOptions {
       add(
           Boolean.class,
           key("enabled").booleanType().noDefaultValue(),
-          "Whether the continuous job keeps the table. Unset, it keeps the tables that its"
+          "Whether the continuous job compacts the table. Unset, it compacts those that its"
               + " arguments name or match.");
 
   public static final ConfigOption<String> STRATEGY =

@@ -175,7 +175,7 @@ public final class TableWatcher implements AutoCloseable {
           ? last
           : lastSeen(version, settings.resolve(view.properties()));
     } catch (Throwable e) {
-      // The table's keeper meets the same failure and reports it, unless the table was just
+      // The table's driver meets the same failure and reports it, unless the table was just
       // dropped.
       Code code = tables.config().describe(e).code();
       boolean managed =
@@ -199,7 +199,7 @@ public final class TableWatcher implements AutoCloseable {
   }
 
   private LastSeen lastSeen(String version, TablePolicy policy) {
-    // A keeper also serves a table that is switched off, or whose switch is misspelt, to say so.
+    // A driver also serves a table that is switched off, or whose switch is misspelt, to say so.
     boolean managed = !names.isEmpty() || policy.enabled().isPresent() || policy.heldByMistake();
     return new LastSeen(version, managed, policy.pollInterval());
   }

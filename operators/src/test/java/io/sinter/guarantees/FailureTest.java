@@ -83,7 +83,7 @@ class FailureTest extends Scenario {
 
   @ParameterizedTest
   @ValueSource(ints = {1, 2})
-  @NeedsGuards("expired-doubt")
+  @NeedsGuards("maybe-expired")
   void doesNotCommitAgainFilesThatLandedAndThenExpired(int version) {
     given(avro(version), 2);
     long start = t.snapshot().snapshotId();

@@ -57,7 +57,7 @@ class ContinuousDriverTest extends DrivenTable {
     table.table().updateProperties().set("sinter." + key, value).commit();
   }
 
-  /** Plays the job until the keeper has nothing more to do now. */
+  /** Plays the job until the driver has nothing more to do now. */
   private Outcome work() {
     Outcome total = Outcome.NONE;
     for (int round = 0; round < 20; round++) {
@@ -71,7 +71,7 @@ class ContinuousDriverTest extends DrivenTable {
         return total;
       }
     }
-    throw new AssertionError("The keeper never rests");
+    throw new AssertionError("The driver never rests");
   }
 
   private TableHealth health() {

@@ -70,7 +70,7 @@ public final class Guards {
       if (failure == null) {
         Object other = call(mutant, Seeds.class, "firstFailure", long[].class, SEARCHED);
         faults.add(
-            "Seed %d passes without %s. Of seeds 1 to 40 and the first 60 duels: %s"
+            "Seed %d passes without %s. Of seeds 1 to 40 and -1 to -60: %s"
                 .formatted(only[0], guard, other == null ? "none fails" : other));
       } else {
         System.out.printf("  %.160s%n", failure);

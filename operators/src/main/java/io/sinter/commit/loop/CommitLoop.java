@@ -79,7 +79,7 @@ public final class CommitLoop<T> {
     readBack(base); // guard: landed
     unconfirmed.removeIf(each -> landed != null || each.isLost(base));
     boolean stop = landed != null || trace.size() >= MAX_ATTEMPTS || errors >= MAX_ERRORS;
-    stop |= mayHaveExpired(base.metadata()); // guard: expired-doubt
+    stop |= mayHaveExpired(base.metadata()); // guard: maybe-expired
     if (stop) {
       return true;
     }

@@ -38,7 +38,7 @@ public record PassRunner(
     return new PassRunner(tables, new JobSettings(settings.job(), command), parallelism, flink);
   }
 
-  /** Pursues the goal to its end or, on a dry run, makes only its first plan. */
+  /** Runs the request to its end or, on a dry run, makes only its first plan. */
   public PassResult run(TableView table, CompactionRequest request, boolean dryRun) {
     if (dryRun) {
       return PassResult.planned(

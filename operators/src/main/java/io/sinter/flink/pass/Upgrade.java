@@ -30,7 +30,7 @@ public final class Upgrade {
   private static final int V3 = 3;
   private static final String SINK =
       "the upsert sink of Flink 1.19 cannot write format version 3, and fails once a key repeats"
-          + " within a checkpoint";
+          + " within a checkpoint; a later sink must be stopped first, and started again afterwards";
 
   /** Merges every position delete, and leaves data files and equality deletes alone. */
   private static final Map<String, String> VECTORS_ONLY =
@@ -87,7 +87,7 @@ public final class Upgrade {
     }
     PassRunner vectors = passRunner.with(VECTORS_ONLY);
     TableView after = before.with(before.metadata().upgradeToFormatVersion(version));
-    // An upgrade cannot be undone, so this refuses first what could not be kept afterwards.
+    // An upgrade cannot be undone, so this refuses first what could not be compacted afterwards.
     vectors.tableState(after);
     if (!dryRun && version > from) {
       table.checkAtomicCommits(before).ifPresent(warnings::add);

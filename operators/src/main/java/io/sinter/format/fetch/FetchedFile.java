@@ -122,10 +122,6 @@ public final class FetchedFile {
     }
   }
 
-  String location() {
-    return file.location();
-  }
-
   public long length() {
     return length;
   }

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 @Internal
 public final class ReadAhead implements Closeable {
   /** The most bytes held for files whose turn has not come. */
-  private static final int MAX_BYTES = 24 << 20;
+  public static final int MAX_BYTES = 24 << 20;
 
   private final FileIO io;
   private final List<? extends ContentFile<?>> files;

@@ -35,7 +35,7 @@ public final class SortedCopier {
   /** A sorter takes all its memory at once, so a small task asks for what its rows may need. */
   private static final long BYTES_PER_STORED_BYTE = 8;
 
-  private static final long SMALL_TASK_BYTES = 32 << 20;
+  public static final long SMALL_TASK_BYTES = 32 << 20;
 
   private final OutputFiles outputs;
   private final TableView table;

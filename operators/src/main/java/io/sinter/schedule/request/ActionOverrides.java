@@ -8,7 +8,7 @@ import java.util.Map;
 import org.apache.iceberg.expressions.Expression;
 
 /**
- * What one of Iceberg's actions adds to a goal.
+ * What one of Iceberg's actions adds to a request.
  *
  * @param tableUuid of the table that the action was given
  * @param filter selects partitions for the planner

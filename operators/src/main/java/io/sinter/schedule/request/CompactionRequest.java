@@ -74,7 +74,7 @@ public record CompactionRequest(
     return filter;
   }
 
-  /** Refuses a goal that does not fit the table. */
+  /** Refuses a request that does not fit the table. */
   public void check(TableView table, Instant now) {
     filter(table, now);
     if (order != null) {
@@ -85,7 +85,7 @@ public record CompactionRequest(
     }
   }
 
-  /** Whether the request is the one that needs no plan, and so is no goal. */
+  /** Whether the text asks for a manifest rewrite, which needs no plan. */
   public static boolean isManifestRewrite(String request) {
     return StringUtils.removeEnd(request.strip(), ";").strip().equalsIgnoreCase(CHECKPOINT);
   }

@@ -36,7 +36,7 @@ public final class PlanPreview {
 
   private PlanPreview() {}
 
-  /** The first plan of a goal. */
+  /** The first plan of a request. */
   public static Draft of(
       TableHandle table, TableState tableState, CompactionRequest request, StageServices services) {
     PlanSession session = new PlanSession(services.traffic());

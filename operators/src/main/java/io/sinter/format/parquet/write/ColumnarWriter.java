@@ -39,7 +39,7 @@ public final class ColumnarWriter implements BatchWriter {
    * The heap that a row group may take beyond its target size. One with hundreds of columns, or
    * many large dictionaries, ends early rather than take more.
    */
-  private static final long MAX_OVERHEAD = 96 << 20;
+  public static final long MAX_OVERHEAD = 96 << 20;
 
   private final SchemaLeaves columns;
   private final WriteSettings settings;

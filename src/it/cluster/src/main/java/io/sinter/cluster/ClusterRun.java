@@ -7,7 +7,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import org.apache.flink.util.FileUtils;
 
-/** The story of a run. Its last line is the result. */
+/** The steps of a run. Its last line is the result. */
 public final class ClusterRun {
   private static final int SHORTEST_SOAK_MINUTES = 4;
 
