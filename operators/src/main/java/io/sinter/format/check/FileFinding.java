@@ -53,7 +53,7 @@ public record FileFinding(
   }
 
   /** Whether the file's contents are known to be gone. */
-  public boolean isLoss() {
+  public boolean losesRows() {
     return !holds.equals(METADATA)
         && List.of(Fault.MISSING, Fault.TRUNCATED, Fault.OVERWRITTEN, Fault.NAMED).contains(fault);
   }

@@ -49,7 +49,7 @@ public final class FileProbe {
   /** How the file's contents were lost; empty unless that is definite. */
   public static Optional<String> loss(TableView table, ContentFile<?> file) {
     return probe(table, file)
-        .filter(FileFinding::isLoss)
+        .filter(FileFinding::losesRows)
         .map(
             found ->
                 found.fault().label()

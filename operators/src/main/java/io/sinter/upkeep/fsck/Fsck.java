@@ -172,7 +172,7 @@ public final class Fsck {
         advice.add(
             "A file of another size that has its rows may be sound, so a repair removes it only if"
                 + " --file names it");
-      } else if (finding.isLoss()
+      } else if (finding.losesRows()
           && finding.holds().equals(FileFinding.DELETES)
           && !options.dropDeletes()) {
         advice.add(

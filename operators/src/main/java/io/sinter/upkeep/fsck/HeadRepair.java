@@ -77,7 +77,7 @@ final class HeadRepair {
     head.findings().stream()
         .filter(
             finding ->
-                finding.isLoss() && (dropsDeletes || finding.holds().equals(FileFinding.DATA)))
+                finding.losesRows() && (dropsDeletes || finding.holds().equals(FileFinding.DATA)))
         .forEach(finding -> bad.add(finding.file()));
     bad.forEach(file -> backUp(draft, file));
     dropped = bad;
