@@ -30,9 +30,14 @@ public final class ExecutionEnvironments {
 
   private ExecutionEnvironments() {}
 
-  /** Whether {@code flink run} or application mode is running this program. */
+  /**
+   * Whether {@code flink run} or application mode is running this program. Newer SQL gateways set a
+   * context around a procedure too, but its environments are plain ones, with no cluster or jar.
+   */
   public static boolean isOnCluster() {
-    return !StreamExecutionEnvironment.areExplicitEnvironmentsAllowed();
+    return !StreamExecutionEnvironment.areExplicitEnvironmentsAllowed()
+        && StreamExecutionEnvironment.getExecutionEnvironment().getClass()
+            != StreamExecutionEnvironment.class;
   }
 
   /** Whether Flink's options send the job to a cluster that is not in this process. */
