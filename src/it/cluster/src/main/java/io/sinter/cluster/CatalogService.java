@@ -26,6 +26,8 @@ final class CatalogService {
     Map<String, String> backend = new HashMap<>(Clients.storage(environment("catalog")));
     backend.put("type", "jdbc");
     backend.put("uri", database);
+    // With views, like the compose file's catalog: Iceberg 1.12 looks for one in CREATE TABLE.
+    backend.put("jdbc.schema-version", "V1");
     // Each load of a table then makes an S3 client of its own, which a job could leak.
     backend.put("include-credentials", "true");
     backend.forEach(
