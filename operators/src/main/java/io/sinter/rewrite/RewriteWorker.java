@@ -178,7 +178,7 @@ public final class RewriteWorker {
         || current.metadata().formatVersion() != plan.formatVersion()) {
       return null;
     }
-    ManifestCache.Entries entries = manifests.read(current, snapshot);
+    ManifestCache.Entries entries = manifests.ofFiles(current, snapshot, task.group().files());
     LiveFiles files =
         new LiveFiles(current.metadata().specsById(), entries.data(), entries.deletes());
     TableSupportCheck.check(current, files);

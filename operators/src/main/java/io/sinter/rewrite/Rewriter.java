@@ -5,23 +5,18 @@ import io.sinter.catalog.TableView;
 import io.sinter.format.OutputFiles;
 import io.sinter.format.deletes.DeleteWriter;
 import io.sinter.io.IoParallelism;
-import io.sinter.options.TablePolicy;
-import io.sinter.rewrite.copy.ColumnCopier;
-import io.sinter.rewrite.copy.OutputSplits;
+import io.sinter.rewrite.copy.LiveRowCopy;
 import io.sinter.rewrite.resolve.DeleteResolver;
 import io.sinter.rewrite.sort.SortedCopier;
 import io.sinter.rewrite.sort.Sorter;
 import io.sinter.snapshot.LiveFiles;
 import io.sinter.task.Candidate;
-import io.sinter.task.FileSizeLimits;
-import io.sinter.task.PositionBitmaps;
 import io.sinter.task.RowOrdering;
 import io.sinter.task.Task;
 import io.sinter.task.TaskKind;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -73,21 +68,8 @@ public final class Rewriter {
     }
     OutputFiles outputs = new OutputFiles(table, task.plan().id());
     return task.kind() == TaskKind.REWRITE
-        ? writeRows(outputs, resolver.dead(), task.plan().policy())
+        ? LiveRowCopy.write(outputs, resolver.dead(), task.plan().policy())
         : writeBitmaps(outputs, resolver, task.group().isPreselected());
-  }
-
-  private static Candidate writeRows(
-      OutputFiles outputs, Map<DataFile, RoaringBitmap> dead, TablePolicy policy) {
-    List<Long> rowsPerFile =
-        OutputSplits.rowsPerFile(dead, new FileSizeLimits(policy.targetFileBytes()));
-    List<DataFile> files = ColumnCopier.copy(outputs, dead, policy, rowsPerFile);
-    List<Long> written = files.stream().map(DataFile::recordCount).toList();
-    if (!written.equals(rowsPerFile)) {
-      throw new IllegalStateException("Wrote files of " + written + " rows, not " + rowsPerFile);
-    }
-    PositionBitmaps dropped = PositionBitmaps.of(List.copyOf(dead.values()), outputs::scratch);
-    return Candidate.ofData(outputs.table().metadata().currentSchemaId(), files, dropped);
   }
 
   private static Candidate writeBitmaps(

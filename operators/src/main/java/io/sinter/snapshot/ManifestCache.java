@@ -126,6 +126,11 @@ public final class ManifestCache {
     return read(table, manifests, () -> {});
   }
 
+  /** At least the data files at these locations, and every delete file that may apply to them. */
+  public Entries ofFiles(TableView table, Snapshot snapshot, List<String> locations) {
+    return read(table, snapshot);
+  }
+
   private void forget(TableView table, Instant unusedSince) {
     cache
         .asMap()

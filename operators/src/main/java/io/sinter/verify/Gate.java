@@ -5,13 +5,11 @@ import io.sinter.catalog.TableView;
 import io.sinter.error.SinterException;
 import io.sinter.io.IoParallelism;
 import io.sinter.snapshot.ManifestCache;
-import io.sinter.snapshot.Partition;
 import io.sinter.task.Candidate;
 import io.sinter.task.Task;
 import io.sinter.task.TaskKind;
 import io.sinter.task.VerifiedCandidate;
 import io.sinter.verify.read.GateRejection;
-import io.sinter.verify.read.HashedRows;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -65,42 +63,11 @@ public final class Gate {
     }
     RowDigest digest =
         task.kind() == TaskKind.REWRITE
-            ? gate.checkRows(scope, dead, task)
+            ? new RewrittenRows(table, candidate).check(scope, dead, task)
             : gate.checkDeletes(scope, dead);
     long rows = scope.inputs().stream().mapToLong(DataFile::recordCount).sum();
     long deadRows = dead.stream().mapToLong(RoaringBitmap::getLongCardinality).sum();
     return new VerifiedCandidate(candidate, rows - deadRows, deadRows, digest.value());
-  }
-
-  private RowDigest checkRows(DeleteScope scope, List<RoaringBitmap> dead, Task task) {
-    require(candidate.deletes().isEmpty(), "a data rewrite wrote deletes");
-    require(candidate.schemaId() == table.metadata().currentSchemaId(), "it used another schema");
-    Partition partition = Partition.of(scope.inputs().get(0));
-    for (DataFile output : candidate.data()) {
-      require(Partition.of(output).equals(partition), output.location() + " changed partition");
-      requireLength(table, output);
-    }
-    HashedRows hashes = HashedRows.whole(table, task.plan().policy().dropsUnmappedColumns());
-    boolean ordered = !task.group().sorts();
-    RowDigest before = new RowDigest(ordered);
-    hashes.read(scope.inputs(), i -> before.allBut(dead.get(i)));
-    RowDigest after = new RowDigest(ordered);
-    hashes.readOutputs(candidate.data(), i -> after.allBut(new RoaringBitmap()));
-    require(
-        before.rows() == after.rows(),
-        "the inputs have %d live rows, but the outputs have %d"
-            .formatted(before.rows(), after.rows()));
-    require(
-        before.value() == after.value(),
-        "the live rows have digest %016x, but the outputs have %016x"
-            .formatted(before.value(), after.value()));
-    // A rebase maps positions by these bitmaps, and equal rows would hide a wrong one.
-    List<RoaringBitmap> dropped = candidate.dropped().read(table.io());
-    require(dropped.size() == dead.size(), "it does not say which rows it left out");
-    for (int i = 0; i < dead.size(); i++) {
-      requireSame(dead.get(i), dropped.get(i), scope.inputs().get(i));
-    }
-    return before;
   }
 
   /** With every delete that the task covers taken away, each file must have the same dead rows. */

@@ -1,0 +1,56 @@
+package io.sinter.verify;
+
+import static io.sinter.verify.Gate.require;
+import static io.sinter.verify.Gate.requireLength;
+import static io.sinter.verify.Gate.requireSame;
+
+import io.sinter.catalog.TableView;
+import io.sinter.snapshot.Partition;
+import io.sinter.task.Candidate;
+import io.sinter.task.Task;
+import io.sinter.verify.read.HashedRows;
+import java.util.List;
+import org.apache.iceberg.DataFile;
+import org.roaringbitmap.RoaringBitmap;
+
+/** Checks that a rewrite's outputs hold the live rows of its inputs, and no others. */
+final class RewrittenRows {
+  private final TableView table;
+  private final Candidate candidate;
+
+  RewrittenRows(TableView table, Candidate candidate) {
+    this.table = table;
+    this.candidate = candidate;
+  }
+
+  RowDigest check(DeleteScope scope, List<RoaringBitmap> dead, Task task) {
+    require(candidate.deletes().isEmpty(), "a data rewrite wrote deletes");
+    require(candidate.schemaId() == table.metadata().currentSchemaId(), "it used another schema");
+    Partition partition = Partition.of(scope.inputs().get(0));
+    for (DataFile output : candidate.data()) {
+      require(Partition.of(output).equals(partition), output.location() + " changed partition");
+      requireLength(table, output);
+    }
+    HashedRows hashes = HashedRows.whole(table, task.plan().policy().dropsUnmappedColumns());
+    boolean ordered = !task.group().sorts();
+    RowDigest before = new RowDigest(ordered);
+    hashes.read(scope.inputs(), i -> before.allBut(dead.get(i)));
+    RowDigest after = new RowDigest(ordered);
+    hashes.readOutputs(candidate.data(), i -> after.allBut(new RoaringBitmap()));
+    require(
+        before.rows() == after.rows(),
+        "the inputs have %d live rows, but the outputs have %d"
+            .formatted(before.rows(), after.rows()));
+    require(
+        before.value() == after.value(),
+        "the live rows have digest %016x, but the outputs have %016x"
+            .formatted(before.value(), after.value()));
+    // A rebase maps positions by these bitmaps, and equal rows would hide a wrong one.
+    List<RoaringBitmap> dropped = candidate.dropped().read(table.io());
+    require(dropped.size() == dead.size(), "it does not say which rows it left out");
+    for (int i = 0; i < dead.size(); i++) {
+      requireSame(dead.get(i), dropped.get(i), scope.inputs().get(i));
+    }
+    return before;
+  }
+}
