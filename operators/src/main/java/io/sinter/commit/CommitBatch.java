@@ -10,7 +10,6 @@ import io.sinter.commit.loop.SnapshotDiff;
 import io.sinter.commit.loop.SnapshotDraft;
 import io.sinter.io.ByteMeter;
 import io.sinter.io.MeteredIO;
-import io.sinter.snapshot.LiveFiles;
 import io.sinter.snapshot.ManifestCache;
 import io.sinter.snapshot.StagedWapBatch;
 import io.sinter.task.CommittedGroup;
@@ -24,6 +23,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.Snapshot;
@@ -46,9 +46,11 @@ final class CommitBatch {
   private final PlanHeader plan;
   private final ReceiptWriter receipts;
   private final List<TaskResult> results;
+  private final Set<String> planInputs;
   private final Function<RebaseFiles, List<CommitStep>> newSteps;
   private final ByteMeter meter;
   private @Nullable Tools tools;
+  private @Nullable CommitScope scope;
 
   /** What to report if there turns out to be nothing to commit. */
   private Outcome idle = Outcome.NONE;
@@ -58,12 +60,14 @@ final class CommitBatch {
       ManifestCache manifests,
       ReceiptWriter receipts,
       List<TaskResult> results,
+      Set<String> planInputs,
       Function<RebaseFiles, List<CommitStep>> newSteps) {
     this.table = table;
     this.manifests = manifests;
     this.plan = receipts.plan();
     this.receipts = receipts;
     this.results = results;
+    this.planInputs = planInputs;
     this.newSteps = newSteps;
     this.meter = new ByteMeter(unusedAllowance(results), ByteMeter.UNLIMITED);
   }
@@ -109,7 +113,8 @@ final class CommitBatch {
       }
       checkAncestor(base.metadata(), ref.snapshotId()); // guard: ancestor
       checkNothingStaged(base.metadata());
-      return build(base, LiveFiles.at(base, source, manifests), trace);
+      scope = scope == null ? new CommitScope(base, source, planInputs, manifests) : scope;
+      return build(base, scope, trace);
     } catch (ReplanException replan) {
       idle = Outcome.replan(replan.why());
       return null;
@@ -140,14 +145,14 @@ final class CommitBatch {
   }
 
   private @Nullable CommitProposal<Outcome> build(
-      TableView base, LiveFiles source, List<String> trace) {
+      TableView base, CommitScope files, List<String> trace) {
     Tools ready = tools(base);
     SnapshotDraft draft =
         new SnapshotDraft(
             table.operations(), base.with(ready.metadataIo()), plan.policy().branch(), manifests);
     Outcome outcome = Outcome.NONE;
     for (Map.Entry<CommitStep, SnapshotStaging> step : ready.steps().entrySet()) {
-      outcome = outcome.plus(stage(step.getKey(), step.getValue(), source, draft, trace));
+      outcome = outcome.plus(stage(step.getKey(), step.getValue(), files, draft, trace));
     }
     CommitProposal<Outcome> proposal = draft.propose(outcome);
     idle = outcome;
@@ -158,12 +163,12 @@ final class CommitBatch {
   private Outcome stage(
       CommitStep step,
       SnapshotStaging staging,
-      LiveFiles source,
+      CommitScope files,
       SnapshotDraft draft,
       List<String> trace) {
-    BranchHead head = BranchHead.at(draft.view(), draft.head(), manifests);
+    BranchHead head = files.head(draft.view(), draft.head());
     while (true) {
-      StepChange change = step.against(source, head);
+      StepChange change = step.against(files.source(), head);
       Outcome outcome = Outcome.NONE;
       for (String why : change.replans) {
         ReplanException.unless(plan.policy().partialProgress(), why);
@@ -173,10 +178,9 @@ final class CommitBatch {
         return outcome;
       }
       Map<String, String> summary = new HashMap<>(plan.snapshotProperties());
-      summary.putAll(
-          receipts.of(change, draft.snapshotCount(), trace, meter.bytesWritten()).toSummary());
+      summary.putAll(receipts.of(change, draft, trace, meter.bytesWritten()).toSummary());
       Snapshot snapshot = staging.stage(table.operations(), head, change, summary);
-      SnapshotDiff diff = new SnapshotDiff(head.table(), head.snapshot(), snapshot, manifests);
+      SnapshotDiff diff = staging.diff(head, snapshot);
       List<DeleteFile> unasked = diff.check(change.files);
       boolean again = false;
       again |= step.rescue(unasked); // guard: keep-equalities

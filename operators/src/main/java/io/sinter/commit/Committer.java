@@ -15,8 +15,10 @@ import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 
 /**
@@ -31,6 +33,7 @@ public final class Committer {
   private final InstantSource clock;
   private final List<TaskResult> waiting = new ArrayList<>();
   private final Map<Integer, Integer> arrivedByUnit = new HashMap<>();
+  private final Set<String> inputs = new HashSet<>();
   private Backoff backoff;
   private int arrived;
   private Instant lastCommit;
@@ -57,8 +60,9 @@ public final class Committer {
     outcome = outcome.plus(Outcome.of(result.usage())).plus(Outcome.setAside(result.setAside()));
     if (result.verified() != null) {
       waiting.add(result);
+      inputs.addAll(result.task().group().files());
     } else if (result.problem() != null) {
-      outcome = outcome.plus(Outcome.failed(result.problem()));
+      outcome = outcome.plus(Outcome.failed(result.problem(), List.of(result.task().index())));
     } else if (result.setAside().isEmpty()) {
       outcome =
           outcome.plus(Outcome.replan("its snapshot or table is gone" + HiddenHistoryCheck.HINT));
@@ -124,7 +128,8 @@ public final class Committer {
         result ->
             results.stream().anyMatch(taken -> taken.task().index() == result.task().index()));
     CommitBatch batch =
-        new CommitBatch(table, manifests, new ReceiptWriter(plan, outcome, clock), results, steps);
+        new CommitBatch(
+            table, manifests, new ReceiptWriter(plan, outcome, clock), results, inputs, steps);
     Outcome committed = batch.commit(backoff);
     backoff = committed.problem() == null ? backoff : backoff.withoutPatience();
     outcome = outcome.plus(committed);

@@ -1,5 +1,6 @@
 package io.sinter.commit;
 
+import io.sinter.commit.loop.SnapshotDraft;
 import io.sinter.snapshot.Receipt;
 import io.sinter.task.FileGroup;
 import io.sinter.task.Outcome;
@@ -9,6 +10,7 @@ import io.sinter.task.TaskKind;
 import io.sinter.task.TaskResult;
 import io.sinter.task.VerifiedCandidate;
 import java.time.InstantSource;
+import java.time.LocalDate;
 import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.List;
@@ -16,6 +18,8 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.util.SnapshotUtil;
 
 /**
  * Writes the receipts of one batch.
@@ -26,10 +30,10 @@ record ReceiptWriter(PlanHeader plan, Outcome before, InstantSource clock) {
   /**
    * The receipt of a change.
    *
-   * @param earlier how many snapshots precede it in the batch
+   * @param draft what it is to be added to
    * @param batchBytes what the batch itself has written
    */
-  Receipt of(StepChange change, int earlier, List<String> trace, long batchBytes) {
+  Receipt of(StepChange change, SnapshotDraft draft, List<String> trace, long batchBytes) {
     Set<TaskKind> kinds = EnumSet.noneOf(TaskKind.class);
     ResourceUsage usage = ResourceUsage.NONE;
     long digest = 0;
@@ -48,7 +52,7 @@ record ReceiptWriter(PlanHeader plan, Outcome before, InstantSource clock) {
             .map(result -> result.task().group())
             .max(Comparator.comparingDouble(FileGroup::score));
     return new Receipt(
-        plan.id() + "." + (before.commits() + earlier + 1),
+        plan.id() + "." + (before.commits() + draft.snapshotCount() + 1),
         (kinds.isEmpty() ? Set.of(TaskKind.RETIRE) : kinds)
             .stream().map(TaskKind::label).collect(Collectors.joining(",")),
         plan.snapshotId(),
@@ -62,6 +66,24 @@ record ReceiptWriter(PlanHeader plan, Outcome before, InstantSource clock) {
         usage.bytesWritten(),
         first.map(FileGroup::partition).orElse(""),
         first.map(FileGroup::score).orElse(0.0),
-        plan.spent().at(clock.instant()).plus(before.usage().bytesWritten() + batchBytes));
+        plan.spent()
+            .at(clock.instant())
+            .plus(before.usage().bytesWritten() + batchBytes + writtenByOtherPlans(draft)));
+  }
+
+  /** What the plans that run beside this one have committed today, since it was made. */
+  private long writtenByOtherPlans(SnapshotDraft draft) {
+    LocalDate today = plan.spent().at(clock.instant()).day();
+    long bytes = 0;
+    for (Snapshot snapshot :
+        SnapshotUtil.ancestorsBetween(
+            draft.head().snapshotId(), plan.snapshotId(), draft.view().metadata()::snapshot)) {
+      bytes +=
+          Receipt.of(snapshot)
+              .filter(other -> !other.isOf(plan.id()) && other.spent().day().equals(today))
+              .map(Receipt::bytesWritten)
+              .orElse(0L);
+    }
+    return bytes;
   }
 }

@@ -4,6 +4,7 @@ import io.sinter.commit.loop.FileChanges;
 import io.sinter.commit.loop.PinnedOperations;
 import io.sinter.commit.loop.SnapshotDiff;
 import io.sinter.io.IoParallelism;
+import io.sinter.snapshot.IndexedFile;
 import io.sinter.snapshot.LiveFiles;
 import io.sinter.snapshot.ManifestCache;
 import io.sinter.task.PlanHeader;
@@ -27,6 +28,9 @@ import org.jspecify.annotations.Nullable;
  * same the update is reused, with the manifests that it filtered, so a retry is quick.
  */
 final class SnapshotStaging {
+  /** Those of a commit or two by others. It is quicker to look at them in turn than with a pool. */
+  private static final int FEW_MANIFESTS = 4;
+
   private record Update(
       List<Object> signature,
       PinnedOperations pinned,
@@ -37,6 +41,7 @@ final class SnapshotStaging {
   private final ManifestCache manifests;
   private final Map<String, List<Object>> inherited = new HashMap<>();
   private @Nullable Update last;
+  private @Nullable SnapshotDiff lastDiff;
 
   SnapshotStaging(PlanHeader plan, ManifestCache manifests) {
     this.plan = plan;
@@ -52,18 +57,25 @@ final class SnapshotStaging {
         List.of(change.signature(), metadata.currentSchemaId(), metadata.specsById().keySet()));
     // A rollback may bring back a file that needs a delete which the filtered manifests lack.
     signature.add(oldest); // guard: refilter
+    long unseen =
+        ManifestCache.list(head.table(), head.snapshot()).stream()
+            .filter(manifest -> !inherited.containsKey(manifest.path()))
+            .count();
     forgetIfRenumbered(head); // guard: renumbered-manifests
     Update current =
         last != null && last.signature().equals(signature)
             ? last
             : build(real, head, change, signature);
+    boolean quick = current.equals(last) && unseen <= FEW_MANIFESTS;
     last = null;
     current.pinned().pin(head.table(), head.snapshot());
     // Everything up to the head has been validated here, so Iceberg's own check is empty.
     current.validateFrom().accept(head.snapshot().snapshotId());
     summary.forEach(current.update()::set);
     IoParallelism ioParallelism =
-        mayDropUnasked(head, change, oldest) ? IoParallelism.NONE : manifests.ioParallelism();
+        quick || mayDropUnasked(head, change, oldest)
+            ? IoParallelism.NONE
+            : manifests.ioParallelism();
     Snapshot snapshot = current.pinned().apply(current.update(), ioParallelism);
     last = current;
     return snapshot;
@@ -83,21 +95,34 @@ final class SnapshotStaging {
     }
   }
 
+  /** Reads a staged snapshot back, but for the manifests that the last attempt wrote too. */
+  SnapshotDiff diff(BranchHead head, Snapshot staged) {
+    lastDiff = new SnapshotDiff(head.table(), head.snapshot(), staged, manifests, lastDiff);
+    return lastDiff;
+  }
+
   /** Iceberg records such a drop in a set that its filtering threads share without a lock. */
   private static boolean mayDropUnasked(BranchHead head, StepChange change, long oldest) {
-    return head.files().deletes().stream()
-        .takeWhile(file -> LiveFiles.sequence(file) < oldest)
-        .anyMatch(file -> !change.removes(file));
+    long[] older = {0};
+    head.index().forEachDelete(file -> older[0] += file.sequence() < oldest ? 1 : 0);
+    return older[0]
+        > change.files.removedDeletes().stream()
+            .filter(f -> LiveFiles.sequence(f) < oldest)
+            .count();
   }
 
   /** Iceberg drops the deletes that are older than every data file that stays. */
   private static long oldestStaying(BranchHead head, StepChange change) {
-    Set<String> removed = FileChanges.locations(change.files.removedData());
-    return head.files().data().stream()
-        .filter(file -> !removed.contains(file.location()))
-        .mapToLong(LiveFiles::sequence)
-        .findFirst()
-        .orElse(Long.MAX_VALUE);
+    Set<Long> removed = IndexedFile.hashes(FileChanges.locations(change.files.removedData()));
+    long[] oldest = {Long.MAX_VALUE};
+    head.index()
+        .forEachData(
+            file -> {
+              if (file.sequence() < oldest[0] && !removed.contains(file.dataFile())) {
+                oldest[0] = file.sequence();
+              }
+            });
+    return oldest[0];
   }
 
   private Update build(

@@ -33,10 +33,6 @@ final class StepChange {
     }
   }
 
-  boolean removes(DeleteFile file) {
-    return removedIds.contains(ApplicableDeletes.id(file));
-  }
-
   boolean removesNoDeletes() {
     return removedIds.isEmpty();
   }

@@ -1,5 +1,6 @@
 package io.sinter.flink;
 
+import io.sinter.catalog.TableName;
 import io.sinter.commit.Committer;
 import io.sinter.flink.StageMessages.FinishedTask;
 import io.sinter.flink.StageMessages.PlanEnded;
@@ -12,16 +13,19 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 
 /**
- * The commit stage. Each plan has a thread, and a table has one plan at a time, so commits are
+ * The commit stage. Each plan has a thread, and those of one table take turns, so commits are
  * serial per table and concurrent across tables.
  */
 final class CommitOperator extends StageOperator<FinishedTask, Void> {
   private static final long serialVersionUID = 1L;
 
   private transient Map<String, BlockingQueue<TaskResult>> inboxes;
+  private transient Map<TableName, Lock> turns;
 
   CommitOperator(JobSpec job) {
     super(job);
@@ -31,6 +35,7 @@ final class CommitOperator extends StageOperator<FinishedTask, Void> {
   public void open() throws Exception {
     super.open();
     inboxes = new ConcurrentHashMap<>();
+    turns = new ConcurrentHashMap<>();
   }
 
   @Override
@@ -64,7 +69,7 @@ final class CommitOperator extends StageOperator<FinishedTask, Void> {
         for (TaskResult next = inbox.poll(1, TimeUnit.SECONDS); next != null; next = inbox.poll()) {
           committer.add(next);
         }
-        committer.commitIfDue();
+        commitInTurn(plan, committer);
       }
     } finally {
       inbox.forEach(committer::add);
@@ -73,7 +78,18 @@ final class CommitOperator extends StageOperator<FinishedTask, Void> {
     }
     // What a cancel broke off is no failure, and the planner may not have been cancelled yet.
     if (!Thread.currentThread().isInterrupted()) {
-      feedback.send(epoch, new PlanEnded(plan.table(), committer.outcome()));
+      feedback.send(epoch, new PlanEnded(plan.table(), plan.id(), committer.outcome()));
+    }
+  }
+
+  /** Or each conversion would make a long rewrite rebase again, and might starve it. */
+  private void commitInTurn(PlanHeader plan, Committer committer) throws InterruptedException {
+    Lock turn = turns.computeIfAbsent(plan.table(), table -> new ReentrantLock(true));
+    turn.lockInterruptibly();
+    try {
+      committer.commitIfDue();
+    } finally {
+      turn.unlock();
     }
   }
 }

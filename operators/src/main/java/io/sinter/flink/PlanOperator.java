@@ -11,7 +11,7 @@ import io.sinter.schedule.OnePassDriver;
 import io.sinter.schedule.Scheduler;
 import io.sinter.schedule.StageServices;
 import io.sinter.schedule.TableDriver;
-import io.sinter.schedule.TaskDispatcher.Assignment;
+import io.sinter.schedule.lane.TaskDispatcher.Assignment;
 import io.sinter.schedule.request.CompactionRequest;
 import io.sinter.watch.TableChange;
 import java.io.IOException;
@@ -94,7 +94,7 @@ final class PlanOperator extends StageOperator<TableChange, AssignedTask>
         }
         for (Assignment each : scheduler.tick()) {
           AssignedTask assigned =
-              new AssignedTask(epoch, each.slot(), keys[each.slot()], each.task());
+              new AssignedTask(epoch, each.slot(), keys[each.worker()], each.task());
           onMailbox(() -> output.collect(new StreamRecord<>(assigned)));
         }
         report = pass == null ? Optional.empty() : pass.report();
@@ -119,7 +119,7 @@ final class PlanOperator extends StageOperator<TableChange, AssignedTask>
     if (signal instanceof SlotFreed freed) {
       scheduler.slotFreed(freed.slot());
     } else if (signal instanceof PlanEnded ended) {
-      scheduler.planEnded(ended.table(), ended.outcome());
+      scheduler.planEnded(ended.table(), ended.planId(), ended.outcome());
     }
   }
 

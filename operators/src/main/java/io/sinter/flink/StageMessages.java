@@ -19,7 +19,7 @@ final class StageMessages {
 
   record SlotFreed(int slot) implements Signal {}
 
-  record PlanEnded(TableName table, Outcome outcome) implements Signal {}
+  record PlanEnded(TableName table, String planId, Outcome outcome) implements Signal {}
 
   private StageMessages() {}
 }

@@ -3,8 +3,8 @@ package io.sinter.plan;
 import io.sinter.plan.Plan.Cause;
 import io.sinter.plan.Plan.Deferral;
 import io.sinter.snapshot.LiveFiles;
-import io.sinter.snapshot.Partition;
 import io.sinter.task.FileGroup;
+import io.sinter.task.PartitionPath;
 import io.sinter.task.RowOrdering;
 import io.sinter.task.TaskKind;
 import java.util.ArrayList;
@@ -45,7 +45,7 @@ final class BudgetAdmission {
       String detail =
           "a task of %d files needs about %d bytes, and daily-budget leaves %d"
               .formatted(files.size(), bytes, budgetBytes);
-      deferred.add(new Deferral(Partition.of(first), path, Cause.BUDGET, detail));
+      deferred.add(new Deferral(new PartitionPath(first.specId(), path), Cause.BUDGET, detail));
       return;
     }
     budgetBytes -= bytes;

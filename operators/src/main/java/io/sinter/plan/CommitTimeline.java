@@ -24,8 +24,11 @@ public record CommitTimeline(NavigableMap<Long, Instant> times, Set<Long> ours) 
 
   /** When another writer added the file; the epoch if Sinter did. */
   Instant foreignWrite(ContentFile<?> file) {
-    long sequence = Objects.requireNonNullElse(file.fileSequenceNumber(), 0L);
-    return ours.contains(sequence) ? Instant.EPOCH : at(sequence);
+    return foreignWrite(Objects.requireNonNullElse(file.fileSequenceNumber(), 0L));
+  }
+
+  Instant foreignWrite(long fileSequence) {
+    return ours.contains(fileSequence) ? Instant.EPOCH : at(fileSequence);
   }
 
   private Instant at(long sequence) {

@@ -2,9 +2,13 @@ package io.sinter.plan;
 
 import io.sinter.Internal;
 import io.sinter.snapshot.LiveFiles;
+import io.sinter.snapshot.Partition;
 import io.sinter.task.FileSizeLimits;
 import java.time.Instant;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.jspecify.annotations.Nullable;
@@ -28,20 +32,31 @@ public record CompactionDebt(
     @Nullable Instant oldestEqualityDelete) {
   public static final CompactionDebt NONE = new CompactionDebt(0, 0, 0, 0, 0, 0, 0, null);
 
-  public static CompactionDebt of(LiveFiles files, FileSizeLimits sizes, CommitTimeline timeline) {
+  /** Of the table that has these files, and these tidy ones besides. */
+  public static CompactionDebt of(
+      LiveFiles files,
+      Map<Partition, TidyFiles> tidy,
+      FileSizeLimits sizes,
+      CommitTimeline timeline) {
     long rows = files.data().stream().mapToLong(DataFile::recordCount).sum();
+    Set<Partition> partitions = new HashSet<>(tidy.keySet());
+    partitions.addAll(files.partitions().keySet());
     long excess = 0;
-    for (List<DataFile> partition : files.partitions().values()) {
-      List<FileDeleteStats> debts = FileDeleteStats.of(files, partition, rows);
-      long best = ReadCost.after(debts, file -> true, file -> false, sizes).readCostAfter();
-      excess += Math.max(0, ReadCost.now(debts) - best);
+    for (Partition partition : partitions) {
+      List<FileDeleteStats> debts =
+          FileDeleteStats.of(files, files.partitions().getOrDefault(partition, List.of()), rows);
+      TidyFiles others = tidy.getOrDefault(partition, TidyFiles.NONE);
+      long live = others.liveBytes() + debts.stream().mapToLong(FileDeleteStats::liveBytes).sum();
+      excess += Math.max(0, ReadCost.now(debts, others) - ReadCost.rewritten(live, sizes));
     }
+    TidyFiles rest = tidy.values().stream().reduce(TidyFiles.NONE, TidyFiles::plus);
     List<DeleteFile> equalities = files.deletes().stream().filter(LiveFiles::isEquality).toList();
     return new CompactionDebt(
-        files.data().size(),
-        files.data().stream().mapToLong(DataFile::fileSizeInBytes).sum(),
-        (int) files.data().stream().filter(file -> sizes.isSmall(file.fileSizeInBytes())).count(),
-        files.deletes().size() - equalities.size(),
+        rest.files() + files.data().size(),
+        rest.bytes() + files.data().stream().mapToLong(DataFile::fileSizeInBytes).sum(),
+        rest.small()
+            + (int) files.data().stream().filter(f -> sizes.isSmall(f.fileSizeInBytes())).count(),
+        rest.deleteFiles() + files.deletes().size() - equalities.size(),
         equalities.size(),
         files.deletesUnusedBy(files.data()).size(),
         excess,

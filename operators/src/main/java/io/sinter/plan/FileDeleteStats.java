@@ -36,22 +36,18 @@ record FileDeleteStats(
     for (int i = 0; i < all.size(); i++) {
       DataFile file = partition.get(i);
       ApplicableDeletes deletes = all.get(i);
-      double listed = deletes.own().stream().mapToLong(DeleteFile::recordCount).sum();
-      long ownBytes = deletes.own().stream().mapToLong(FileDeleteStats::bytes).sum();
+      long listed = deletes.own().stream().mapToLong(DeleteFile::recordCount).sum();
+      long ownBytes = deletes.own().stream().mapToLong(ApplicableDeletes::bytes).sum();
       debts.add(
           new FileDeleteStats(
               file,
               deletes,
               ownBytes + shared.bytes(deletes) + local.bytes(deletes) + global.bytes(deletes),
-              Math.min(1, listed / Math.max(1, file.recordCount())),
+              deadShare(listed, file.recordCount()),
               local.rows(deletes) / rows + global.rows(deletes) / (double) Math.max(1, tableRows),
               shared.rows(deletes) / rows));
     }
     return debts;
-  }
-
-  static long bytes(DeleteFile file) {
-    return ContentFileUtil.isDV(file) ? file.contentSizeInBytes() : file.fileSizeInBytes();
   }
 
   long size() {
@@ -60,7 +56,15 @@ record FileDeleteStats(
 
   /** An upper estimate of the size of its rewrite. */
   long liveBytes() {
-    return Math.round(size() * (1 - deadShare));
+    return liveBytes(size(), deadShare);
+  }
+
+  static long liveBytes(long bytes, double deadShare) {
+    return Math.round(bytes * (1 - deadShare));
+  }
+
+  static double deadShare(long listedRows, long rows) {
+    return Math.min(1, (double) listedRows / Math.max(1, rows));
   }
 
   boolean hasEqualities() {
@@ -97,7 +101,7 @@ record FileDeleteStats(
       for (int count = 1; count < rows.length; count++) {
         DeleteFile file = longest.get(longest.size() - count);
         rows[count] = rows[count - 1] + file.recordCount();
-        bytes[count] = bytes[count - 1] + FileDeleteStats.bytes(file);
+        bytes[count] = bytes[count - 1] + ApplicableDeletes.bytes(file);
       }
     }
 

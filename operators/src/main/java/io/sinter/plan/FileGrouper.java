@@ -32,12 +32,14 @@ final class FileGrouper {
   private static final double HEADROOM = 1.1;
 
   private final TablePolicy policy;
+  private final WorkLimits limits;
   private final List<FileGroup> groups = new ArrayList<>();
   private final List<Deferral> deferred = new ArrayList<>();
   private long budgetBytes;
   private double rewrittenBytes;
 
-  FileGrouper(TablePolicy policy, long budgetBytes) {
+  FileGrouper(TablePolicy policy, WorkLimits limits, long budgetBytes) {
+    this.limits = limits;
     this.policy = policy;
     this.budgetBytes = budgetBytes;
   }
@@ -59,10 +61,17 @@ final class FileGrouper {
     Set<FileDeleteStats> rewritten = Collections.newSetFromMap(new IdentityHashMap<>());
     List<FileDeleteStats> wanted = work.files().stream().filter(work::rewrites).toList();
     for (List<FileDeleteStats> bin : pack(wanted, policy.maxGroupBytes())) {
-      if (work.isWorthRewriting(bin)) {
+      if (work.isWorthRewriting(bin)
+          && sum(bin, FileDeleteStats::size) >= limits.minGroupBytes().applyAsLong(work.key())) {
         rewritten.addAll(addRewrite(work, choice, bin));
       }
     }
+    if (limits.resolves().test(work.key())) {
+      addResolving(work, choice, rewritten);
+    }
+  }
+
+  private void addResolving(PartitionPlanner work, Choice choice, Set<FileDeleteStats> rewritten) {
     List<FileDeleteStats> rest =
         work.files().stream().filter(f -> !rewritten.contains(f) && work.resolves(f)).toList();
     long needed = sum(rest, FileDeleteStats::bitmapBytes);
@@ -86,7 +95,10 @@ final class FileGrouper {
   /** Returns the files that were taken. */
   private List<FileDeleteStats> addRewrite(
       PartitionPlanner work, Choice choice, List<FileDeleteStats> bin) {
-    if (isFull()) {
+    if (rewrittenBytes + sum(bin, FileDeleteStats::size) > limits.maxRewriteBytes()) {
+      defer(work, Cause.TOO_LONG, bin.size() + " files are left to a plan of their own");
+      return List.of();
+    } else if (isFull()) {
       defer(work, Cause.PLAN_FULL, bin.size() + " files wait for the next plan");
       return List.of();
     }
@@ -164,7 +176,7 @@ final class FileGrouper {
   }
 
   void defer(PartitionPlanner work, Cause cause, String detail) {
-    deferred.add(new Deferral(work.key(), work.path(), cause, detail));
+    deferred.add(new Deferral(work.key(), cause, detail));
   }
 
   /** Keeps the files' order, so that rows of similar age stay together. */

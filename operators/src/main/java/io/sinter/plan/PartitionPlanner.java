@@ -7,6 +7,7 @@ import io.sinter.plan.Plan.Estimate;
 import io.sinter.snapshot.LiveFiles;
 import io.sinter.snapshot.Partition;
 import io.sinter.task.FileSizeLimits;
+import io.sinter.task.PartitionPath;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
@@ -15,6 +16,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.ObjectUtils;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
@@ -28,7 +30,8 @@ final class PartitionPlanner {
   private final PlannerInput plannerInput;
   private final TablePolicy policy;
   private final FileSizeLimits sizes;
-  private final Partition key;
+  private final PartitionPath key;
+  private final TidyFiles tidy;
   private final List<FileDeleteStats> files;
   private final List<DeleteFile> deletes;
 
@@ -53,7 +56,9 @@ final class PartitionPlanner {
     this.plannerInput = plannerInput;
     this.policy = plannerInput.policy();
     this.sizes = new FileSizeLimits(policy.targetFileBytes());
-    this.key = Partition.of(partition.get(0));
+    DataFile first = partition.get(0);
+    this.key = new PartitionPath(first.specId(), plannerInput.partitionPath(first));
+    this.tidy = plannerInput.tidy().getOrDefault(Partition.of(first), TidyFiles.NONE);
     this.files = FileDeleteStats.of(plannerInput.files(), partition, tableRows);
     this.deletes = plannerInput.files().deletesFor(partition);
     List<DataFile> readable =
@@ -181,12 +186,8 @@ final class PartitionPlanner {
     return plannerInput.scope().purge();
   }
 
-  Partition key() {
+  PartitionPath key() {
     return key;
-  }
-
-  String path() {
-    return plannerInput.partitionPath(files.get(0).file());
   }
 
   /** Oldest first. */
@@ -262,14 +263,13 @@ final class PartitionPlanner {
     return Stream.<ContentFile<?>>concat(
             files.stream().map(FileDeleteStats::file), deletes.stream())
         .map(plannerInput.timeline()::foreignWrite)
-        .max(Instant::compareTo)
-        .orElseThrow()
+        .reduce(tidy.lastForeignWrite(), ObjectUtils::max)
         .plus(policy.partitionQuietTime());
   }
 
   Choice choice() {
-    long now = ReadCost.now(files);
-    Estimate chosen = ReadCost.after(files, this::rewrites, this::resolves, sizes);
+    long now = ReadCost.now(files, tidy);
+    Estimate chosen = ReadCost.after(files, tidy, this::rewrites, this::resolves, sizes);
     double reads = plannerInput.reads().applyAsDouble(files.get(0).file());
     Instant since = plannerInput.waitingSince().getOrDefault(key, plannerInput.now());
     // Doubling for each hour of waiting lets the coldest partition through in the end.
@@ -277,12 +277,12 @@ final class PartitionPlanner {
     double saved = Math.max(1, now - chosen.readCostAfter());
     return new Choice(
         key.specId(),
-        path(),
+        key.path(),
         reads,
         reads * saved / Math.max(1, chosen.workBytes()) * Math.pow(2, Math.min(64, hours)),
         now,
         chosen,
-        ReadCost.after(files, f -> rewrites(f) || f.deletes().count() > 0, f -> false, sizes),
-        ReadCost.after(files, f -> false, f -> f.deletes().count() > 0, sizes));
+        ReadCost.after(files, tidy, f -> rewrites(f) || f.deletes().count() > 0, f -> false, sizes),
+        ReadCost.after(files, tidy, f -> false, f -> f.deletes().count() > 0, sizes));
   }
 }

@@ -1,11 +1,15 @@
 package io.sinter.plan;
 
 import io.sinter.Internal;
-import io.sinter.snapshot.Partition;
 import io.sinter.task.FileGroup;
+import io.sinter.task.PartitionPath;
 import java.time.Instant;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,13 +49,18 @@ public record Plan(
    *
    * @param key null if all the table's work waits
    */
-  public record Deferral(@Nullable Partition key, String partition, Cause cause, String detail) {}
+  public record Deferral(@Nullable PartitionPath key, Cause cause, String detail) {
+    public String partition() {
+      return key == null ? "" : key.path();
+    }
+  }
 
   /** Why work waits. */
   public enum Cause {
     BUSY_PARTITION,
     CONVERSION_PACE,
     PLAN_FULL,
+    TOO_LONG,
     BUDGET,
     STAGED_BATCH
   }
@@ -65,7 +74,7 @@ public record Plan(
   /** A plan with no work, because a commit would keep a staged batch from being published. */
   public static Plan awaitingBatch(String detail, Instant until) {
     return new Plan(
-        List.of(), List.of(), List.of(new Deferral(null, "", Cause.STAGED_BATCH, detail)), until);
+        List.of(), List.of(), List.of(new Deferral(null, Cause.STAGED_BATCH, detail)), until);
   }
 
   /** What it says of the first work that waits for this cause. */
@@ -74,6 +83,14 @@ public record Plan(
         .filter(each -> each.cause() == cause)
         .map(Deferral::detail)
         .findFirst();
+  }
+
+  /** The partitions that have work in it, or work that waits. */
+  public Set<PartitionPath> duePartitions() {
+    return Stream.concat(
+            groups.stream().map(FileGroup::partitionPath), deferred.stream().map(Deferral::key))
+        .filter(Objects::nonNull)
+        .collect(Collectors.toSet());
   }
 
   /** Whether it is empty only for now, so that a request is not complete. */

@@ -20,8 +20,13 @@ public record PlanScope(
     Predicate<DataFile> movable,
     Predicate<DataFile> forced,
     boolean purge,
-    boolean packsAll) {
+    boolean packsAll,
+    WorkLimits limits) {
   /** Whatever the thresholds call for. */
-  public static final PlanScope UPKEEP =
-      new PlanScope(file -> true, file -> true, file -> false, false, false);
+  public static final PlanScope UPKEEP = upkeep(file -> true, WorkLimits.NONE);
+
+  /** The same, as far as the files may be moved and the limits allow. */
+  public static PlanScope upkeep(Predicate<DataFile> movable, WorkLimits limits) {
+    return new PlanScope(file -> true, movable, file -> false, false, false, limits);
+  }
 }

@@ -25,7 +25,9 @@ public final class Planner {
 
   private Planner(PlannerInput plannerInput) {
     this.plannerInput = plannerInput;
-    this.grouper = new FileGrouper(plannerInput.policy(), plannerInput.budgetBytes());
+    this.grouper =
+        new FileGrouper(
+            plannerInput.policy(), plannerInput.scope().limits(), plannerInput.budgetBytes());
   }
 
   public static Plan plan(PlannerInput plannerInput) {
@@ -46,7 +48,7 @@ public final class Planner {
     }
     List<FileGroup> groups = new ArrayList<>(grouper.groups());
     groups.sort(jobOrder(plannerInput));
-    if (groups.isEmpty()) {
+    if (groups.isEmpty() && plannerInput.scope().limits().retires()) {
       // Any other commit retires these on its way.
       retirement().ifPresent(groups::add);
     }

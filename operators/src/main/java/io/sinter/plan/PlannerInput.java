@@ -4,6 +4,7 @@ import io.sinter.Internal;
 import io.sinter.options.TablePolicy;
 import io.sinter.snapshot.LiveFiles;
 import io.sinter.snapshot.Partition;
+import io.sinter.task.PartitionPath;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Map;
@@ -15,14 +16,17 @@ import org.apache.iceberg.DeleteFile;
 /**
  * All that the planner knows.
  *
+ * @param tidy what the table has besides those files
  * @param reads how often the partition of a file is read, relative to the others
  * @param budgetBytes what may still be written today
- * @param convertFrom equality deletes wait until then, so that converting them stays a side line
- * @param waitingSince when each partition was first put off for want of room
+ * @param convertFrom equality deletes wait until then, so that converting them leaves time for
+ *     other work
+ * @param waitingSince since when each partition has been put off, with none of its work done
  */
 @Internal
 public record PlannerInput(
     LiveFiles files,
+    Map<Partition, TidyFiles> tidy,
     int formatVersion,
     TablePolicy policy,
     PlanScope scope,
@@ -31,7 +35,7 @@ public record PlannerInput(
     ToDoubleFunction<DataFile> reads,
     long budgetBytes,
     Instant convertFrom,
-    Map<Partition, Instant> waitingSince,
+    Map<PartitionPath, Instant> waitingSince,
     Instant now) {
 
   /** A purge resolves even a delete that must stay, to learn which files have deleted rows. */

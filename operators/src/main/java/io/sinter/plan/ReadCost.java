@@ -21,21 +21,31 @@ public final class ReadCost {
 
   private ReadCost() {}
 
-  static long now(List<FileDeleteStats> files) {
-    return files.stream().mapToLong(ReadCost::of).sum();
+  static long now(List<FileDeleteStats> files, TidyFiles others) {
+    return others.readCost() + files.stream().mapToLong(ReadCost::of).sum();
   }
 
   private static long of(FileDeleteStats file) {
-    return OPEN_BYTES * (1 + file.deletes().count()) + file.size() + file.deleteBytes();
+    return of(file.size(), file.deletes().count(), file.deleteBytes());
+  }
+
+  static long of(long bytes, int deleteFiles, long deleteBytes) {
+    return OPEN_BYTES * (1 + deleteFiles) + bytes + deleteBytes;
+  }
+
+  /** Of rows of this size, once they are rewritten. */
+  static long rewritten(long liveBytes, FileSizeLimits sizes) {
+    return liveBytes == 0 ? 0 : liveBytes + OPEN_BYTES * sizes.filesFor(liveBytes);
   }
 
   /** The effect of rewriting some files, and of resolving the deletes of some of the others. */
   static Estimate after(
       List<FileDeleteStats> files,
+      TidyFiles others,
       Predicate<FileDeleteStats> rewritten,
       Predicate<FileDeleteStats> resolved,
       FileSizeLimits sizes) {
-    long cost = 0;
+    long cost = others.readCost();
     long work = 0;
     long copied = 0;
     long deleteBytes = 0;
@@ -53,7 +63,6 @@ public final class ReadCost {
       // Shared deletes are read once, and the oldest file is under all of them.
       deleteBytes = Math.max(deleteBytes, file.deleteBytes());
     }
-    cost += copied == 0 ? 0 : copied + OPEN_BYTES * sizes.filesFor(copied);
-    return new Estimate(cost, work + deleteBytes);
+    return new Estimate(cost + rewritten(copied, sizes), work + deleteBytes);
   }
 }

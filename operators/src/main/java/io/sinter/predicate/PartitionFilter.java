@@ -1,12 +1,14 @@
 package io.sinter.predicate;
 
 import io.sinter.Internal;
+import io.sinter.snapshot.Partition;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Predicate;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.StructLike;
 import org.apache.iceberg.expressions.Evaluator;
 import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.expressions.Projections;
@@ -26,6 +28,11 @@ public final class PartitionFilter implements Predicate<ContentFile<?>> {
   @Override
   public boolean test(ContentFile<?> file) {
     return evaluators.computeIfAbsent(file.specId(), this::evaluator).eval(file.partition());
+  }
+
+  public boolean test(Partition partition) {
+    StructLike tuple = partition.tuple(Objects.requireNonNull(specs.get(partition.specId())));
+    return evaluators.computeIfAbsent(partition.specId(), this::evaluator).eval(tuple);
   }
 
   private Evaluator evaluator(int specId) {

@@ -7,13 +7,17 @@ import io.sinter.error.Problem;
 import io.sinter.error.SinterException.Code;
 import io.sinter.options.JobSettings;
 import io.sinter.options.TablePolicy;
+import io.sinter.schedule.lane.PlansInFlight;
+import io.sinter.task.Lane;
 import io.sinter.task.Outcome;
+import io.sinter.task.PlanHeader;
 import io.sinter.task.Task;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import org.apache.commons.lang3.ObjectUtils;
 import org.jspecify.annotations.Nullable;
@@ -34,10 +38,18 @@ public final class ContinuousDriver implements TableDriver {
   private RequestQueue requests;
   private ScheduledUpkeep scheduledUpkeep;
   private FailureBackoff failureBackoff = new FailureBackoff();
+  private PartitionBackoff partitionBackoff = new PartitionBackoff();
   private SetAsideTracker setAside = new SetAsideTracker();
   private String uuid = "";
   private Map<String, String> userProperties = Map.of();
   private Duration pollInterval;
+  private String requestPlan = "";
+
+  /** When a plan was last made, or a short one ended. */
+  private Instant lastTurn = Instant.EPOCH;
+
+  /** Whether the user has changed a property since no plan was in flight. */
+  private boolean steered;
 
   public ContinuousDriver(
       TableHandle table,
@@ -57,13 +69,13 @@ public final class ContinuousDriver implements TableDriver {
   }
 
   @Override
-  public Decision decide() {
+  public Decision decide(PlansInFlight inFlight) {
     Instant now = services.clock().instant();
     TableView view = null;
     try {
       view = table.refresh();
       resetIfChanged(view);
-      return decide(view, now);
+      return decide(view, inFlight, now);
     } catch (Throwable e) {
       if (Cancellation.explains(e)) {
         return Decision.waitUntil(now.plus(pollInterval));
@@ -85,21 +97,23 @@ public final class ContinuousDriver implements TableDriver {
       requests = new RequestQueue(table, settings, services);
       scheduledUpkeep = new ScheduledUpkeep(table, settings, services);
       failureBackoff = new FailureBackoff();
+      partitionBackoff = new PartitionBackoff();
       setAside = new SetAsideTracker();
     }
     Map<String, String> now = new HashMap<>(view.properties());
     now.keySet().removeAll(List.of(JobSettings.LAST_ERROR, JobSettings.LAST_REQUEST));
     if (!now.equals(userProperties)) {
       userProperties = now;
+      steered = true;
       failureBackoff.retryNow();
+      partitionBackoff.retryNow();
       setAside.retryNow();
     }
   }
 
-  private Decision decide(TableView view, Instant now) {
+  private Decision decide(TableView view, PlansInFlight inFlight, Instant now) {
     if (now.isBefore(failureBackoff.retryAt())) {
-      Optional.ofNullable(failureBackoff.problem())
-          .ifPresent(problem -> tryToReport(view, problem));
+      Optional.ofNullable(failure()).ifPresent(problem -> tryToReport(view, problem));
       return Decision.waitUntil(failureBackoff.retryAt());
     }
     TablePolicy policy = settings.resolve(view.properties());
@@ -113,50 +127,106 @@ public final class ContinuousDriver implements TableDriver {
       return Decision.waitUntil(now.isBefore(policy.pauseUntil()) ? policy.pauseUntil() : null);
     }
     table.checkAtomicCommits(view);
+    if (!inFlight.isEmpty()) {
+      return beside(view, policy, inFlight, now);
+    }
+    steered = false;
     // Upkeep that takes longer than its interval must still leave compaction its turn.
     TableView current = scheduledUpkeep.run(view, policy, now) ? table.refresh() : view;
-    Decision decision = compact(current, policy, now);
-    return decision.tasks().isEmpty()
-        ? Decision.waitUntil(
-            ObjectUtils.min(decision.wakeAt(), scheduledUpkeep.wakeAt(), setAside.recheckAt()))
-        : decision;
+    Decision decision = compact(current, policy, inFlight, now);
+    return new Decision(
+        decision.tasks(),
+        ObjectUtils.min(decision.wakeAt(), scheduledUpkeep.wakeAt(), setAside.recheckAt()));
   }
 
-  private Decision compact(TableView view, TablePolicy policy, Instant now) {
-    TableState tableState = TableState.of(view, policy, services.manifests(), now);
+  /** With plans in flight. The end of each brings another look. */
+  private Decision beside(TableView view, TablePolicy policy, PlansInFlight inFlight, Instant now) {
+    if (inFlight.has(Lane.SOLE) || (needsTableAlone(view, now) && !inFlight.has(Lane.LONG))) {
+      return Decision.IDLE;
+    }
+    boolean requestGoesOn = isRequested(view) && !inFlight.has(Lane.LONG);
+    Instant allowed = lastTurn.plus(policy.minCommitInterval());
+    return !requestGoesOn && now.isBefore(allowed)
+        ? Decision.waitUntil(allowed)
+        : compact(view, policy, inFlight, now);
+  }
+
+  /** If so, no long plan is started, and once the last has ended, no short one. */
+  private boolean needsTableAlone(TableView view, Instant now) {
+    Instant upkeepAt = scheduledUpkeep.wakeAt();
+    return steered
+        || (upkeepAt != null && !now.isBefore(upkeepAt))
+        || (isRequested(view) && !requests.hasBegun(ControlProperties.requests(view.properties())));
+  }
+
+  private static boolean isRequested(TableView view) {
+    return !ControlProperties.requests(view.properties()).isEmpty();
+  }
+
+  private Decision compact(
+      TableView view, TablePolicy policy, PlansInFlight inFlight, Instant now) {
+    TableState tableState = TableState.forUpkeep(view, policy, services.manifests(), now);
+    // A file that is set aside is remembered only while it is in sight.
+    tableState = setAside.files().isEmpty() ? tableState : tableState.withSmallFiles();
     setAside.forgetStale(tableState);
     setAside.recheck(tableState);
-    boolean requested = !ControlProperties.requests(view.properties()).isEmpty();
-    PlanSession.Draft draft = requests.next(tableState, session);
-    if (draft == null && requested) {
-      return Decision.waitUntil(now);
+    if (!inFlight.has(Lane.LONG)) {
+      PlanSession.Draft draft = requests.next(tableState, session, inFlight);
+      if (draft != null) {
+        return startRequest(draft, inFlight);
+      } else if (isRequested(view)) {
+        return Decision.waitUntil(now);
+      }
     }
-    draft = draft == null ? session.upkeep(tableState, setAside) : draft;
-    stats.observe(tableState.debt(), draft.budgetBytes(), setAside.files().size());
-    reportAfter(draft);
-    if (draft.plan().isEmpty()) {
+    boolean startsLong = inFlight.isEmpty() || !(isRequested(view) || needsTableAlone(view, now));
+    LanePlanner.Result result =
+        new LanePlanner(session, setAside, partitionBackoff, slots)
+            .plan(tableState, inFlight, requests::leavesAlone, startsLong);
+    observe(result.draft(), result.tasks().isEmpty() && inFlight.isEmpty());
+    Instant allowed = inFlight.isEmpty() ? tableState.nextPlanAt() : now;
+    if (result.tasks().isEmpty()) {
+      return Decision.waitUntil(result.nextChange());
+    } else if (now.isBefore(allowed)) {
+      return Decision.waitUntil(allowed);
+    }
+    lastTurn = now;
+    return new Decision(result.tasks(), result.nextChange());
+  }
+
+  private Decision startRequest(PlanSession.Draft draft, PlansInFlight inFlight) {
+    observe(draft, draft.plan().isEmpty());
+    TableState tableState = draft.tableState();
+    boolean alone = inFlight.isEmpty() && (requests.sorts() || !LanePlanner.hasLanes(tableState));
+    List<Task> tasks = PlanTasks.of(draft, alone ? Lane.SOLE : Lane.LONG, slots, false, Map.of());
+    if (tasks.isEmpty()) {
       return Decision.waitUntil(draft.plan().nextChange());
     }
-    Instant allowed = tableState.nextPlanAt();
-    return !requested && now.isBefore(allowed)
-        ? Decision.waitUntil(allowed)
-        : new Decision(PlanSession.tasks(draft, slots, false), null);
+    requestPlan = tasks.get(0).plan().id();
+    lastTurn = inFlight.isEmpty() ? tableState.now() : lastTurn;
+    return new Decision(tasks, null);
   }
 
   /** An error stands until work succeeds or none is due, even one from before a restart. */
-  private void reportAfter(PlanSession.Draft draft) {
+  private void observe(PlanSession.Draft draft, boolean noneDue) {
     TableView view = draft.tableState().table();
-    if (draft.plan().isEmpty()) {
+    stats.observe(draft.tableState().debt(), draft.budgetBytes(), setAside.files().size());
+    if (noneDue) {
       failureBackoff.succeed();
     }
     boolean wasMistake =
         ControlProperties.lastError(view.properties())
             .map(last -> last.code().equals(Code.BAD_INPUT.label()))
             .orElse(true);
-    if (failureBackoff.hasSucceeded() || wasMistake) {
+    if (partitionBackoff.problem() != null) {
+      tryToReport(view, Objects.requireNonNull(failure()));
+    } else if (failureBackoff.hasSucceeded() || wasMistake) {
       report(view, standingProblem(draft));
     }
-    stats.setFailing(failureBackoff.problem() != null || setAside.anyDamaged());
+    stats.setFailing(failure() != null || setAside.anyDamaged());
+  }
+
+  private @Nullable Problem failure() {
+    return ObjectUtils.firstNonNull(failureBackoff.problem(), partitionBackoff.problem());
   }
 
   /** The worst of what is wrong without holding the table back. */
@@ -199,23 +269,61 @@ public final class ContinuousDriver implements TableDriver {
   @Override
   public void settle(List<Task> tasks, Outcome outcome) {
     Instant now = services.clock().instant();
+    PlanHeader plan = tasks.get(0).plan();
     session.settle(tasks, outcome, slots, now);
     stats.count(outcome);
-    boolean learnt = requests.settle(tasks.get(0).plan(), outcome);
-    Problem files = SetAsideTracker.summary(setAside.learn(outcome.setAside(), now));
-    if (files != null) {
-      LOG.warn("{}: {}", table.name(), files.message());
-      learnt = true;
+    lastTurn = plan.lane() == Lane.SHORT ? now : lastTurn;
+    boolean requested = plan.id().equals(requestPlan);
+    boolean learnt = requested && requests.settle(plan, outcome);
+    learnt |= learn(outcome, now);
+    Outcome rest = learnt ? outcome.withoutProblemOfFiles() : outcome;
+    if (!requested) {
+      rest = backOffPartitions(tasks, rest, now);
     }
     Problem problem =
-        failureBackoff.recordOutcome(
-            learnt ? outcome.withoutProblemOfFiles() : outcome, learnt, now, pollInterval);
+        rest == null ? null : failureBackoff.recordOutcome(rest, learnt, now, pollInterval);
     if (problem != null) {
       fail(table.redact(problem), now);
     }
     if (outcome.commits() > 0) {
       LOG.info("{}: {}", table.name(), outcome.files().describe());
     }
+  }
+
+  /** Says whether more files are set aside. */
+  private boolean learn(Outcome outcome, Instant now) {
+    // A plan that went round a failing partition says nothing of the files there.
+    if (outcome.setAside().isEmpty() && partitionBackoff.problem() != null) {
+      return false;
+    }
+    Problem files = SetAsideTracker.summary(setAside.learn(outcome.setAside(), now));
+    if (files != null) {
+      LOG.warn("{}: {}", table.name(), files.message());
+    }
+    return files != null;
+  }
+
+  /** Returns what the table as a whole must answer for; null if that is nothing. */
+  private @Nullable Outcome backOffPartitions(List<Task> tasks, Outcome outcome, Instant now) {
+    List<Task> failed =
+        outcome.problem() == null
+            ? List.of()
+            : outcome.failedTasks().stream().map(tasks::get).toList();
+    partitionBackoff.succeed(tasks, failed);
+    if (outcome.problem() == null || failed.isEmpty()) {
+      return outcome;
+    }
+    Problem problem = table.redact(outcome.problem());
+    if (partitionBackoff.fail(failed, problem, now, pollInterval)) {
+      LOG.warn("{}: {}", table.name(), problem.message());
+    }
+    stats.setFailing(true);
+    if (outcome.commits() > 0) {
+      return outcome.withoutProblem();
+    }
+    // The store may be failing them all, and the next partitions should not follow at once.
+    failureBackoff.pauseUntil(now.plus(pollInterval));
+    return null;
   }
 
   @Override

@@ -6,7 +6,7 @@ import java.time.Duration;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
-/** One table's run of failures, and how long it backs off because of them. */
+/** One table's or partition's run of failures, and how long it backs off because of them. */
 final class FailureBackoff {
   private static final Duration MAX_WAIT = Duration.ofMinutes(10);
 
@@ -56,6 +56,11 @@ final class FailureBackoff {
     problem = null;
     succeeded = true;
     failures = 0;
+  }
+
+  /** Waits, and counts no failure. */
+  void pauseUntil(Instant time) {
+    retryAt = time;
   }
 
   void retryNow() {

@@ -9,9 +9,11 @@ import io.sinter.error.SinterException.Code;
 import io.sinter.options.JobSettings;
 import io.sinter.options.TablePolicy;
 import io.sinter.plan.Plan;
+import io.sinter.schedule.lane.PlansInFlight;
 import io.sinter.schedule.request.ActionOverrides;
 import io.sinter.schedule.request.CompactionRequest;
 import io.sinter.snapshot.StagedWapBatch;
+import io.sinter.task.Lane;
 import io.sinter.task.Outcome;
 import io.sinter.task.SetAsideFile;
 import io.sinter.task.Task;
@@ -20,6 +22,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -73,8 +76,8 @@ public final class OnePassDriver implements TableDriver {
   }
 
   @Override
-  public Decision decide() {
-    if (report != null) {
+  public Decision decide(PlansInFlight inFlight) {
+    if (report != null || !inFlight.isEmpty()) {
       return Decision.IDLE;
     }
     Instant now = services.clock().instant();
@@ -98,10 +101,10 @@ public final class OnePassDriver implements TableDriver {
       throw SinterException.badInput(String.join(". ", policy.mistakes()));
     }
     table.checkAtomicCommits(view).ifPresent(warnings::add);
-    TableState tableState = TableState.of(view, policy, services.manifests(), now);
+    TableState tableState = TableState.forRequest(view, policy, services.manifests(), now, request);
     progress =
         progress == null ? new RequestProgress(request, view, tableState.files(), now) : progress;
-    PlanSession.Draft draft = session.next(tableState, progress);
+    PlanSession.Draft draft = session.next(tableState, progress, PlansInFlight.NONE);
     warnings.addAll(draft.warnings());
     if (draft.plan().isOverBudget()) {
       throw new SinterException(
@@ -118,8 +121,8 @@ public final class OnePassDriver implements TableDriver {
     // With partial progress, Iceberg's actions commit the groups that did not fail.
     ActionOverrides action = request.overrides();
     return action == null
-        ? PlanSession.tasks(draft, slots, true)
-        : PlanSession.tasks(draft, slots, false, action.snapshotProperties());
+        ? PlanTasks.of(draft, Lane.SOLE, slots, true, Map.of())
+        : PlanTasks.of(draft, Lane.SOLE, slots, false, action.snapshotProperties());
   }
 
   public static String firstOverBudget(Plan plan) {

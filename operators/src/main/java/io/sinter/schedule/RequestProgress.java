@@ -12,6 +12,7 @@ import io.sinter.plan.Planner;
 import io.sinter.plan.PlannerInput;
 import io.sinter.plan.PreselectedPlanner;
 import io.sinter.plan.SortPlanner;
+import io.sinter.plan.WorkLimits;
 import io.sinter.predicate.PartitionFilter;
 import io.sinter.schedule.request.ActionOverrides;
 import io.sinter.schedule.request.CompactionRequest;
@@ -98,7 +99,8 @@ public final class RequestProgress {
             (policy.rewriteAll() && startFiles.contains(file.location()))
                 || (purge && dropped.areIn(file)),
         purge,
-        request.verb() == Verb.OPTIMIZE);
+        request.verb() == Verb.OPTIMIZE,
+        WorkLimits.NONE);
   }
 
   Plan plan(PlannerInput plannerInput) {
@@ -109,7 +111,12 @@ public final class RequestProgress {
     return ordering == null ? Planner.plan(plannerInput) : SortPlanner.plan(plannerInput, ordering);
   }
 
-  private boolean isMovable(DataFile file) {
+  CompactionRequest request() {
+    return request;
+  }
+
+  /** Whether the request may rewrite the file. */
+  boolean isMovable(DataFile file) {
     if (request.verb() == Verb.PURGE || ordering != null) {
       // By age, so that rows which another engine has compacted meanwhile are not missed. On format
       // version 1 files have no age.

@@ -1,10 +1,12 @@
 package io.sinter.schedule;
 
+import io.sinter.schedule.PlanSession.Draft;
 import io.sinter.catalog.TableHandle;
 import io.sinter.error.Problem;
 import io.sinter.error.SinterException;
 import io.sinter.options.JobSettings;
 import io.sinter.schedule.ControlProperties.Request;
+import io.sinter.schedule.lane.PlansInFlight;
 import io.sinter.schedule.request.CompactionRequest;
 import io.sinter.snapshot.StagedWapBatch;
 import io.sinter.task.Outcome;
@@ -13,6 +15,7 @@ import io.sinter.upkeep.manifests.ManifestRewrite;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import org.apache.iceberg.DataFile;
 import org.apache.iceberg.SnapshotRef;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -43,7 +46,8 @@ final class RequestQueue {
    * The next plan of the request in hand, which is empty if it is held back. Null if there is no
    * request, or if it has just ended and been acknowledged.
    */
-  PlanSession.@Nullable Draft next(TableState tableState, PlanSession session) {
+  PlanSession.@Nullable Draft next(
+      TableState tableState, PlanSession session, PlansInFlight inFlight) {
     List<Request> pending = ControlProperties.requests(tableState.table().properties());
     if (current == null || !pending.contains(current)) {
       start(pending.isEmpty() ? null : pending.get(0));
@@ -60,15 +64,13 @@ final class RequestQueue {
         }
         rewriteManifests(request);
         return null;
-      } else if (progress == null) {
-        progress =
-            new RequestProgress(
-                CompactionRequest.parse(request.text()),
-                tableState.table(),
-                tableState.files(),
-                tableState.now());
       }
-      PlanSession.Draft draft = ended ? null : session.next(tableState, progress);
+      CompactionRequest parsed = CompactionRequest.parse(request.text());
+      TableState look = tableState.forRequest(parsed);
+      if (progress == null) {
+        progress = new RequestProgress(parsed, look.table(), look.files(), look.now());
+      }
+      PlanSession.Draft draft = ended ? null : session.next(look, progress, inFlight);
       if (draft != null && (!draft.plan().isEmpty() || draft.plan().isHeldBack())) {
         return draft;
       }
@@ -80,6 +82,21 @@ final class RequestQueue {
       acknowledge(request, Outcome.NONE, Problem.of(e));
     }
     return null;
+  }
+
+  /** Whether one of these requests is in hand, and has had its first plan. */
+  boolean hasBegun(List<Request> pending) {
+    return progress != null && pending.contains(current);
+  }
+
+  /** Whether the request in hand sorts. It could not then be rebased over another plan. */
+  boolean sorts() {
+    return progress != null && progress.request().order() != null;
+  }
+
+  /** Whether the file is not one that the request in hand may rewrite. */
+  boolean leavesAlone(DataFile file) {
+    return progress == null || !progress.isMovable(file);
   }
 
   /** It rewrites no data file, so it needs no plan and no worker. */
@@ -135,7 +152,7 @@ final class RequestQueue {
     start(null);
   }
 
-  /** Counts a plan's outcome, if the plan was a request's. Says whether it set more files aside. */
+  /** Counts the outcome of a request's plan, and says whether it set more files aside. */
   boolean settle(PlanHeader plan, Outcome reported) {
     if (progress == null) {
       return false;

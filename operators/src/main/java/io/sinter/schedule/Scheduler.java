@@ -4,7 +4,10 @@ import io.sinter.Internal;
 import io.sinter.catalog.CatalogCallPool;
 import io.sinter.catalog.TableName;
 import io.sinter.schedule.TableDriver.Decision;
-import io.sinter.schedule.TaskDispatcher.Assignment;
+import io.sinter.schedule.lane.PlansInFlight;
+import io.sinter.schedule.lane.TaskDispatcher;
+import io.sinter.schedule.lane.TaskDispatcher.Assignment;
+import io.sinter.task.Lane;
 import io.sinter.task.Outcome;
 import io.sinter.task.Task;
 import io.sinter.watch.TableChange;
@@ -13,10 +16,13 @@ import java.time.Instant;
 import java.time.InstantSource;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -32,13 +38,21 @@ public final class Scheduler implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Scheduler.class);
   private static final Duration SLOW = Duration.ofMinutes(5);
 
+  private static final class PlanProgress {
+    private final List<Task> tasks;
+    private int done;
+    private @Nullable Outcome outcome;
+
+    PlanProgress(List<Task> tasks) {
+      this.tasks = tasks;
+    }
+  }
+
   private static final class Entry {
     private final TableName name;
     private final TableDriver driver;
     private @Nullable CompletableFuture<Decision> deciding;
-    private List<Task> plan = List.of();
-    private int tasksDone;
-    private @Nullable Outcome unsettled;
+    private final Map<String, PlanProgress> plans = new LinkedHashMap<>();
     private @Nullable Instant wakeAt;
     private Instant askedAt = Instant.EPOCH;
     private Instant warnAt = Instant.MAX;
@@ -61,7 +75,7 @@ public final class Scheduler implements AutoCloseable {
   public Scheduler(int slots, Function<TableName, TableDriver> drivers, InstantSource clock) {
     this.drivers = drivers;
     this.clock = clock;
-    this.dispatcher = new TaskDispatcher(slots);
+    this.dispatcher = new TaskDispatcher(slots, clock);
   }
 
   public void observe(TableChange change) {
@@ -79,22 +93,31 @@ public final class Scheduler implements AutoCloseable {
     dispatcher.release(slot);
     Task task = running.remove(slot);
     Entry entry = task == null ? null : entries.get(task.plan().table());
-    if (entry != null && !entry.plan.isEmpty()) {
+    PlanProgress plan = task == null || entry == null ? null : entry.plans.get(task.plan().id());
+    if (entry != null && plan != null) {
       entry.warnAt = clock.instant().plus(SLOW);
-      PROGRESS.info("{}: {} of {} tasks done", entry.name, ++entry.tasksDone, entry.plan.size());
+      PROGRESS.info("{}: {} of {} tasks done", entry.name, ++plan.done, plan.tasks.size());
+      // The slot need not stay idle until the last task of a long plan has ended.
+      entry.changed |=
+          plan.tasks.get(0).plan().lane() == Lane.LONG
+              && plan.done < plan.tasks.size()
+              && dispatcher.waiting(entry.name).isEmpty();
     }
   }
 
-  public void planEnded(TableName table, Outcome outcome) {
+  public void planEnded(TableName table, String planId, Outcome outcome) {
     Entry entry = entries.get(table);
-    if (entry != null) {
-      entry.unsettled = outcome;
+    PlanProgress plan = entry == null ? null : entry.plans.get(planId);
+    if (entry != null && plan != null) {
+      plan.outcome = outcome;
+      entry.changed = true;
     }
   }
 
   /** Whether a worker or the committer owes a signal. */
   public boolean awaitsSignals() {
-    return !running.isEmpty() || entries.values().stream().anyMatch(entry -> !entry.plan.isEmpty());
+    return !running.isEmpty()
+        || entries.values().stream().anyMatch(entry -> !entry.plans.isEmpty());
   }
 
   /** Returns the tasks to start now. */
@@ -118,20 +141,19 @@ public final class Scheduler implements AutoCloseable {
       Decision decision = entry.deciding.join();
       entry.deciding = null;
       entry.wakeAt = decision.wakeAt();
-      entry.plan = decision.tasks();
-      entry.tasksDone = 0;
-      dispatcher.offer(entry.name, entry.plan);
-      if (!entry.plan.isEmpty()) {
-        PROGRESS.info("{}: planned {} tasks", entry.name, entry.plan.size());
+      for (List<Task> tasks : PlansInFlight.byPlan(decision.tasks())) {
+        entry.plans.put(tasks.get(0).plan().id(), new PlanProgress(tasks));
+        dispatcher.offer(tasks);
+        PROGRESS.info("{}: planned {} tasks", entry.name, tasks.size());
       }
     }
   }
 
   /** A call that hangs cannot report on itself. */
   private static void warnIfStuck(Entry entry, Instant now) {
-    boolean committing = !entry.plan.isEmpty() && entry.tasksDone == entry.plan.size();
+    boolean committing = entry.plans.values().stream().anyMatch(p -> p.done == p.tasks.size());
     if ((entry.deciding != null || committing) && now.isAfter(entry.warnAt)) {
-      String doing = committing ? "committing" : "planning";
+      String doing = entry.deciding == null ? "committing" : "planning";
       LOG.warn("{}: still {}; is its catalog or store answering?", entry.name, doing);
       entry.warnAt = now.plus(SLOW);
     }
@@ -139,36 +161,51 @@ public final class Scheduler implements AutoCloseable {
 
   private static boolean needsAsking(Entry entry, Instant now) {
     boolean woken = entry.wakeAt != null && !now.isBefore(entry.wakeAt);
-    return entry.deciding == null && (entry.changed || woken || entry.unsettled != null);
+    return entry.deciding == null && (entry.changed || woken);
   }
 
   private void ask(Entry entry, Instant now) {
-    List<Task> plan = entry.plan;
-    Outcome outcome = entry.unsettled;
-    // A plan that still waits for a worker is made again from the newer snapshot.
-    if (!catalogCalls.hasRoom()
-        || (!plan.isEmpty() && outcome == null && !dispatcher.withdraw(entry.name))) {
+    if (!catalogCalls.hasRoom()) {
       return;
     }
-    if (!entry.managed) {
+    List<PlanProgress> ended =
+        entry.plans.values().stream().filter(p -> p.outcome != null).toList();
+    entry.plans.values().removeAll(ended);
+    PlansInFlight inFlight = inFlight(entry);
+    entry.changed = false;
+    entry.wakeAt = null;
+    if (!entry.managed && inFlight.isEmpty()) {
       entries.remove(entry.name);
       dispatcher.forget(entry.name);
       entry.driver.retire();
       return;
     }
-    entry.plan = List.of();
-    entry.unsettled = null;
-    entry.changed = false;
+    boolean managed = entry.managed;
     entry.askedAt = now;
-    entry.warnAt = now.plus(SLOW);
+    if (inFlight.isEmpty() || !ended.isEmpty() || now.isAfter(entry.warnAt)) {
+      entry.warnAt = now.plus(SLOW);
+    }
     entry.deciding =
         catalogCalls.start(
             () -> {
-              if (outcome != null) {
-                entry.driver.settle(plan, outcome);
-              }
-              return entry.driver.decide();
+              ended.forEach(p -> entry.driver.settle(p.tasks, Objects.requireNonNull(p.outcome)));
+              return managed ? entry.driver.decide(inFlight) : Decision.IDLE;
             });
+  }
+
+  /**
+   * If no task has found a worker yet, the plans are dropped, and made again from the new state.
+   */
+  private PlansInFlight inFlight(Entry entry) {
+    List<Task> waiting = dispatcher.waiting(entry.name);
+    if (waiting.size() == entry.plans.values().stream().mapToInt(p -> p.tasks.size()).sum()) {
+      dispatcher.withdraw(entry.name);
+      entry.plans.clear();
+      return PlansInFlight.NONE;
+    }
+    return new PlansInFlight(
+        entry.plans.values().stream().map(plan -> plan.tasks).toList(),
+        waiting.stream().map(task -> task.plan().lane()).collect(Collectors.toSet()));
   }
 
   @Override

@@ -38,8 +38,8 @@ public final class SetAsideTracker {
 
   private final Map<String, Entry> known = new TreeMap<>();
 
-  /** The undecodable files of the last plan. One is believed if the next plan says the same. */
-  private Set<SetAsideFile> suspects = Set.of();
+  /** Files found undecodable once. One is believed if it is found so again before all goes well. */
+  private final Set<SetAsideFile> suspects = new HashSet<>();
 
   /** The data files that the last full plan saw, if any file was known by then. */
   private @Nullable Set<String> planned;
@@ -57,8 +57,10 @@ public final class SetAsideTracker {
         learnt.add(file);
       }
     }
-    suspects =
-        found.stream().filter(f -> f.cause() == Cause.UNDECODABLE).collect(Collectors.toSet());
+    if (found.isEmpty()) {
+      suspects.clear();
+    }
+    found.stream().filter(f -> f.cause() == Cause.UNDECODABLE).forEach(suspects::add);
     lastPlanWasStopped = !learnt.isEmpty();
     return learnt;
   }

@@ -1,6 +1,7 @@
 package io.sinter.schedule;
 
 import io.sinter.Internal;
+import io.sinter.schedule.lane.PlansInFlight;
 import io.sinter.task.Outcome;
 import io.sinter.task.Task;
 import java.time.Instant;
@@ -8,14 +9,15 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides what one table does next. It has one plan in flight at most, so no file is ever in two
- * tasks. Its calls may block on the catalog, and come from one thread at a time.
+ * Decides what one table does next. Its calls may block on the catalog, and come from one thread at
+ * a time.
  */
 @Internal
 public interface TableDriver {
   /**
-   * A plan to start, or none.
+   * The plans to start, if any.
    *
+   * @param tasks of one plan, or of one in each lane
    * @param wakeAt when to ask again even if the table has not changed
    */
   record Decision(List<Task> tasks, @Nullable Instant wakeAt) {
@@ -27,11 +29,16 @@ public interface TableDriver {
   }
 
   /**
-   * Looks at the table. A plan that is not started may be dropped by asking again. Never throws.
+   * Looks at the table. A plan that is not started may be dropped by asking again without it. Never
+   * throws.
    */
-  Decision decide();
+  Decision decide(PlansInFlight inFlight);
 
-  /** Reports what came of the last decision's tasks. */
+  default Decision decide() {
+    return decide(PlansInFlight.NONE);
+  }
+
+  /** Reports what came of one plan's tasks. */
   void settle(List<Task> tasks, Outcome outcome);
 
   /** The table is no longer kept. */

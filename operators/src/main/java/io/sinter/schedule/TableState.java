@@ -4,13 +4,25 @@ import io.sinter.Internal;
 import io.sinter.catalog.TableView;
 import io.sinter.options.TablePolicy;
 import io.sinter.plan.CompactionDebt;
+import io.sinter.plan.FileTriage;
+import io.sinter.plan.TidyFiles;
+import io.sinter.predicate.PartitionFilter;
+import io.sinter.schedule.request.CompactionRequest;
+import io.sinter.schedule.request.CompactionRequest.Verb;
+import io.sinter.snapshot.IndexedFile;
 import io.sinter.snapshot.LiveFiles;
 import io.sinter.snapshot.ManifestCache;
+import io.sinter.snapshot.Partition;
+import io.sinter.snapshot.SnapshotIndex;
 import io.sinter.snapshot.StagedWapBatch;
 import io.sinter.snapshot.TableSupportCheck;
 import io.sinter.task.FileSizeLimits;
 import java.time.Instant;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Predicate;
 import org.apache.iceberg.Snapshot;
 import org.jspecify.annotations.Nullable;
 
@@ -18,22 +30,83 @@ import org.jspecify.annotations.Nullable;
  * One look at a table. Taking it writes nothing.
  *
  * @param head null if the table is empty
+ * @param files those that a plan may touch, and every delete file but those of tidy files
+ * @param tidy the other data files, by partition
  */
 @Internal
 public record TableState(
     TableView table,
     TablePolicy policy,
     @Nullable Snapshot head,
+    SnapshotIndex index,
     LiveFiles files,
+    Map<Partition, TidyFiles> tidy,
     ReceiptHistory history,
     Instant now) {
 
+  /** With every file, and so in memory that grows with the table. */
   public static TableState of(
       TableView table, TablePolicy policy, ManifestCache manifests, Instant now) {
+    return indexed(table, policy, manifests, now).with(policy, file -> true);
+  }
+
+  /** With the files that the policy's thresholds may call work for. */
+  public static TableState forUpkeep(
+      TableView table, TablePolicy policy, ManifestCache manifests, Instant now) {
+    return indexed(table, policy, manifests, now).with(policy, file -> false);
+  }
+
+  /** With the files that a request may touch. */
+  public static TableState forRequest(
+      TableView table,
+      TablePolicy policy,
+      ManifestCache manifests,
+      Instant now,
+      CompactionRequest request) {
+    return indexed(table, policy, manifests, now).forRequest(request);
+  }
+
+  /** The same look, with the files that a request may touch. */
+  TableState forRequest(CompactionRequest request) {
+    if (request.overrides() != null) {
+      return with(policy, file -> true);
+    } else if (policy.rewriteAll() || request.verb() == Verb.PURGE || request.order() != null) {
+      PartitionFilter selected = new PartitionFilter(request.filter(table, now), table.specs());
+      return with(policy.eager(), file -> selected.test(file.partition()));
+    }
+    return with(policy.eager(), file -> false);
+  }
+
+  /** The same look, with every small file, even if too few are left to be packed. */
+  TableState withSmallFiles() {
+    FileSizeLimits sizes = new FileSizeLimits(policy.targetFileBytes());
+    return with(policy, file -> sizes.isSmall(file.bytes()));
+  }
+
+  private static TableState indexed(
+      TableView table, TablePolicy policy, ManifestCache manifests, Instant now) {
     Snapshot head = table.head(policy.branch());
-    LiveFiles files = LiveFiles.at(table, head, manifests);
-    TableSupportCheck.check(table, files);
-    return new TableState(table, policy, head, files, ReceiptHistory.of(table.metadata()), now);
+    FileSizeLimits sizes = new FileSizeLimits(policy.targetFileBytes());
+    AtomicLong room = new AtomicLong(ManifestCache.MAX_ENTRIES);
+    SnapshotIndex index =
+        manifests.index(
+            table, head, file -> sizes.isSmall(file.bytes()) && room.getAndDecrement() > 0);
+    LiveFiles none = new LiveFiles(table.specs(), List.of(), List.of());
+    return new TableState(
+        table, policy, head, index, none, Map.of(), ReceiptHistory.of(table.metadata()), now);
+  }
+
+  private TableState with(TablePolicy thresholds, Predicate<IndexedFile> wanted) {
+    FileTriage triage =
+        new FileTriage(
+            index, thresholds, table.metadata().formatVersion(), history.timeline(), wanted);
+    LiveFiles loaded = LiveFiles.of(table, index.load(triage.untidy(), partition -> true));
+    TableSupportCheck.check(table, loaded);
+    return new TableState(table, policy, head, index, loaded, triage.tidy(), history, now);
+  }
+
+  boolean hasGlobalDeletes() {
+    return files.deletes().stream().anyMatch(files::isGlobal);
   }
 
   /** When min-commit-interval lets the continuous job start another plan. */
@@ -48,6 +121,6 @@ public record TableState(
 
   public CompactionDebt debt() {
     return CompactionDebt.of(
-        files, new FileSizeLimits(policy.targetFileBytes()), history.timeline());
+        files, tidy, new FileSizeLimits(policy.targetFileBytes()), history.timeline());
   }
 }

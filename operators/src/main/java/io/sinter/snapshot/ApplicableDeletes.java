@@ -28,6 +28,11 @@ public record ApplicableDeletes(
         : file.location();
   }
 
+  /** What a reader must read of a delete file. */
+  public static long bytes(DeleteFile file) {
+    return ContentFileUtil.isDV(file) ? file.contentSizeInBytes() : file.fileSizeInBytes();
+  }
+
   public List<DeleteFile> positions() {
     return join(own, sharedPositions);
   }

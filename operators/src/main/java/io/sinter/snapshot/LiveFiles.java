@@ -21,7 +21,12 @@ import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.util.ContentFileUtil;
 import org.jspecify.annotations.Nullable;
 
-/** The files of one snapshot, and which deletes apply to which data. Immutable. */
+/**
+ * Files of one snapshot, and which deletes apply to which data. Immutable.
+ *
+ * <p>It may hold a part of the snapshot. Whoever chose that part must have taken every delete of
+ * the data files that it asks about, and every data file under the deletes that it would drop.
+ */
 @Internal
 public final class LiveFiles {
   private static final Comparator<ContentFile<?>> OLDEST_FIRST =
@@ -38,7 +43,10 @@ public final class LiveFiles {
 
   public static LiveFiles at(
       TableView table, @Nullable Snapshot snapshot, ManifestCache manifests) {
-    ManifestCache.Entries entries = manifests.read(table, snapshot);
+    return of(table, manifests.read(table, snapshot));
+  }
+
+  public static LiveFiles of(TableView table, ManifestCache.Entries entries) {
     return new LiveFiles(table.specs(), entries.data(), entries.deletes());
   }
 

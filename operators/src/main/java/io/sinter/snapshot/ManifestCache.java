@@ -13,8 +13,12 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
@@ -29,13 +33,20 @@ import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads the live entries of manifests, and remembers them, so that a new snapshot costs only its
- * new manifests. Column statistics are left out. Thread-safe.
+ * Reads manifests, so that a new snapshot costs only its new ones. It remembers an index of each,
+ * and the entries that were asked for, without their column statistics. Thread-safe.
  */
 @Internal
 public final class ManifestCache {
-  /** An entry takes about 1 KB, so the cache takes about a fifth of the heap at most. */
-  private static final long MAX_ENTRIES = Runtime.getRuntime().maxMemory() / 5 / 1024;
+  /** An entry takes about 750 bytes, so these take a tenth of the heap. */
+  public static final long MAX_ENTRIES = Runtime.getRuntime().maxMemory() / 10 / 750;
+
+  private static final long INDEX_BYTES = Runtime.getRuntime().maxMemory() / 8;
+
+  /**
+   * A manifest this small is kept whole: to read it again would cost a request, and save little.
+   */
+  private static final int SMALL_MANIFEST_ENTRIES = 1000;
 
   /** A streaming table replaces manifests all the time. Tasks in flight may still read old ones. */
   private static final Duration KEPT_UNUSED = Duration.ofMinutes(5);
@@ -51,34 +62,41 @@ public final class ManifestCache {
           .map(Types.NestedField::name)
           .toList();
 
-  /** Entries inherit these from the manifest list and the schema, so the path is not enough. */
-  private record Key(
-      String table,
-      String path,
-      long sequenceNumber,
-      @Nullable Long firstRowId,
-      Types.StructType partition) {}
+  /** Entries take the types of their partition values from the schema. */
+  private record Key(String table, String path, Types.StructType partition) {}
 
   /** The files that some manifests list as live. */
   public record Entries(List<DataFile> data, List<DeleteFile> deletes) {}
 
   private static final class Cached {
-    private final Entries entries;
+    private final ManifestIndex index;
     private volatile Instant usedAt;
 
-    Cached(Entries entries, Instant usedAt) {
-      this.entries = entries;
+    Cached(ManifestIndex index, Instant usedAt) {
+      this.index = index;
       this.usedAt = usedAt;
     }
   }
 
-  private final Cache<Key, Cached> cache =
+  /** A manifest's index, and those of its entries that were asked for. */
+  private record Part(ManifestIndex index, List<ContentFile<?>> entries) {}
+
+  private final Cache<Key, Cached> indexes =
       Caffeine.newBuilder()
           .executor(Runnable::run)
-          .maximumWeight(MAX_ENTRIES)
-          .weigher(
-              (Key key, Cached held) -> 1 + held.entries.data.size() + held.entries.deletes.size())
+          .maximumWeight(INDEX_BYTES)
+          .weigher((Key key, Cached cached) -> cached.index.heapBytes())
           .build();
+
+  /** By their place in the index, with which they go. */
+  private final Cache<ManifestIndex, Map<Integer, ContentFile<?>>> entries =
+      Caffeine.newBuilder()
+          .executor(Runnable::run)
+          .weakKeys()
+          .maximumWeight(MAX_ENTRIES)
+          .weigher((ManifestIndex index, Map<Integer, ContentFile<?>> held) -> held.size())
+          .build();
+
   private final IoParallelism ioParallelism;
   private final InstantSource clock;
 
@@ -116,23 +134,72 @@ public final class ManifestCache {
         : ManifestFiles.readDeleteManifest(manifest, table.io(), table.specs());
   }
 
+  /** Every entry, at about 1 KB each. Work on a part of a table begins with its index instead. */
   public Entries read(TableView table, @Nullable Snapshot snapshot) {
-    Instant cutoff = clock.instant().minus(KEPT_UNUSED);
-    // Only a miss makes the cache grow, and an idle table keeps its manifests for its next commit.
-    return read(table, list(table, snapshot), () -> forget(table, cutoff));
+    Predicate<IndexedFile> all = file -> true;
+    return join(parts(table, withLiveFiles(list(table, snapshot)), all, all, () -> forget(table)));
   }
 
   public Entries read(TableView table, List<ManifestFile> manifests) {
-    return read(table, manifests, () -> {});
+    return read(table, manifests, file -> true);
   }
 
-  /** At least the data files at these locations, and every delete file that may apply to them. */
+  /** The entries that are wanted. Several threads may call the predicate at once. */
+  public Entries read(
+      TableView table, List<ManifestFile> manifests, Predicate<IndexedFile> wanted) {
+    return join(parts(table, withLiveFiles(manifests), wanted, wanted, () -> {}));
+  }
+
+  private static Entries join(List<Part> parts) {
+    Entries all = new Entries(new ArrayList<>(), new ArrayList<>());
+    for (Part part : parts) {
+      for (ContentFile<?> file : part.entries) {
+        if (file instanceof DeleteFile delete) {
+          all.deletes.add(delete);
+        } else {
+          all.data.add((DataFile) file);
+        }
+      }
+    }
+    return all;
+  }
+
+  /** The data files at these locations, and every delete file that may apply to them. */
   public Entries ofFiles(TableView table, Snapshot snapshot, List<String> locations) {
-    return read(table, snapshot);
+    Set<Long> files = IndexedFile.hashes(locations);
+    SnapshotIndex index = index(table, snapshot, file -> files.contains(file.dataFile()));
+    return index.load(files, index.partitionsOf(files)::contains);
   }
 
-  private void forget(TableView table, Instant unusedSince) {
-    cache
+  /**
+   * Indexes a snapshot.
+   *
+   * @param likely the entries that will probably be loaded next, and are kept if they are met
+   */
+  public SnapshotIndex index(
+      TableView table, @Nullable Snapshot snapshot, Predicate<IndexedFile> likely) {
+    List<ManifestFile> manifests = withLiveFiles(list(table, snapshot));
+    List<Part> parts = parts(table, manifests, file -> false, likely, () -> forget(table));
+    return new SnapshotIndex(table, this, manifests, parts.stream().map(Part::index).toList());
+  }
+
+  /** The index of each manifest, in order. */
+  public List<ManifestIndex> index(TableView table, List<ManifestFile> manifests) {
+    return parts(table, manifests, file -> false, file -> false, () -> {}).stream()
+        .map(Part::index)
+        .toList();
+  }
+
+  public static List<ManifestFile> withLiveFiles(List<ManifestFile> manifests) {
+    return manifests.stream().filter(m -> m.hasAddedFiles() || m.hasExistingFiles()).toList();
+  }
+
+  /**
+   * Only a miss makes the cache grow, and an idle table keeps its manifests for its next commit.
+   */
+  private void forget(TableView table) {
+    Instant unusedSince = clock.instant().minus(KEPT_UNUSED);
+    indexes
         .asMap()
         .entrySet()
         .removeIf(
@@ -141,61 +208,125 @@ public final class ManifestCache {
                     && each.getValue().usedAt.isBefore(unusedSince));
   }
 
-  private Entries read(TableView table, List<ManifestFile> manifests, Runnable onMiss) {
-    List<Entries> parts = new ArrayList<>();
-    List<Supplier<Entries>> missing = new ArrayList<>();
+  private List<Part> parts(
+      TableView table,
+      List<ManifestFile> manifests,
+      Predicate<IndexedFile> wanted,
+      Predicate<IndexedFile> likely,
+      Runnable onMiss) {
+    List<@Nullable Part> parts = new ArrayList<>();
+    List<Supplier<Part>> missing = new ArrayList<>();
     for (ManifestFile manifest : manifests) {
-      if (manifest.hasAddedFiles() || manifest.hasExistingFiles()) {
-        Key key = key(table, manifest);
-        Cached cached = cache.getIfPresent(key);
-        parts.add(cached == null ? null : cached.entries);
-        if (cached == null) {
-          missing.add(() -> load(table, manifest, key));
-        } else {
-          cached.usedAt = clock.instant();
-        }
+      Key key =
+          new Key(
+              table.uuid(),
+              manifest.path(),
+              table.spec(manifest.partitionSpecId()).partitionType());
+      ManifestIndex index = cachedIndex(key, manifest);
+      Part part = index == null ? null : cachedPart(index, wanted);
+      parts.add(part);
+      if (part == null) {
+        missing.add(() -> load(table, manifest, key, wanted, likely));
       }
     }
     if (!missing.isEmpty()) {
       onMiss.run();
     }
     var loaded = ioParallelism.all(missing).iterator();
-    Entries all = new Entries(new ArrayList<>(), new ArrayList<>());
-    for (Entries part : parts) {
-      Entries entries = part == null ? loaded.next() : part;
-      all.data.addAll(entries.data);
-      all.deletes.addAll(entries.deletes);
+    return parts.stream().map(part -> part == null ? loaded.next() : part).toList();
+  }
+
+  private @Nullable ManifestIndex cachedIndex(Key key, ManifestFile manifest) {
+    Cached cached = indexes.getIfPresent(key);
+    if (cached == null || !cached.index.holdsFor(manifest)) {
+      return null;
     }
-    return all;
+    cached.usedAt = clock.instant();
+    return cached.index;
   }
 
-  private static Key key(TableView table, ManifestFile manifest) {
-    return new Key(
-        table.uuid(),
-        manifest.path(),
-        manifest.sequenceNumber(),
-        manifest.firstRowId(),
-        table.spec(manifest.partitionSpecId()).partitionType());
+  /** Null unless every entry that is wanted is held. */
+  private @Nullable Part cachedPart(ManifestIndex index, Predicate<IndexedFile> wanted) {
+    Map<Integer, ContentFile<?>> held = held(index);
+    List<IndexedFile> files = index.files();
+    List<ContentFile<?>> found = new ArrayList<>();
+    for (int i = 0; i < files.size(); i++) {
+      if (wanted.test(files.get(i))) {
+        ContentFile<?> entry = held.get(i);
+        if (entry == null) {
+          return null;
+        }
+        found.add(entry);
+      }
+    }
+    return new Part(index, found);
   }
 
-  private Entries load(TableView table, ManifestFile manifest, Key key) {
-    FixedPartitionCheck.check(table, manifest);
-    var specs = table.specs();
-    Entries entries;
-    try {
-      entries =
-          manifest.content() == ManifestContent.DATA
-              ? new Entries(
-                  files(ManifestFiles.read(manifest, table.io(), specs).select(WITHOUT_STATS)),
-                  List.of())
-              : new Entries(
-                  List.of(), files(ManifestFiles.readDeleteManifest(manifest, table.io(), specs)));
+  private Map<Integer, ContentFile<?>> held(ManifestIndex index) {
+    return Objects.requireNonNullElse(entries.getIfPresent(index), Map.of());
+  }
+
+  private Part load(
+      TableView table,
+      ManifestFile manifest,
+      Key key,
+      Predicate<IndexedFile> wanted,
+      Predicate<IndexedFile> likely) {
+    var builder = new ManifestIndex.Builder(manifest, table.spec(manifest.partitionSpecId()));
+    boolean small = isSmall(manifest);
+    Map<Integer, ContentFile<?>> kept = new HashMap<>();
+    List<ContentFile<?>> found = new ArrayList<>();
+    int place = 0;
+    ManifestReader<? extends ContentFile<?>> reader = openWithoutStats(table, manifest);
+    try (reader) {
+      for (ContentFile<?> entry : reader) {
+        IndexedFile file = builder.add(entry);
+        boolean isWanted = wanted.test(file);
+        if (isWanted || small || likely.test(file)) {
+          ContentFile<?> copy = withoutStats(entry);
+          kept.put(place, copy);
+          if (isWanted) {
+            found.add(copy);
+          }
+        }
+        place++;
+      }
     } catch (IOException | RuntimeException e) {
       throw unreadable(manifest.path(), e);
     }
-    checkComplete(manifest, entries.data.size() + entries.deletes.size());
-    cache.put(key, new Cached(entries, clock.instant()));
-    return entries;
+    checkComplete(manifest, place);
+    ManifestIndex index = cachedIndex(key, manifest);
+    if (index == null) {
+      index = builder.build();
+      indexes.put(key, new Cached(index, clock.instant()));
+    }
+    kept.putAll(held(index));
+    entries.put(index, kept);
+    return new Part(index, found);
+  }
+
+  private static boolean isSmall(ManifestFile manifest) {
+    Integer added = manifest.addedFilesCount();
+    Integer existing = manifest.existingFilesCount();
+    return added == null || existing == null || added + existing <= SMALL_MANIFEST_ENTRIES;
+  }
+
+  private static ManifestReader<? extends ContentFile<?>> openWithoutStats(
+      TableView table, ManifestFile manifest) {
+    try {
+      ManifestReader<? extends ContentFile<?>> reader = open(table, manifest);
+      return reader.isDeleteManifestReader() ? reader : reader.select(WITHOUT_STATS);
+    } catch (SinterException e) {
+      throw e;
+    } catch (RuntimeException e) {
+      throw unreadable(manifest.path(), e);
+    }
+  }
+
+  private static ContentFile<?> withoutStats(ContentFile<?> entry) {
+    return entry instanceof DeleteFile delete
+        ? delete.copyWithStats(PATH_COLUMN)
+        : ((DataFile) entry).copyWithoutStats();
   }
 
   /** Avro reads a file that was cut at a block boundary without complaint. */
@@ -208,20 +339,6 @@ public final class ManifestCache {
           "Manifest %s lists %d live files, but the manifest list says %d"
               .formatted(manifest.path(), found, added + existing));
     }
-  }
-
-  private static <F extends ContentFile<F>> List<F> files(ManifestReader<F> manifest)
-      throws IOException {
-    List<F> files = new ArrayList<>();
-    try (manifest) {
-      for (F file : manifest) {
-        files.add(
-            manifest.isDeleteManifestReader()
-                ? file.copyWithStats(PATH_COLUMN)
-                : file.copyWithoutStats());
-      }
-    }
-    return files;
   }
 
   static SinterException unreadable(String location, Exception cause) {

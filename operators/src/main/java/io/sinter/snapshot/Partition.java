@@ -7,7 +7,10 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.StructLike;
+import org.apache.iceberg.data.GenericRecord;
+import org.apache.iceberg.types.Type;
 import org.jspecify.annotations.Nullable;
 
 /** A partition of one spec. Values are widened, so equality survives a type promotion. */
@@ -24,6 +27,25 @@ public record Partition(int specId, List<@Nullable Object> values) {
       return new Partition(file.specId(), List.of());
     }
     return new Partition(file.specId(), Collections.unmodifiableList(Arrays.asList(values)));
+  }
+
+  /** In the types of its spec's fields, as Iceberg's evaluators want it. */
+  public StructLike tuple(PartitionSpec spec) {
+    StructLike tuple = GenericRecord.create(spec.partitionType());
+    for (int i = 0; i < values.size(); i++) {
+      tuple.set(i, narrow(values.get(i), spec.partitionType().fields().get(i).type()));
+    }
+    return tuple;
+  }
+
+  private static @Nullable Object narrow(@Nullable Object value, Type type) {
+    Class<?> javaClass = type.typeId().javaClass();
+    if (javaClass == Integer.class && value instanceof Long number) {
+      return number.intValue();
+    } else if (javaClass == Float.class && value instanceof Double number) {
+      return number.floatValue();
+    }
+    return value;
   }
 
   private static @Nullable Object widen(@Nullable Object value) {

@@ -10,6 +10,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Notices when one file's path is spelled in two ways. */
@@ -53,9 +54,11 @@ public final class PathSpellingCheck {
     return decode(location.substring(location.lastIndexOf('/') + 1));
   }
 
-  private static String bare(String location) {
-    String path = SCHEME_AND_AUTHORITY.matcher(location).replaceFirst("");
-    return decode(SLASHES.matcher(path).replaceAll("/"));
+  /** Without scheme, authority, doubled slashes and escapes. */
+  static String bare(String location) {
+    Matcher prefix = SCHEME_AND_AUTHORITY.matcher(location);
+    String path = prefix.lookingAt() ? location.substring(prefix.end()) : location;
+    return decode(path.contains("//") ? SLASHES.matcher(path).replaceAll("/") : path);
   }
 
   private static String decode(String text) {

@@ -48,6 +48,10 @@ public record Receipt(
     trace = List.copyOf(trace);
   }
 
+  public boolean isOf(String planId) {
+    return token.startsWith(planId + ".");
+  }
+
   public int attempts() {
     return trace.size() + 1;
   }

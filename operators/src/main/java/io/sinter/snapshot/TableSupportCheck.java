@@ -12,6 +12,7 @@ import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.types.Type.TypeID;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types.NestedField;
+import org.jspecify.annotations.Nullable;
 
 /** Refuses, by name and before anything is written, what a rewrite could not carry faithfully. */
 @Internal
@@ -78,14 +79,21 @@ public final class TableSupportCheck {
   }
 
   private static void checkFile(ContentFile<?> file) {
+    String objection = objection(file);
+    if (objection != null) {
+      throw refuse(objection);
+    }
+  }
+
+  /** Null if the file's entry gives no reason to refuse the table. */
+  static @Nullable String objection(ContentFile<?> file) {
     if (file.keyMetadata() != null) {
-      throw refuse(file.location() + " is encrypted, and the new files would not be");
+      return file.location() + " is encrypted, and the new files would not be";
     }
-    if (file.recordCount() < 0 || file.recordCount() > Integer.MAX_VALUE) {
-      throw refuse(
-          "%s is listed with %d rows, outside 0 to %d"
-              .formatted(file.location(), file.recordCount(), Integer.MAX_VALUE));
-    }
+    return file.recordCount() >= 0 && file.recordCount() <= Integer.MAX_VALUE
+        ? null
+        : "%s is listed with %d rows, outside 0 to %d"
+            .formatted(file.location(), file.recordCount(), Integer.MAX_VALUE);
   }
 
   private static SinterException refuse(String why) {

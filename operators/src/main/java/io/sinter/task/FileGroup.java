@@ -60,6 +60,10 @@ public record FileGroup(
         null);
   }
 
+  public PartitionPath partitionPath() {
+    return new PartitionPath(specId, partition);
+  }
+
   public boolean isPreselected() {
     return preselectedNumber != NOT_PRESELECTED;
   }

@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param problem the first failure
  * @param landed the committed tasks that a caller picked
  * @param setAside files that stopped tasks
+ * @param failedTasks the indexes of the tasks that failed before any commit was tried
  */
 @Internal
 public record Outcome(
@@ -32,7 +33,8 @@ public record Outcome(
     @Nullable String lastReplan,
     @Nullable Problem problem,
     List<CommittedGroup> landed,
-    List<SetAsideFile> setAside)
+    List<SetAsideFile> setAside,
+    List<Integer> failedTasks)
     implements Serializable {
   /** An outcome must fit one of Flink's RPC messages. The next plan meets the files left out. */
   public static final int MAX_SET_ASIDE = 5000;
@@ -61,22 +63,45 @@ public record Outcome(
   public Outcome {
     snapshots = List.copyOf(snapshots);
     landed = List.copyOf(landed);
+    failedTasks = List.copyOf(failedTasks);
     setAside = setAside.stream().distinct().limit(MAX_SET_ASIDE).toList();
   }
 
   public static Outcome setAside(List<SetAsideFile> files) {
     return new Outcome(
-        List.of(), FileCounts.NONE, ResourceUsage.NONE, 0, 0, 0, 0, null, null, List.of(), files);
+        List.of(),
+        FileCounts.NONE,
+        ResourceUsage.NONE,
+        0,
+        0,
+        0,
+        0,
+        null,
+        null,
+        List.of(),
+        files,
+        List.of());
   }
 
   public static Outcome landed(List<CommittedGroup> tasks) {
     return new Outcome(
-        List.of(), FileCounts.NONE, ResourceUsage.NONE, 0, 0, 0, 0, null, null, tasks, List.of());
+        List.of(),
+        FileCounts.NONE,
+        ResourceUsage.NONE,
+        0,
+        0,
+        0,
+        0,
+        null,
+        null,
+        tasks,
+        List.of(),
+        List.of());
   }
 
   public static Outcome of(ResourceUsage usage) {
     return new Outcome(
-        List.of(), FileCounts.NONE, usage, 0, 0, 0, 0, null, null, List.of(), List.of());
+        List.of(), FileCounts.NONE, usage, 0, 0, 0, 0, null, null, List.of(), List.of(), List.of());
   }
 
   public static Outcome committed(long snapshotId, FileCounts files, long rebasedRows) {
@@ -90,6 +115,7 @@ public record Outcome(
         0,
         null,
         null,
+        List.of(),
         List.of(),
         List.of());
   }
@@ -106,6 +132,7 @@ public record Outcome(
         null,
         null,
         List.of(),
+        List.of(),
         List.of());
   }
 
@@ -121,10 +148,15 @@ public record Outcome(
         why,
         null,
         List.of(),
+        List.of(),
         List.of());
   }
 
   public static Outcome failed(Problem problem) {
+    return failed(problem, List.of());
+  }
+
+  public static Outcome failed(Problem problem, List<Integer> tasks) {
     int rejections = problem.code() == Code.GATE_REJECTED ? 1 : 0;
     return new Outcome(
         List.of(),
@@ -137,7 +169,8 @@ public record Outcome(
         null,
         problem,
         List.of(),
-        List.of());
+        List.of(),
+        tasks);
   }
 
   public Outcome plus(Outcome other) {
@@ -154,7 +187,8 @@ public record Outcome(
         other.lastReplan == null ? lastReplan : other.lastReplan,
         problem == null ? other.problem : problem,
         Stream.concat(landed.stream(), other.landed.stream()).toList(),
-        Stream.concat(setAside.stream(), other.setAside.stream()).toList());
+        Stream.concat(setAside.stream(), other.setAside.stream()).toList(),
+        Stream.concat(failedTasks.stream(), other.failedTasks.stream()).toList());
   }
 
   public Outcome withoutProblem() {
@@ -169,7 +203,8 @@ public record Outcome(
         lastReplan,
         null,
         landed,
-        setAside);
+        setAside,
+        failedTasks);
   }
 
   /** Without the failure, if it is of the kind that the files set aside account for. */

@@ -25,6 +25,7 @@ public record PlanHeader(
     long snapshotId,
     long sequenceNumber,
     int taskCount,
+    Lane lane,
     TablePolicy policy,
     DailySpending spent,
     boolean stopsOnFailure,

@@ -20,6 +20,7 @@ public final class GuardTestRunner {
             ConcurrentDeletesTest.class,
             ConcurrentTableChangesTest.class,
             FailureTest.class,
+            LargeTableTest.class,
             BinaryPartitionsTest.class)
         .flatMap(type -> Arrays.stream(type.getDeclaredMethods()))
         .filter(method -> method.isAnnotationPresent(NeedsGuards.class))

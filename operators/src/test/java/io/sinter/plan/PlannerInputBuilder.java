@@ -3,7 +3,7 @@ package io.sinter.plan;
 import io.sinter.io.ByteMeter;
 import io.sinter.options.JobSettings;
 import io.sinter.snapshot.LiveFiles;
-import io.sinter.snapshot.Partition;
+import io.sinter.task.PartitionPath;
 import io.sinter.testing.TestTable;
 import java.lang.reflect.Proxy;
 import java.time.Instant;
@@ -32,7 +32,7 @@ final class PlannerInputBuilder {
   private final TreeMap<Long, Instant> times = new TreeMap<>();
   final Map<String, String> options = new HashMap<>();
   final Map<String, Double> reads = new HashMap<>();
-  final Map<Partition, Instant> waitingSince = new HashMap<>();
+  final Map<PartitionPath, Instant> waitingSince = new HashMap<>();
   long budget = ByteMeter.UNLIMITED;
   Instant convertFrom = Instant.EPOCH;
   Instant now = START;
@@ -112,6 +112,7 @@ final class PlannerInputBuilder {
     return Planner.plan(
         new PlannerInput(
             new LiveFiles(Map.of(0, PartitionSpec.unpartitioned(), 1, BY_REGION), data, deletes),
+            Map.of(),
             2,
             new JobSettings(options, Map.of()).resolve(Map.of()),
             PlanScope.UPKEEP,

@@ -5,9 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sinter.plan.Plan.Cause;
 import io.sinter.plan.Plan.Deferral;
-import io.sinter.snapshot.Partition;
+import io.sinter.task.PartitionPath;
 import java.time.Duration;
-import java.util.List;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
@@ -127,7 +126,7 @@ class PlannerTest {
     assertThat(table.tasks()).first().isEqualTo("rewrite hot 5 10");
 
     table.waitingSince.put(
-        new Partition(1, List.of("cold")), table.now.minus(Duration.ofHours(12)));
+        new PartitionPath(1, "region=cold"), table.now.minus(Duration.ofHours(12)));
     assertThat(table.tasks()).first().isEqualTo("rewrite cold 40 40");
   }
 

@@ -322,7 +322,7 @@ class ContinuousDriverTest extends DrivenTable {
   }
 
   @Test
-  void conversionsRestNineTimesAsLongAsTheyTookSideBySide() {
+  void conversionsRestAsLongAsTheyTookSideBySide() {
     append(1);
     table.deleteByEquality(0, 1);
     set("strategy", "rewrite-deletes");
@@ -335,9 +335,9 @@ class ContinuousDriverTest extends DrivenTable {
     driver.settle(tasks, InThreadStages.runTasks(handle(), tasks, services).plus(twoMinutes));
     table.deleteByEquality(2, 3);
 
-    ahead = Duration.ofMinutes(8);
+    ahead = Duration.ofSeconds(50);
     assertThat(work().commits()).isZero();
-    ahead = Duration.ofMinutes(12);
+    ahead = Duration.ofSeconds(90);
     assertThat(work().commits()).as("one for each partition").isEqualTo(2);
   }
 

@@ -116,7 +116,7 @@ final class Simulation implements Faults.Others {
               state, faults, () -> now, !injectingFaults || choices.chance(0.5), fixed);
     }
     busy[which] = true;
-    sinters[which].step();
+    sinters[which].step(injectingFaults);
     busy[which] = false;
   }
 

@@ -16,14 +16,17 @@ import io.sinter.schedule.OnePassDriver;
 import io.sinter.schedule.StageServices;
 import io.sinter.schedule.TableDriver;
 import io.sinter.schedule.TableStats;
+import io.sinter.schedule.lane.PlansInFlight;
 import io.sinter.schedule.request.CompactionRequest;
 import io.sinter.snapshot.ManifestCache;
 import io.sinter.task.Outcome;
+import io.sinter.task.PlanHeader;
 import io.sinter.task.Task;
 import io.sinter.task.TaskResult;
 import io.sinter.traffic.ReadTraffic;
 import java.time.InstantSource;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -40,9 +43,11 @@ final class SinterProcess {
   private final TableHandle commitTable;
   private final List<Task> queued = new ArrayList<>();
   private final List<TaskResult> finished = new ArrayList<>();
-  private List<Task> plan = List.of();
-  private Committer committer;
+  private final Map<String, Running> plans = new LinkedHashMap<>();
   private long expiriesAtPlan;
+  private boolean sawDoubtfulCommit;
+
+  private record Running(List<Task> tasks, Committer committer) {}
 
   /** Either the continuous job or a single command, with options of its own. */
   SinterProcess(
@@ -110,14 +115,18 @@ final class SinterProcess {
   }
 
   boolean isIdle() {
-    return plan.isEmpty();
+    return plans.isEmpty();
   }
 
-  /** Plans, runs one task, or hands one result to the committer. */
-  void step() {
+  /**
+   * Plans, runs one task, or hands one result to its committer.
+   *
+   * @param overlaps whether it may plan while other plans are in flight
+   */
+  void step(boolean overlaps) {
     faults.beforeStep();
     try {
-      if (plan.isEmpty()) {
+      if (plans.isEmpty() || (overlaps && isContinuous() && choices.chance(0.25))) {
         plan();
       } else if (finished.isEmpty() || (!queued.isEmpty() && choices.chance(0.6))) {
         work(queued.remove(choices.between(0, queued.size() - 1)));
@@ -136,21 +145,25 @@ final class SinterProcess {
   }
 
   private void plan() {
-    faults.beforePlan();
-    expiriesAtPlan = state.expiries();
+    if (plans.isEmpty()) {
+      faults.beforePlan();
+      expiriesAtPlan = state.expiries();
+      sawDoubtfulCommit = false;
+    }
     state.note("plans");
-    plan = driver.decide().tasks();
-    queued.addAll(plan);
-    if (!plan.isEmpty()) {
-      state.note("  %d tasks at snapshot %d", plan.size(), plan.get(0).plan().snapshotId());
-      committer =
-          new Committer(
-              commitTable,
-              services.manifests(),
-              plan.get(0).plan(),
-              services.clock(),
-              Backoff.NONE);
-    } else if (driver instanceof OnePassDriver once) {
+    List<List<Task>> inFlight = plans.values().stream().map(Running::tasks).toList();
+    // As if there were a worker for every task.
+    List<Task> tasks = driver.decide(new PlansInFlight(inFlight, Set.of())).tasks();
+    queued.addAll(tasks);
+    for (List<Task> plan : PlansInFlight.byPlan(tasks)) {
+      PlanHeader header = plan.get(0).plan();
+      state.note("  %d %s tasks at snapshot %d", plan.size(), header.lane(), header.snapshotId());
+      state.count("plans beside another", plans.isEmpty() ? 0 : 1);
+      Committer committer =
+          new Committer(commitTable, services.manifests(), header, services.clock(), Backoff.NONE);
+      plans.put(header.id(), new Running(plan, committer));
+    }
+    if (tasks.isEmpty() && driver instanceof OnePassDriver once) {
       check(once.report().orElseThrow().problem());
     }
   }
@@ -174,6 +187,8 @@ final class SinterProcess {
 
   private void commit(TaskResult result) {
     state.note("hands over: %s", result.task().kind());
+    Running plan = plans.get(result.task().plan().id());
+    Committer committer = plan.committer();
     committer.add(result);
     committer.commitIfDue();
     if (!committer.isFinished() || faults.hasCrashed()) {
@@ -189,14 +204,15 @@ final class SinterProcess {
     check(outcome.problem());
     assertThat(outcome.gateRejections()).as("rejections by the gate").isZero();
     assertThat(outcome.snapshots()).as("reported commits").allMatch(state.model()::knows);
-    if (outcome.problem() == null || !faults.sawCommitFail()) {
+    plans.remove(result.task().plan().id());
+    sawDoubtfulCommit |= outcome.problem() != null && faults.sawCommitFail();
+    if (plans.isEmpty() && !sawDoubtfulCommit) {
       Set<String> left = faults.created();
       left.retainAll(state.store().locations());
       left.removeAll(state.model().everReferenced());
       assertThat(left).as("files that Sinter left behind").isEmpty();
     }
-    driver.settle(plan, outcome);
-    plan = List.of();
+    driver.settle(plan.tasks(), outcome);
   }
 
   /** Sinter may fail only for a reason: an injected fault, or the expiry of what it needed. */

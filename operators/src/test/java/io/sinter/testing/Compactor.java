@@ -15,6 +15,7 @@ import io.sinter.schedule.StageServices;
 import io.sinter.schedule.request.CompactionRequest;
 import io.sinter.snapshot.ManifestCache;
 import io.sinter.task.Outcome;
+import io.sinter.task.PlanHeader;
 import io.sinter.task.Task;
 import io.sinter.traffic.ReadTraffic;
 import java.time.InstantSource;
@@ -166,6 +167,29 @@ public final class Compactor {
       this.committer =
           new Committer(
               handle, services.manifests(), tasks.get(0).plan(), services.clock(), Backoff.NONE);
+    }
+
+    /** As if the plan had no other task. */
+    public Work only(int index) {
+      Task task = tasks.get(index);
+      PlanHeader all = task.plan();
+      PlanHeader one =
+          new PlanHeader(
+              all.id(),
+              all.table(),
+              all.tableUuid(),
+              all.formatVersion(),
+              all.snapshotId(),
+              all.sequenceNumber(),
+              1,
+              all.lane(),
+              all.policy(),
+              all.spent(),
+              all.stopsOnFailure(),
+              all.snapshotProperties());
+      return new Work(
+          List.of(
+              new Task(one, 0, task.group(), 0, 1, task.allowanceBytes(), task.bytesPerSecond())));
     }
 
     public Work run() {

@@ -4,6 +4,7 @@ import io.sinter.catalog.TableView;
 import io.sinter.options.JobSettings;
 import io.sinter.snapshot.DailySpending;
 import io.sinter.task.FileGroup;
+import io.sinter.task.Lane;
 import io.sinter.task.PlanHeader;
 import io.sinter.task.RowOrdering;
 import io.sinter.task.Task;
@@ -28,6 +29,7 @@ public final class Tasks {
             table.snapshot().snapshotId(),
             table.snapshot().sequenceNumber(),
             1,
+            Lane.SOLE,
             JobSettings.NONE.resolve(view.properties()),
             DailySpending.NONE,
             false,

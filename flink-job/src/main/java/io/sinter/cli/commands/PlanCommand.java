@@ -22,7 +22,8 @@ public final class PlanCommand extends PassCommand {
     TableView view = handle.refresh();
     TablePolicy policy = context.settings().resolve(view.properties());
     TableState tableState =
-        TableState.of(view, policy, services.manifests(), services.clock().instant());
+        TableState.forRequest(
+            view, policy, services.manifests(), services.clock().instant(), request());
     PlanSession.Draft draft = PlanPreview.of(handle, tableState, request(), services);
     draft.warnings().forEach(context.commandOutput()::warn);
     PlanView plan = new PlanView(draft);

@@ -12,6 +12,9 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ExecutorService;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotParser;
@@ -63,13 +66,23 @@ public final class PinnedOperations implements TableOperations {
 
   /** Writes the manifests of an update that was made on {@link #table}, and commits nothing. */
   public Snapshot apply(SnapshotUpdate<?> update, IoParallelism ioParallelism) {
-    ExecutorService pool = ioParallelism.newPool();
+    ExecutorService pool = ioParallelism.requests() == 1 ? inThisThread() : ioParallelism.newPool();
     try {
       update.scanManifestsWith(pool);
       return corrected(update.apply());
     } finally {
       pool.shutdownNow();
     }
+  }
+
+  /** Iceberg sleeps for 10 ms whenever it finds a pool still at work, three times in an attempt. */
+  private static ExecutorService inThisThread() {
+    return new ThreadPoolExecutor(0, 1, 0, TimeUnit.SECONDS, new LinkedBlockingQueue<>()) {
+      @Override
+      public void execute(Runnable job) {
+        job.run();
+      }
+    };
   }
 
   /** The snapshot with the table's real schema, and with bounds that hold. */

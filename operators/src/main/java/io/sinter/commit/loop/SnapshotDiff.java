@@ -26,6 +26,7 @@ import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.ManifestContent;
 import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.util.ContentFileUtil;
 import org.apache.iceberg.util.ManifestFileUtil;
@@ -39,12 +40,40 @@ public final class SnapshotDiff {
   private final List<DeleteFile> removedDeletes = new ArrayList<>();
   private final List<DeleteFile> addedDeletes = new ArrayList<>();
 
+  private final RewrittenManifests rewritten;
+
+  /** The manifests whose bounds cover their live files. */
+  private final Set<String> bounded;
+
   /** Throws if a file that stays is not listed as it was, or if a scan could miss one. */
   public SnapshotDiff(TableView table, Snapshot parent, Snapshot staged, ManifestCache manifests) {
+    this(table, parent, staged, manifests, null);
+  }
+
+  /** The same, taking over what an earlier attempt of the commit found in the same manifests. */
+  public SnapshotDiff(
+      TableView table,
+      Snapshot parent,
+      Snapshot staged,
+      ManifestCache manifests,
+      @Nullable SnapshotDiff earlier) {
     List<ManifestFile> before = ManifestCache.list(table, parent);
     List<ManifestFile> after = ManifestCache.list(table, staged);
-    ManifestCache.Entries old = manifests.read(table, without(before, after));
-    ManifestCache.Entries fresh = manifests.read(table, without(after, before));
+    Map<Boolean, List<ManifestFile>> copying =
+        without(after, before).stream()
+            .collect(Collectors.partitioningBy(ManifestFile::hasExistingFiles));
+    this.bounded = earlier == null ? new HashSet<>() : earlier.bounded;
+    this.rewritten =
+        RewrittenManifests.compare(
+            table,
+            without(before, after),
+            copying.getOrDefault(true, List.of()),
+            manifests,
+            earlier == null ? null : earlier.rewritten);
+    ManifestCache.Entries old = rewritten.before();
+    ManifestCache.Entries fresh = manifests.read(table, copying.getOrDefault(false, List.of()));
+    fresh.data().addAll(rewritten.after().data());
+    fresh.deletes().addAll(rewritten.after().deletes());
     compare(old.data(), fresh.data(), DataFile::location, removedData, addedData);
     compare(old.deletes(), fresh.deletes(), ApplicableDeletes::id, removedDeletes, addedDeletes);
     List<ManifestFile> written =
@@ -57,10 +86,17 @@ public final class SnapshotDiff {
    * the files it read have been removed.
    */
   private void checkBounds(TableView table, List<ManifestFile> written, ManifestCache manifests) {
-    for (ManifestFile manifest : written) {
-      ManifestCache.Entries live = manifests.read(table, List.of(manifest));
-      checkCovered(table, live.data(), List.of(manifest));
-      checkCovered(table, live.deletes(), List.of(manifest));
+    for (ManifestFile manifest : ManifestCache.withLiveFiles(written)) {
+      if (!bounded.contains(manifest.path())) {
+        List<ManifestFile> one = List.of(manifest);
+        for (Partition partition : manifests.index(table, one).get(0).partitions()) {
+          if (!covers(table, manifest, partition)) {
+            var live = manifests.read(table, one, file -> file.partition().equals(partition));
+            throw outOfBounds(live.data().isEmpty() ? live.deletes().get(0) : live.data().get(0));
+          }
+        }
+        bounded.add(manifest.path());
+      }
     }
     Map<Boolean, List<ManifestFile>> removing =
         written.stream()
@@ -74,17 +110,24 @@ public final class SnapshotDiff {
       TableView table, List<? extends ContentFile<?>> files, List<ManifestFile> manifests) {
     Set<Partition> seen = new HashSet<>();
     for (ContentFile<?> file : files) {
-      if (seen.add(Partition.of(file))
-          && manifests.stream().noneMatch(manifest -> covers(table, manifest, file))) {
-        throw refusal("list " + file.location() + " outside the partition bounds of its manifest");
+      Partition partition = Partition.of(file);
+      if (seen.add(partition)
+          && manifests.stream().noneMatch(manifest -> covers(table, manifest, partition))) {
+        throw outOfBounds(file);
       }
     }
   }
 
-  private static boolean covers(TableView table, ManifestFile manifest, ContentFile<?> file) {
-    return manifest.partitionSpecId() == file.specId()
-        && (table.spec(file).isUnpartitioned()
-            || ManifestFileUtil.canContainAny(manifest, List.of(file.partition()), table::spec));
+  private static SinterException outOfBounds(ContentFile<?> file) {
+    return refusal("list " + file.location() + " outside the partition bounds of its manifest");
+  }
+
+  private static boolean covers(TableView table, ManifestFile manifest, Partition partition) {
+    PartitionSpec spec = table.spec(partition.specId());
+    return manifest.partitionSpecId() == partition.specId()
+        && (spec.isUnpartitioned()
+            || ManifestFileUtil.canContainAny(
+                manifest, List.of(partition.tuple(spec)), table::spec));
   }
 
   private static List<ManifestFile> without(List<ManifestFile> all, List<ManifestFile> others) {
@@ -161,9 +204,16 @@ public final class SnapshotDiff {
         || addedDeletes.size() != toAdd.size()) {
       throw refusal("change other delete files than were asked for");
     }
-    return removedDeletes.stream()
-        .filter(file -> !toRemove.contains(ApplicableDeletes.id(file)))
-        .toList();
+    List<DeleteFile> unasked =
+        removedDeletes.stream()
+            .filter(file -> !toRemove.contains(ApplicableDeletes.id(file)))
+            .toList();
+    // Removing a location removes each of its entries, even one that the caller has not seen.
+    if (removedData.size() > asked.removedData().size()
+        || removedDeletes.size() - unasked.size() > asked.removedDeletes().size()) {
+      throw refusal("remove a file that is listed twice");
+    }
+    return unasked;
   }
 
   void checkNoChange() {

@@ -10,6 +10,7 @@ import io.sinter.schedule.RequestProgress;
 import io.sinter.schedule.SetAsideTracker;
 import io.sinter.schedule.StageServices;
 import io.sinter.schedule.TableState;
+import io.sinter.schedule.lane.PlansInFlight;
 import io.sinter.schedule.request.CompactionRequest;
 import io.sinter.task.FileGroup;
 import io.sinter.task.SetAsideFile;
@@ -42,7 +43,8 @@ public final class PlanPreview {
     PlanSession session = new PlanSession(services.traffic());
     RequestProgress progress =
         new RequestProgress(request, tableState.table(), tableState.files(), tableState.now());
-    return checked(table, progress.setAside(), () -> session.next(tableState, progress));
+    return checked(
+        table, progress.setAside(), () -> session.next(tableState, progress, PlansInFlight.NONE));
   }
 
   /** What the continuous job would plan. */

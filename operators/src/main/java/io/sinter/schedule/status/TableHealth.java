@@ -1,5 +1,6 @@
 package io.sinter.schedule.status;
 
+import io.sinter.schedule.PlanSession.Draft;
 import io.sinter.Internal;
 import io.sinter.catalog.TableHandle;
 import io.sinter.catalog.TableName;
@@ -62,7 +63,7 @@ public record TableHealth(
       view = table.refresh();
       TablePolicy policy = settings.resolve(view.properties());
       TableState tableState =
-          TableState.of(view, policy, services.manifests(), services.clock().instant());
+          TableState.forUpkeep(view, policy, services.manifests(), services.clock().instant());
       return fromDraft(PlanPreview.upkeep(table, tableState, services));
     } catch (Throwable e) {
       Problem problem = table.redact(Problem.of(e));

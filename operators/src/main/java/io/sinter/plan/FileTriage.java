@@ -1,0 +1,140 @@
+package io.sinter.plan;
+
+import io.sinter.Internal;
+import io.sinter.options.TablePolicy;
+import io.sinter.snapshot.IndexedDeletes;
+import io.sinter.snapshot.IndexedFile;
+import io.sinter.snapshot.Partition;
+import io.sinter.snapshot.SnapshotIndex;
+import io.sinter.task.FileSizeLimits;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.apache.commons.lang3.ObjectUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sorts a snapshot's data files into those that the planner must see and the tidy ones, from the
+ * index alone. It errs towards the first: each of {@link PartitionPlanner}'s reasons for work has a
+ * wider one here.
+ */
+@Internal
+public final class FileTriage {
+  private static final class SmallFiles {
+    private int count;
+    private long bytes;
+    private boolean besideOtherWork;
+  }
+
+  private final TablePolicy policy;
+  private final FileSizeLimits sizes;
+  private final int formatVersion;
+  private final CommitTimeline timeline;
+  private final IndexedDeletes deletes;
+  private final Predicate<IndexedFile> underSharedDeletes;
+  private final Set<Long> untidy;
+  private final Map<Partition, TidyFiles> tidy = new HashMap<>();
+
+  /**
+   * Goes through the index.
+   *
+   * @param wanted files that count as untidy whatever their state
+   */
+  public FileTriage(
+      SnapshotIndex index,
+      TablePolicy policy,
+      int formatVersion,
+      CommitTimeline timeline,
+      Predicate<IndexedFile> wanted) {
+    this.policy = policy;
+    this.sizes = new FileSizeLimits(policy.targetFileBytes());
+    this.formatVersion = formatVersion;
+    this.timeline = timeline;
+    this.deletes = new IndexedDeletes(index);
+    this.underSharedDeletes = deletes.underSharedDeletes(partition -> true);
+    this.untidy = deletes.danglingTargets();
+    Map<Partition, SmallFiles> small = new HashMap<>();
+    index.forEachData(file -> classify(file, wanted.test(file), small));
+    boolean timed = !policy.partitionQuietTime().isZero();
+    index.forEachData(
+        file -> {
+          if (isSmall(file) && mayBePacked(small.get(file.partition()))) {
+            untidy.add(file.dataFile());
+          } else if (!untidy.contains(file.dataFile())) {
+            tidy.merge(file.partition(), totals(file, timed), TidyFiles::plus);
+          }
+        });
+  }
+
+  private void classify(IndexedFile file, boolean wanted, Map<Partition, SmallFiles> small) {
+    if (wanted || mayNeedWork(file)) {
+      untidy.add(file.dataFile());
+      small.computeIfAbsent(file.partition(), key -> new SmallFiles()).besideOtherWork = true;
+    } else if (isSmall(file)) {
+      SmallFiles files = small.computeIfAbsent(file.partition(), key -> new SmallFiles());
+      files.count++;
+      files.bytes += liveBytes(file);
+    }
+  }
+
+  /** Other work may leave small files, which the same request then packs with these. */
+  private boolean mayBePacked(@Nullable SmallFiles files) {
+    return files != null
+        && (files.besideOtherWork
+            || files.count >= policy.minInputFiles()
+            || files.bytes > sizes.targetBytes());
+  }
+
+  private boolean mayNeedWork(IndexedFile file) {
+    IndexedDeletes.Own own = deletes.own(file);
+    return !file.supported()
+        || !own.supported()
+        || underSharedDeletes.test(file)
+        || sizes.isOversized(file.bytes())
+        || own.files() > (formatVersion < 3 || own.vectors() > 0 ? 1 : 0)
+        || own.files() >= policy.deleteFileThreshold()
+        || deadShare(file) >= policy.deleteRatioThreshold();
+  }
+
+  private boolean isSmall(IndexedFile file) {
+    return sizes.isSmall(liveBytes(file));
+  }
+
+  private double deadShare(IndexedFile file) {
+    return FileDeleteStats.deadShare(deletes.own(file).rows(), file.rows());
+  }
+
+  private long liveBytes(IndexedFile file) {
+    return FileDeleteStats.liveBytes(file.bytes(), deadShare(file));
+  }
+
+  private TidyFiles totals(IndexedFile file, boolean timed) {
+    IndexedDeletes.Own own = deletes.own(file);
+    Instant written = Instant.EPOCH;
+    if (timed) {
+      written = timeline.foreignWrite(file.fileSequence());
+      if (own.files() > 0) {
+        written = ObjectUtils.max(written, timeline.foreignWrite(own.lastAdded()));
+      }
+    }
+    return new TidyFiles(
+        1,
+        file.bytes(),
+        sizes.isSmall(file.bytes()) ? 1 : 0,
+        own.files(),
+        liveBytes(file),
+        ReadCost.of(file.bytes(), own.files(), own.bytes()),
+        written);
+  }
+
+  /** The hashes of the data files to load, and of those that dangling deletes name. */
+  public Set<Long> untidy() {
+    return untidy;
+  }
+
+  public Map<Partition, TidyFiles> tidy() {
+    return tidy;
+  }
+}
