@@ -11,11 +11,16 @@ public interface Backoff {
 
   Backoff JITTERED =
       new Backoff() {
-        /** Short at first: just after a neighbour's commit is the best time to try again. */
+        private static final int BURST = 5;
+
+        /**
+         * Attempts come in bursts. One that follows a pause must first read all that was committed
+         * during it, whereas one that follows at once has the shortest race.
+         */
         @Override
         public void pause(int attempt) throws InterruptedException {
-          Thread.sleep(
-              ThreadLocalRandom.current().nextLong(1 + Math.min(1000, 5L * attempt * attempt)));
+          long most = attempt % BURST == 0 ? Math.min(1000, 5L * attempt * attempt) : 5;
+          Thread.sleep(ThreadLocalRandom.current().nextLong(1 + most));
         }
 
         @Override
