@@ -6,6 +6,7 @@ import io.sinter.error.SinterException;
 import io.sinter.flink.ExecutionEnvironments;
 import io.sinter.flink.pass.PassRunner;
 import io.sinter.options.JobSettings;
+import io.sinter.upkeep.Workers;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
@@ -75,6 +76,10 @@ record ProcedureEnvironment(CatalogTables tables, Namespace base, JobSettings se
       flink.remove(TaskManagerOptions.NUM_TASK_SLOTS.key());
     }
     return new PassRunner(tables, settings, Math.max(1, session.getParallelism()), flink);
+  }
+
+  Workers workers(ProcedureContext context) {
+    return passRunner(context).workers();
   }
 
   static boolean isSet(@Nullable Boolean flag) {

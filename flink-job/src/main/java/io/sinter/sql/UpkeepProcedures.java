@@ -4,6 +4,7 @@ import static io.sinter.sql.ProcedureEnvironment.isSet;
 
 import io.sinter.Internal;
 import io.sinter.format.check.FileFinding;
+import io.sinter.upkeep.UpkeepTarget;
 import io.sinter.upkeep.delete.DeleteRows;
 import io.sinter.upkeep.fsck.Fsck;
 import io.sinter.upkeep.manifests.ManifestRewrite;
@@ -100,7 +101,8 @@ public final class UpkeepProcedures {
                     maxDeletes == null ? Vacuum.MAX_DELETES : maxDeletes,
                     isSet(force),
                     call.dryRun());
-            Vacuum.Result result = Vacuum.run(call.target(), options);
+            Vacuum.Result result =
+                Vacuum.run(call.target().with(environment.workers(context)), options);
             return call.row(
                 result,
                 result.expiredSnapshots(),
@@ -150,7 +152,9 @@ public final class UpkeepProcedures {
           dryRun,
           misspelt,
           call -> {
-            DeleteRows.Result result = DeleteRows.run(call.target(), where, call.dryRun());
+            DeleteRows.Result result =
+                DeleteRows.run(
+                    call.target().with(environment.workers(context)), where, call.dryRun());
             return call.row(
                 result,
                 result.deletedRows(),
@@ -233,8 +237,8 @@ public final class UpkeepProcedures {
                     Stream.ofNullable(file).toList(),
                     isSet(dropDeletes),
                     call.dryRun());
-            Fsck.Result result =
-                Fsck.run(options.repair() ? call.target() : call.readOnlyTarget(), options);
+            UpkeepTarget target = options.repair() ? call.target() : call.readOnlyTarget();
+            Fsck.Result result = Fsck.run(target.with(environment.workers(context)), options);
             return call.row(
                 result,
                 result.findings().stream().map(FileFinding::describe).toArray(String[]::new),

@@ -23,10 +23,10 @@ import org.apache.iceberg.actions.RewritePositionDeleteFiles;
  *     .execute();
  * }</pre>
  *
- * <p>An action that rewrites files runs as a Flink job: on the cluster that runs the program, or
- * else inside the process. Its tasks load the table for themselves, so the provider needs the
- * properties of the table's catalog. A table that it finds there under the same name, but with
- * another UUID, is refused.
+ * <p>An action that rewrites files, or looks for the unused files of a large table, runs as a Flink
+ * job: on the cluster that runs the program, or else inside the process. Its tasks load the table
+ * for themselves, so the provider needs the properties of the table's catalog. A table that it
+ * finds there under the same name, but with another UUID, is refused.
  */
 public final class SinterActions implements ActionsProvider {
   private final ActionContext context;

@@ -9,8 +9,8 @@ import java.util.function.Consumer;
 import org.apache.iceberg.Table;
 
 /**
- * An action that runs in the caller's process. It notes its settings until it is executed, since
- * the operation behind it needs an open catalog.
+ * An action that commits from the caller's process. It notes its settings until it is executed,
+ * since the operation behind it needs an open catalog.
  */
 abstract class UpkeepAction<A, R, O> extends BaseAction<A, R> {
   private final List<Consumer<O>> settings = new ArrayList<>();
@@ -30,6 +30,6 @@ abstract class UpkeepAction<A, R, O> extends BaseAction<A, R> {
   }
 
   static UpkeepTarget target(PassRunner passRunner, TableView table) {
-    return UpkeepTarget.of(passRunner.tables().handle(table.name()));
+    return UpkeepTarget.of(passRunner.tables().handle(table.name())).with(passRunner.workers());
   }
 }

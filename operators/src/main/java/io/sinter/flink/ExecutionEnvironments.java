@@ -57,9 +57,18 @@ public final class ExecutionEnvironments {
 
   /** An environment for the job, with Flink options that beat Sinter's defaults. */
   public static StreamExecutionEnvironment create(JobSpec job, Map<String, String> flinkOptions) {
+    return create(job.parallelism(), job.request() == null, flinkOptions);
+  }
+
+  /** The same for a job that ends, and takes this many slots. */
+  public static StreamExecutionEnvironment forOnePass(int slots, Map<String, String> flinkOptions) {
+    return create(slots, false, flinkOptions);
+  }
+
+  private static StreamExecutionEnvironment create(
+      int slots, boolean isContinuous, Map<String, String> flinkOptions) {
     boolean remote = !isOnCluster() && isRemote(flinkOptions);
-    Configuration conf =
-        remote || isOnCluster() ? new Configuration() : embedded(job.parallelism());
+    Configuration conf = remote || isOnCluster() ? new Configuration() : embedded(slots);
     boolean hasStrategy =
         StreamExecutionEnvironment.getExecutionEnvironment()
             .getConfiguration()
@@ -67,7 +76,7 @@ public final class ExecutionEnvironments {
             .isPresent();
     if (!hasStrategy) {
       // Without checkpoints Flink's default is not to restart at all.
-      if (job.request() == null) {
+      if (isContinuous) {
         conf.set(RestartStrategyOptions.RESTART_STRATEGY, "exponential-delay");
       } else {
         conf.set(RestartStrategyOptions.RESTART_STRATEGY, "fixed-delay");

@@ -6,14 +6,15 @@ import io.sinter.error.SinterException;
 import io.sinter.error.SinterException.Code;
 import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.io.Serializable;
 import java.nio.file.FileVisitResult;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.SimpleFileVisitor;
 import java.nio.file.attribute.BasicFileAttributes;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
@@ -28,20 +29,28 @@ import org.apache.iceberg.io.SupportsPrefixOperations;
 public final class DirectoryListing {
   private static final Pattern CONTAINER = Pattern.compile("[^:/]+://[^/]+");
 
+  private record Listed(String location, long size, long millis) implements Serializable {}
+
   private DirectoryListing() {}
 
+  /** A {@link PackedList}, so read it in order. */
   public static List<FileInfo> of(FileIO io, String directory) {
+    List<Listed> packed = new PackedList<>();
+    Consumer<FileInfo> files =
+        file -> packed.add(new Listed(file.location(), file.size(), file.createdAtMillis()));
+    List<FileInfo> listing =
+        PackedList.transform(packed, file -> new FileInfo(file.location, file.size, file.millis));
     try {
       if (isOnDisk(io, directory)) {
         NormalizedLocation normalized = NormalizedLocation.of(directory);
-        return walk(normalized.scheme().isEmpty() ? "" : "file:", Path.of(normalized.path()));
+        walk(normalized.scheme().isEmpty() ? "" : "file:", Path.of(normalized.path()), files);
+        return listing;
       } else if (io instanceof SupportsPrefixOperations store) {
-        List<FileInfo> files = new ArrayList<>();
         // Without the slash, an object store would list t2 along with t.
         store
             .listPrefix(StringUtils.stripEnd(directory, "/") + "/")
-            .forEach(file -> files.add(qualified(file, directory)));
-        return files;
+            .forEach(file -> files.accept(qualified(file, directory)));
+        return listing;
       }
     } catch (IOException | RuntimeException e) {
       if (ExceptionUtils.indexOfType(e, FileNotFoundException.class) >= 0
@@ -81,8 +90,8 @@ public final class DirectoryListing {
   }
 
   /** Hadoop's local listing follows links out of the directory, and starts a process per file. */
-  private static List<FileInfo> walk(String prefix, Path directory) throws IOException {
-    List<FileInfo> files = new ArrayList<>();
+  private static void walk(String prefix, Path directory, Consumer<FileInfo> files)
+      throws IOException {
     Path real = directory.toRealPath();
     Files.walkFileTree(
         real,
@@ -91,7 +100,8 @@ public final class DirectoryListing {
           public FileVisitResult visitFile(Path file, BasicFileAttributes about) {
             if (about.isRegularFile()) {
               String location = prefix + directory.resolve(real.relativize(file));
-              files.add(new FileInfo(location, about.size(), about.lastModifiedTime().toMillis()));
+              files.accept(
+                  new FileInfo(location, about.size(), about.lastModifiedTime().toMillis()));
             }
             return FileVisitResult.CONTINUE;
           }
@@ -104,6 +114,5 @@ public final class DirectoryListing {
             throw e;
           }
         });
-    return files;
   }
 }

@@ -29,7 +29,7 @@ import org.slf4j.LoggerFactory;
 final class ScheduledUpkeep {
   private static final Logger LOG = LoggerFactory.getLogger(ScheduledUpkeep.class);
 
-  /** Each holds a table's list of files in memory, and at a job's start all tables are due. */
+  /** Each takes memory by the size of its table, and at a job's start all tables are due. */
   private static final Semaphore PERMITS = new Semaphore(2);
 
   private static final Duration RETRY = Duration.ofMinutes(15);

@@ -15,13 +15,18 @@ import io.sinter.io.ByteMeter;
 import io.sinter.io.IoParallelism;
 import io.sinter.io.MeteredIO;
 import io.sinter.snapshot.LiveFiles;
+import io.sinter.snapshot.ManifestCache;
 import io.sinter.snapshot.Receipt;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
-import org.apache.iceberg.DataFile;
+import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.DeleteFiles;
+import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.SnapshotUpdate;
@@ -98,7 +103,7 @@ public final class UpkeepCommit {
       List<DeleteFile> unasked =
           new SnapshotDiff(view(), head, staged, target.manifests()).check(changes);
       if (!unasked.isEmpty()) {
-        checkUnused(unasked, target.manifests().read(view(), staged).data());
+        checkUnused(unasked, view(), staged);
       }
       snapshots.add(staged);
     }
@@ -111,9 +116,26 @@ public final class UpkeepCommit {
   }
 
   /** Iceberg drops deletes of its own accord, on the word of the manifest list. */
-  private static void checkUnused(List<DeleteFile> dropped, List<DataFile> live) {
-    long oldest = live.stream().mapToLong(LiveFiles::sequence).min().orElse(Long.MAX_VALUE);
-    Set<String> locations = FileChanges.locations(live);
+  private static void checkUnused(List<DeleteFile> dropped, TableView table, Snapshot staged) {
+    Set<String> targets = new HashSet<>();
+    dropped.forEach(file -> targets.add(ContentFileUtil.referencedDataFileLocation(file)));
+    Set<String> locations = new HashSet<>();
+    long oldest = Long.MAX_VALUE;
+    for (ManifestFile manifest : staged.dataManifests(table.io())) {
+      int live = 0;
+      try (var files = ManifestCache.open(table, manifest)) {
+        for (ContentFile<?> file : files) {
+          live++;
+          oldest = Math.min(oldest, LiveFiles.sequence(file));
+          if (targets.contains(file.location())) {
+            locations.add(file.location());
+          }
+        }
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+      ManifestCache.checkComplete(manifest, live);
+    }
     for (DeleteFile file : dropped) {
       String target = ContentFileUtil.referencedDataFileLocation(file);
       if (LiveFiles.sequence(file) >= oldest && (target == null || locations.contains(target))) {

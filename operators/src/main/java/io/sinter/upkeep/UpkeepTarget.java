@@ -11,12 +11,23 @@ import io.sinter.io.IoParallelism;
 import io.sinter.snapshot.ManifestCache;
 import io.sinter.snapshot.TableSupportCheck;
 import java.time.InstantSource;
+import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.ObjIntConsumer;
 
-/** The table that an operation works on, with the cache and the sources of time that it uses. */
+/** The table that an operation works on, with its cache, sources of time and workers. */
 @Internal
 public record UpkeepTarget(
-    TableHandle table, ManifestCache manifests, InstantSource clock, Backoff backoff) {
+    TableHandle table,
+    ManifestCache manifests,
+    InstantSource clock,
+    Backoff backoff,
+    Workers workers) {
+  public UpkeepTarget(
+      TableHandle table, ManifestCache manifests, InstantSource clock, Backoff backoff) {
+    this(table, manifests, clock, backoff, Workers.IN_PROCESS);
+  }
+
   public static UpkeepTarget of(TableHandle table) {
     return new UpkeepTarget(
         table, new ManifestCache(IoParallelism.DEFAULT), InstantSource.system(), Backoff.JITTERED);
@@ -31,6 +42,16 @@ public record UpkeepTarget(
       table.checkAtomicCommits(view).ifPresent(warnings);
     }
     return of(table);
+  }
+
+  public UpkeepTarget with(Workers otherWorkers) {
+    return new UpkeepTarget(table, manifests, clock, backoff, otherWorkers);
+  }
+
+  /** See {@link Workers#run}. */
+  public <R> void run(
+      TableView view, List<? extends UpkeepTask<R>> tasks, ObjIntConsumer<R> results) {
+    workers.run(this, view, tasks, results);
   }
 
   public String name() {

@@ -1,5 +1,5 @@
 /**
- * What the operations that need no cluster share. Each has a package below this one.
+ * What the operations that rewrite no data file share. Each has a package below this one.
  *
  * <p>May use {@code catalog}, {@code commit.loop}, {@code error}, {@code format}, {@code io} and
  * {@code snapshot}.

@@ -13,6 +13,7 @@ import io.sinter.schedule.StageServices;
 import io.sinter.schedule.TableState;
 import io.sinter.schedule.request.CompactionRequest;
 import io.sinter.schedule.status.PlanPreview;
+import io.sinter.upkeep.Workers;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -58,6 +59,11 @@ public record PassRunner(
             request,
             subtasks);
     return new PassResult(JobTopology.runOnce(ExecutionEnvironments.create(job, flink), job), null);
+  }
+
+  /** The same cluster, for the tasks of upkeep. */
+  public Workers workers() {
+    return new ClusterWorkers(tables.config(), parallelism, () -> flink);
   }
 
   public TableView load(TableName name) {

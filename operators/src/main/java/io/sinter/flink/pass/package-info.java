@@ -1,5 +1,6 @@
 /**
- * Compact, purge, optimize and upgrade, each run as Flink jobs of one pass.
+ * Compact, purge, optimize and upgrade, each run as Flink jobs of one pass, and the tasks of
+ * upkeep.
  *
  * <p>May use {@code catalog}, {@code commit.loop}, {@code error}, {@code flink}, {@code io}, {@code
  * options}, {@code plan}, {@code predicate}, {@code schedule}, {@code snapshot}, {@code table},

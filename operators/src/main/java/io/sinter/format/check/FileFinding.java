@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonValue;
 import io.sinter.Internal;
 import io.sinter.catalog.TableView;
 import io.sinter.text.Figures;
+import java.io.Serializable;
 import java.util.List;
 import java.util.Locale;
 import org.apache.iceberg.ContentFile;
@@ -18,7 +19,8 @@ import org.apache.iceberg.DataFile;
  */
 @Internal
 public record FileFinding(
-    Fault fault, String holds, String file, String partition, long rowsAtRisk, String detail) {
+    Fault fault, String holds, String file, String partition, long rowsAtRisk, String detail)
+    implements Serializable {
   public static final String DATA = "data";
   public static final String DELETES = "deletes";
   public static final String METADATA = "metadata";

@@ -9,7 +9,6 @@ import io.sinter.predicate.SqlPredicates;
 import io.sinter.rewrite.resolve.DeadRows;
 import io.sinter.snapshot.ApplicableDeletes;
 import io.sinter.snapshot.LiveFiles;
-import io.sinter.snapshot.TableSupportCheck;
 import io.sinter.text.Figures;
 import io.sinter.upkeep.CheckedDeleteWriter;
 import io.sinter.upkeep.UpkeepCommit;
@@ -26,7 +25,6 @@ import java.util.function.Function;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.Schema;
-import org.apache.iceberg.Snapshot;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -72,9 +70,8 @@ public final class DeleteRows {
 
   private record Resolved(long sequenceNumber, List<String> positionDeletes, DeadRows rows) {}
 
-  private final UpkeepTarget target;
   private final int schemaId;
-  private final RowFilter filter;
+  private final MatchingFiles matchingFiles;
   private final CheckedDeleteWriter deletes = new CheckedDeleteWriter();
   private final Map<String, Resolved> resolved = new HashMap<>();
   private final List<DataFile> whole = new ArrayList<>();
@@ -84,10 +81,11 @@ public final class DeleteRows {
 
   private DeleteRows(UpkeepTarget target, TableView table, String where) {
     Schema schema = table.metadata().schema();
-    this.target = target;
     this.schemaId = schema.schemaId();
-    this.filter =
-        new RowFilter(SqlPredicates.parse(where, schema, target.clock().instant()), schema);
+    this.matchingFiles =
+        new MatchingFiles(
+            target,
+            new RowFilter(SqlPredicates.parse(where, schema, target.clock().instant()), schema));
   }
 
   public static Result run(UpkeepTarget target, @Nullable String where, boolean dryRun) {
@@ -121,11 +119,8 @@ public final class DeleteRows {
           Code.COMMIT_REJECTED,
           "Cannot delete from " + table + ": its schema changed meanwhile. Try again");
     }
-    Snapshot head = table.metadata().currentSnapshot();
-    LiveFiles files = LiveFiles.at(table, head, target.manifests());
-    TableSupportCheck.check(table, files, "delete from");
-    Map<DataFile, RoaringBitmap> hits =
-        head == null ? Map.of() : filter.matches(table, head, files, target.ioParallelism());
+    LiveFiles files = matchingFiles.at(table);
+    Map<DataFile, RoaringBitmap> hits = matchingFiles.rows(files);
     resolve(table, files, hits.keySet());
     whole.clear();
     partial.clear();

@@ -5,17 +5,13 @@ import io.sinter.format.FileScan;
 import io.sinter.format.column.SchemaLeaves;
 import io.sinter.format.row.EncodedRows;
 import io.sinter.format.row.FieldReader;
-import io.sinter.io.IoParallelism;
-import io.sinter.snapshot.LiveFiles;
+import io.sinter.io.PackedList;
 import io.sinter.snapshot.ManifestCache;
 import java.io.IOException;
+import java.io.Serializable;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.EnumSet;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.util.Iterator;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -24,7 +20,6 @@ import org.apache.iceberg.DataFile;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
-import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.expressions.Binder;
@@ -40,7 +35,9 @@ import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Finds the rows of data files that match a predicate, deleted or not. */
-final class RowFilter {
+final class RowFilter implements Serializable {
+  private static final long serialVersionUID = 1L;
+
   /** Writers disagree on the order of these, or Iceberg on their unit, so bounds may mislead. */
   private static final Set<Type.TypeID> UNRELIABLE_BOUNDS =
       EnumSet.of(
@@ -49,8 +46,6 @@ final class RowFilter {
   private final Expression predicate;
   private final Schema columns;
   private final boolean trustsBounds;
-  private final Map<String, Set<String>> candidates = new HashMap<>();
-  private final Map<String, RoaringBitmap> matches = new HashMap<>();
 
   RowFilter(Expression predicate, Schema schema) {
     Set<Integer> ids = Binder.boundReferences(schema.asStruct(), List.of(predicate), true);
@@ -60,38 +55,9 @@ final class RowFilter {
         ids.stream().noneMatch(id -> UNRELIABLE_BOUNDS.contains(schema.findType(id).typeId()));
   }
 
-  /** The files with a match, and the matching rows. No file or manifest is read twice. */
-  Map<DataFile, RoaringBitmap> matches(
-      TableView table, Snapshot head, LiveFiles files, IoParallelism ioParallelism) {
-    Set<String> possible = new HashSet<>();
-    for (ManifestFile manifest : head.dataManifests(table.io())) {
-      possible.addAll(
-          candidates.computeIfAbsent(manifest.path(), path -> candidates(table, manifest)));
-    }
-    List<DataFile> unread =
-        files.data().stream()
-            .filter(
-                file -> possible.contains(file.location()) && !matches.containsKey(file.location()))
-            .toList();
-    List<Supplier<RoaringBitmap>> reads = new ArrayList<>();
-    unread.forEach(file -> reads.add(() -> read(table, file)));
-    // Each read holds a row group of the predicate's columns.
-    int threads = Math.min(ioParallelism.requests(), Runtime.getRuntime().availableProcessors());
-    Iterator<RoaringBitmap> found = new IoParallelism(threads).all(reads).iterator();
-    unread.forEach(file -> matches.put(file.location(), found.next()));
-
-    Map<DataFile, RoaringBitmap> hits = new LinkedHashMap<>();
-    for (DataFile file : files.data()) {
-      RoaringBitmap rows = matches.get(file.location());
-      if (rows != null && !rows.isEmpty()) {
-        hits.put(file, rows);
-      }
-    }
-    return hits;
-  }
-
-  private Set<String> candidates(TableView table, ManifestFile manifest) {
-    Set<String> found = new HashSet<>();
+  /** The files of a data manifest that may have a match. */
+  PackedList<DataFile> candidates(TableView table, ManifestFile manifest) {
+    PackedList<DataFile> found = new PackedList<>();
     try (var reader = ManifestCache.open(table, manifest)) {
       Expression filter = trustsBounds ? predicate : Expressions.alwaysTrue();
       // An imported file's bounds may be in its own unit, or unsigned.
@@ -99,14 +65,14 @@ final class RowFilter {
       (imports
               ? reader.filterPartitions(Projections.inclusive(reader.spec()).project(filter))
               : reader.filterRows(filter))
-          .forEach(file -> found.add(file.location()));
+          .forEach(file -> found.add((DataFile) file.copyWithoutStats()));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    return found;
+    return found.packed();
   }
 
-  private RoaringBitmap read(TableView table, DataFile file) {
+  RoaringBitmap read(TableView table, DataFile file) {
     PartitionSpec spec = table.spec(file);
     if (trustsBounds
         && new Evaluator(spec.partitionType(), Projections.strict(spec).project(predicate))

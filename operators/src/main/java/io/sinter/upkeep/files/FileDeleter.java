@@ -6,8 +6,12 @@ import io.sinter.error.Problem;
 import io.sinter.error.SinterException;
 import io.sinter.error.SinterException.Code;
 import io.sinter.io.IoParallelism;
+import io.sinter.io.PackedList;
 import io.sinter.text.Figures;
 import io.sinter.upkeep.UpkeepTarget;
+import io.sinter.upkeep.UpkeepTask;
+import io.sinter.upkeep.Workers;
+import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -26,58 +30,102 @@ import org.jspecify.annotations.Nullable;
  * @param executor where to call it
  */
 @Internal
-public record FileDeleter(@Nullable Consumer<String> deleter, @Nullable ExecutorService executor) {
+public record FileDeleter(@Nullable Consumer<String> deleter, @Nullable ExecutorService executor)
+    implements Serializable {
   public static final FileDeleter STORE = new FileDeleter(null, null);
 
   private static final int BATCH = 1000;
+  private static final int FILES_PER_TASK = 5 * BATCH;
 
   /** With this, S3FileIO only tags files, and a lifecycle rule of the bucket deletes them. */
   private static final String S3_DELETES = "s3.delete-enabled";
 
+  /**
+   * What came of some deletions.
+   *
+   * @param deletes false if the store is set to delete nothing itself
+   * @param example one of the files that are still there, if any is
+   */
+  private record Sweep(boolean deletes, int stillPresent, @Nullable String example)
+      implements Serializable {
+    static final Sweep NONE = new Sweep(true, 0, null);
+
+    Sweep plus(Sweep other) {
+      return new Sweep(
+          deletes && other.deletes,
+          stillPresent + other.stillPresent,
+          example == null ? other.example : example);
+    }
+
+    boolean check(int files) {
+      if (stillPresent > 0) {
+        throw new SinterException(
+            Code.FAILED,
+            ("Cannot delete %d of %s, such as %s: the store reported no error, and kept them. Check"
+                    + " the permission to delete, and for leases and holds")
+                .formatted(stillPresent, Figures.count(files, "unused file"), example));
+      }
+      return deletes;
+    }
+  }
+
   /** Asks the catalog before each batch, so that setting gc.enabled=false stops a long sweep. */
-  public boolean deleteAll(UpkeepTarget target, TableView table, List<String> locations) {
-    return deleteAll(
-        () -> {
-          TableView now = target.refresh(table);
-          TableLocations.checkCollectable(now);
-          return now;
-        },
-        target.ioParallelism(),
-        locations);
+  private record SweepTask(FileDeleter how, PackedList<String> locations)
+      implements UpkeepTask<Sweep> {
+    @Override
+    public Sweep run(UpkeepTarget target, TableView table) {
+      Supplier<TableView> collectable =
+          () -> {
+            TableView now = target.refresh(table);
+            TableLocations.checkCollectable(now);
+            return now;
+          };
+      Sweep sweep = how.sweep(collectable, target.ioParallelism(), locations);
+      locations.packed();
+      return sweep;
+    }
   }
 
   /**
    * Fails if a file is still there afterwards. Returns false if the store is set to delete nothing
    * itself, so that all are.
    */
+  public boolean deleteAll(UpkeepTarget target, TableView table, List<String> locations) {
+    List<SweepTask> tasks = new ArrayList<>();
+    for (int from = 0; from < locations.size(); from += FILES_PER_TASK) {
+      int to = Math.min(locations.size(), from + FILES_PER_TASK);
+      tasks.add(new SweepTask(this, PackedList.copyOf(locations.subList(from, to))));
+    }
+    List<Sweep> sweeps = new ArrayList<>();
+    // The caller's own function and threads stay in the caller's process.
+    (equals(STORE) ? target : target.with(Workers.IN_PROCESS))
+        .run(table, tasks, (sweep, task) -> sweeps.add(sweep));
+    return sweeps.stream().reduce(Sweep.NONE, Sweep::plus).check(locations.size());
+  }
+
+  /** The same, for a table that is no longer in its catalog. */
   public boolean deleteAll(
       Supplier<TableView> table, IoParallelism ioParallelism, List<String> locations) {
-    boolean deletes = true;
-    List<String> stillPresent = new ArrayList<>();
+    return sweep(table, ioParallelism, locations).check(locations.size());
+  }
+
+  private Sweep sweep(
+      Supplier<TableView> table, IoParallelism ioParallelism, List<String> locations) {
+    Sweep sweep = Sweep.NONE;
     for (int from = 0; from < locations.size(); from += BATCH) {
-      if (Thread.currentThread().isInterrupted()) {
-        throw new SinterException(Code.FAILED, "Cancelled while deleting files");
-      }
-      List<String> batch = locations.subList(from, Math.min(locations.size(), from + BATCH));
+      UpkeepTask.checkNotCancelled("deleting files");
+      List<String> batch =
+          List.copyOf(locations.subList(from, Math.min(locations.size(), from + BATCH)));
       FileIO io = table.get().io();
       delete(io, ioParallelism, batch);
       if (deleter == null && onlyTags(io)) {
-        deletes = false;
+        sweep = sweep.plus(new Sweep(false, 0, null));
       } else if (deleter == null) {
-        stillPresent.addAll(stillPresent(io, ioParallelism, batch));
+        List<String> left = stillPresent(io, ioParallelism, batch);
+        sweep = sweep.plus(new Sweep(true, left.size(), left.isEmpty() ? null : left.get(0)));
       }
     }
-    if (!stillPresent.isEmpty()) {
-      throw new SinterException(
-          Code.FAILED,
-          ("Cannot delete %d of %s, such as %s: the store reported no error, and kept them. Check"
-                  + " the permission to delete, and for leases and holds")
-              .formatted(
-                  stillPresent.size(),
-                  Figures.count(locations.size(), "unused file"),
-                  stillPresent.get(0)));
-    }
-    return deletes;
+    return sweep;
   }
 
   /** The warning for a sweep that returned false. */

@@ -50,7 +50,7 @@ public final class MetadataFiles {
   }
 
   public static boolean isMetadata(String location) {
-    return METADATA.matcher(location).matches();
+    return location.contains(".metadata.json") && METADATA.matcher(location).matches();
   }
 
   /** The current metadata file, those in its log, and a path-based table's hint. */

@@ -31,38 +31,41 @@ public final class PendingFlinkCheckpoints {
   private PendingFlinkCheckpoints() {}
 
   static boolean isManifest(String location) {
-    return NAME.matcher(NormalizedLocation.of(location).name()).matches();
+    return location.contains(".avro")
+        && NAME.matcher(NormalizedLocation.of(location).name()).matches();
   }
 
   /** Adds the manifests written since the cutoff, and the files that they list. */
   public static void addTo(
       ReachableFiles reachable, TableView table, List<FileInfo> inTable, Instant cutoff) {
-    List<FileInfo> listing = new ArrayList<>(inTable);
+    List<List<FileInfo>> listings = new ArrayList<>(List.of(inTable));
     NormalizedLocation root = NormalizedLocation.of(table.metadata().location());
     Stream.of(LOCATION, TableProperties.WRITE_METADATA_LOCATION)
         .map(table.properties()::get)
         .filter(
             location ->
                 StringUtils.isNotBlank(location) && !NormalizedLocation.of(location).isInside(root))
-        .forEach(location -> listing.addAll(DirectoryListing.of(table.io(), location)));
-    for (FileInfo file : listing) {
-      if (isManifest(file.location()) && file.createdAtMillis() >= cutoff.toEpochMilli()) {
-        reachable.put(file.location(), FileKind.MANIFEST);
-        read(table.io(), file).forEach(entry -> reachable.put(entry.location(), entry.kind()));
+        .forEach(location -> listings.add(DirectoryListing.of(table.io(), location)));
+    for (List<FileInfo> listing : listings) {
+      for (FileInfo file : listing) {
+        if (isManifest(file.location()) && file.createdAtMillis() >= cutoff.toEpochMilli()) {
+          reachable.put(file.location(), FileKind.MANIFEST);
+          read(table.io(), file, reachable);
+        }
       }
     }
   }
 
-  private static List<RawManifests.Entry> read(FileIO io, FileInfo manifest) {
+  private static void read(FileIO io, FileInfo manifest, ReachableFiles into) {
     try {
       // An empty one is still being written, or its writer died: no checkpoint has it.
-      return manifest.size() == 0
-          ? List.of()
-          : RawManifests.entries(io.newInputFile(manifest.location()));
+      if (manifest.size() != 0) {
+        RawManifests.forEachEntry(io.newInputFile(manifest.location()), into::put);
+      }
     } catch (RuntimeException e) {
       // The sink deletes a manifest once it is committed, and the table is loaded after this.
       if (!io.newInputFile(manifest.location()).exists()) {
-        return List.of();
+        return;
       }
       throw new SinterException(
           Code.UNREADABLE_FILE,

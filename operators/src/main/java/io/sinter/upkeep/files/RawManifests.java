@@ -8,11 +8,16 @@ import io.sinter.snapshot.ManifestCache;
 import io.sinter.snapshot.Snapshots;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.Serializable;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import org.apache.commons.io.IOUtils;
 import org.apache.commons.lang3.math.NumberUtils;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
@@ -20,6 +25,7 @@ import org.apache.iceberg.FileContent;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.InternalData;
 import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.ManifestReader;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotParser;
@@ -29,6 +35,7 @@ import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.types.Types;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads manifests without their partition specs, and notices when one was cut short, which Avro's
@@ -44,8 +51,12 @@ public final class RawManifests {
           Types.NestedField.required(
               2, "data_file", Types.StructType.of(DataFile.CONTENT, DataFile.FILE_PATH)));
 
-  /** A live entry. */
-  record Entry(String location, FileKind kind) {}
+  /** As little of a manifest list's entry as it takes to read the manifest in full. */
+  record Listed(String path, long liveCount) implements Serializable {
+    static Listed of(ManifestFile manifest) {
+      return new Listed(manifest.path(), RawManifests.liveCount(manifest));
+    }
+  }
 
   private RawManifests() {}
 
@@ -77,43 +88,44 @@ public final class RawManifests {
     return text.indexOf(text.substring(end)) == end;
   }
 
-  private static long liveCount(ManifestFile manifest) {
+  /** Zero if the manifest list does not say. */
+  public static long liveCount(ManifestFile manifest) {
     return Objects.requireNonNullElse(manifest.addedFilesCount(), 0)
         + (long) Objects.requireNonNullElse(manifest.existingFilesCount(), 0);
   }
 
-  static List<Entry> entries(FileIO io, ManifestFile manifest) {
-    List<Entry> entries = entries(io.newInputFile(manifest.path()));
-    checkComplete(manifest, entries.size());
-    return entries;
+  /** Hands over the live entries, and throws after the last if some are missing. */
+  static void forEachEntry(FileIO io, Listed manifest, BiConsumer<String, FileKind> action) {
+    checkComplete(manifest, forEachEntry(io.newInputFile(manifest.path()), action));
   }
 
-  private static void checkComplete(ManifestFile manifest, int found) {
-    if (found < liveCount(manifest)) {
+  private static void checkComplete(Listed manifest, long found) {
+    if (found < manifest.liveCount()) {
       throw new SinterException(
           Code.DAMAGED_TABLE,
           "Manifest %s lists %d live files, but the manifest list says %d"
-              .formatted(manifest.path(), found, liveCount(manifest)));
+              .formatted(manifest.path(), found, manifest.liveCount()));
     }
   }
 
-  static List<Entry> entries(InputFile manifest) {
-    List<Entry> entries = new ArrayList<>();
+  /** Returns how many there were. */
+  static long forEachEntry(InputFile manifest, BiConsumer<String, FileKind> action) {
+    long count = 0;
     try (CloseableIterable<StructLike> rows =
         InternalData.read(FileFormat.AVRO, manifest).project(ENTRY).build()) {
       for (StructLike row : rows) {
         if (row.get(0, Integer.class) != STATUS_DELETED) {
           StructLike file = row.get(1, StructLike.class);
-          entries.add(
-              new Entry(
-                  file.get(1, CharSequence.class).toString(),
-                  kind(Objects.requireNonNullElse(file.get(0, Integer.class), 0))));
+          count++;
+          action.accept(
+              file.get(1, CharSequence.class).toString(),
+              kind(Objects.requireNonNullElse(file.get(0, Integer.class), 0)));
         }
       }
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    return entries;
+    return count;
   }
 
   private static FileKind kind(int content) {
@@ -133,15 +145,56 @@ public final class RawManifests {
     }
   }
 
-  /** The live files, with their statistics. */
-  public static List<ContentFile<?>> files(TableView table, ManifestFile manifest) {
-    List<ContentFile<?>> files = new ArrayList<>();
-    try (var reader = ManifestCache.open(table, manifest)) {
-      reader.forEach(files::add);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
+  /** Hands over the live files, with their statistics. */
+  public static void forEachFile(
+      TableView table, ManifestFile manifest, Consumer<ContentFile<?>> action) {
+    try (Reader reader = new Reader(table, manifest, 0, Long.MAX_VALUE)) {
+      for (var files = reader.next(1); !files.isEmpty(); files = reader.next(1)) {
+        files.forEach(action);
+      }
     }
-    checkComplete(manifest, files.size());
-    return files;
+  }
+
+  /** Reads a range of a manifest's live files, with their statistics. Only {@link #next} throws. */
+  public static final class Reader implements AutoCloseable {
+    private final TableView table;
+    private final ManifestFile manifest;
+    private final long from;
+    private final long to;
+    private @Nullable ManifestReader<? extends ContentFile<?>> reader;
+    private @Nullable Iterator<? extends ContentFile<?>> files;
+    private long position;
+
+    public Reader(TableView table, ManifestFile manifest, long from, long to) {
+      this.table = table;
+      this.manifest = manifest;
+      this.from = from;
+      this.to = to;
+    }
+
+    /** Up to this many more; none at the end. */
+    public List<ContentFile<?>> next(int most) {
+      if (files == null) {
+        reader = ManifestCache.open(table, manifest);
+        files = reader.iterator();
+      }
+      List<ContentFile<?>> some = new ArrayList<>();
+      while (some.size() < most && position < to) {
+        if (!files.hasNext()) {
+          checkComplete(Listed.of(manifest), position);
+          break;
+        }
+        ContentFile<?> file = files.next();
+        if (position++ >= from) {
+          some.add(file);
+        }
+      }
+      return some;
+    }
+
+    @Override
+    public void close() {
+      IOUtils.closeQuietly(reader);
+    }
   }
 }

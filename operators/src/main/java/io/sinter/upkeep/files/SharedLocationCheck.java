@@ -18,6 +18,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.io.FileInfo;
+import org.jspecify.annotations.Nullable;
 
 /** Looks in a listing for signs that a table's directory is not its alone. */
 @Internal
@@ -25,19 +26,32 @@ public final class SharedLocationCheck {
   /** A catalog is told of a metadata file within moments of its being written, or never. */
   private static final Duration COMMIT_TIME = Duration.ofMinutes(1);
 
+  private static final String DELTA_LOG = "/_delta_log/";
+
   private final TableView table;
-  private final List<FileInfo> listing;
+  private final List<FileInfo> metadataFiles = new ArrayList<>();
+  private @Nullable String deltaLogFile;
   private final List<FileInfo> unknown;
 
   /** The table must have been loaded after the listing was made. */
-  public SharedLocationCheck(TableView table, List<FileInfo> listing) {
+  public SharedLocationCheck(TableView table, List<FileInfo> allFiles) {
     this.table = table;
-    this.listing = listing;
+    int root = NormalizedLocation.of(table.metadata().location()).path().length();
+    for (FileInfo file : allFiles) {
+      String location = file.location();
+      if (MetadataFiles.isMetadata(location)) {
+        metadataFiles.add(file);
+      }
+      if (deltaLogFile == null
+          && location.contains(DELTA_LOG)
+          && NormalizedLocation.of(location).path().indexOf(DELTA_LOG, root) >= 0) {
+        deltaLogFile = location;
+      }
+    }
     Set<String> known = new HashSet<>();
     MetadataFiles.of(table.metadata()).forEach(file -> known.add(fileName(file)));
     this.unknown =
-        listing.stream()
-            .filter(file -> MetadataFiles.isMetadata(file.location()))
+        metadataFiles.stream()
             .filter(
                 file -> !isInMetadataDirectory(file) || !known.contains(fileName(file.location())))
             .toList();
@@ -64,13 +78,8 @@ public final class SharedLocationCheck {
               Optional.of(file.location())
                   .filter(any -> isInMetadataDirectory(file) ? isForeign(file) : isOfATable(file)));
     }
-    int root = NormalizedLocation.of(table.metadata().location()).path().length();
     return Stream.concat(
-            listing.stream()
-                .map(FileInfo::location)
-                .filter(
-                    location ->
-                        NormalizedLocation.of(location).path().indexOf("/_delta_log/", root) >= 0),
+            Stream.ofNullable(deltaLogFile),
             ioParallelism.all(checks).stream().flatMap(Optional::stream))
         .findFirst();
   }
@@ -125,8 +134,7 @@ public final class SharedLocationCheck {
 
   /** The earliest time among some files of the metadata directory; if there are none, never. */
   private long firstWritten(Predicate<String> location) {
-    return listing.stream()
-        .filter(file -> MetadataFiles.isMetadata(file.location()))
+    return metadataFiles.stream()
         .filter(file -> isInMetadataDirectory(file) && location.test(file.location()))
         .mapToLong(FileInfo::createdAtMillis)
         .min()

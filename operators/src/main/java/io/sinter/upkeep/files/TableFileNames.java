@@ -28,6 +28,8 @@ public final class TableFileNames {
           "[^.].*(\\.(avro|stats|puffin|metadata\\.json(\\.gz)?)|-version-hint\\.temp)"
               + "|partition-stats-.*\\.(parquet|orc)");
 
+  private static final Pattern CHECKSUM = Pattern.compile("/\\.([^/]+)\\.crc$");
+
   /** Object storage puts a hash before the partition's directories. */
   private static final String HASH = "(/[01]{4}){0,3}(/[01]{8})?";
 
@@ -100,7 +102,7 @@ public final class TableFileNames {
 
   /** The file whose checksum Hadoop keeps in this one; or, if it is no checksum, itself. */
   public static String subject(String location) {
-    return location.replaceFirst("/\\.([^/]+)\\.crc$", "/$1");
+    return location.contains(".crc") ? CHECKSUM.matcher(location).replaceFirst("/$1") : location;
   }
 
   private boolean isDataDirectory(NormalizedLocation directory) {

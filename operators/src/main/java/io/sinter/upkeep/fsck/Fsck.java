@@ -7,11 +7,13 @@ import io.sinter.error.SinterException;
 import io.sinter.error.SinterException.Code;
 import io.sinter.format.check.FileFinding;
 import io.sinter.io.NormalizedLocation;
+import io.sinter.io.PackedList;
 import io.sinter.text.Figures;
 import io.sinter.upkeep.UpkeepCommit;
 import io.sinter.upkeep.UpkeepResult;
 import io.sinter.upkeep.UpkeepTarget;
 import io.sinter.upkeep.files.FileKind;
+import io.sinter.upkeep.files.Fingerprints;
 import io.sinter.upkeep.files.ReachableFiles;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
@@ -74,7 +76,7 @@ public final class Fsck {
           .formatted(
               checked,
               Figures.count(findings.size(), "problem"),
-              Figures.lines(findings.stream().map(FileFinding::describe).toList()),
+              Figures.lines(PackedList.transform(findings, FileFinding::describe)),
               repaired);
     }
   }
@@ -83,8 +85,7 @@ public final class Fsck {
 
   public static Result run(UpkeepTarget target, Options options) {
     TableView table = target.refresh();
-    HeadInspector inspector =
-        new HeadInspector(target.ioParallelism(), named(target, table, options.files()));
+    HeadInspector inspector = new HeadInspector(target, named(target, table, options.files()));
     HeadInspection before = inspector.inspect(table);
     List<FileFinding> remaining = before.findings();
     Long snapshotId = null;
@@ -107,7 +108,7 @@ public final class Fsck {
     return new Result(
         target.name(),
         options.dryRun(),
-        before.data().size() + before.deletes().size(),
+        before.files(),
         redact(target, before.findings()),
         redact(target, remaining),
         snapshotId,
@@ -115,37 +116,43 @@ public final class Fsck {
         advice(remaining, options));
   }
 
+  /** Each finding once, with no credential in it. */
   private static List<FileFinding> redact(UpkeepTarget target, List<FileFinding> findings) {
-    return findings.stream()
-        .map(
-            each ->
-                new FileFinding(
-                    each.fault(),
-                    each.holds(),
-                    each.file(),
-                    each.partition(),
-                    each.rowsAtRisk(),
-                    target.table().redact(new Problem(Code.FAILED, each.detail())).message()))
-        .distinct()
-        .toList();
+    List<FileFinding> redacted = new PackedList<>();
+    Fingerprints seen = new Fingerprints();
+    for (FileFinding each : findings) {
+      String detail =
+          each.detail().isEmpty()
+              ? ""
+              : target.table().redact(new Problem(Code.FAILED, each.detail())).message();
+      FileFinding finding =
+          new FileFinding(
+              each.fault(), each.holds(), each.file(), each.partition(), each.rowsAtRisk(), detail);
+      if (seen.add(Fingerprints.of(finding.toString()))) {
+        redacted.add(finding);
+      }
+    }
+    return redacted;
   }
 
   /** The manifests' spellings of the files. One that an earlier repair removed is no mistake. */
   private static List<String> named(UpkeepTarget target, TableView table, List<String> files) {
     Snapshot head = table.metadata().currentSnapshot();
-    ReachableFiles reachable = new ReachableFiles(target.ioParallelism()).newRemainder();
+    ReachableFiles reachable = new ReachableFiles(target).newRemainder();
     List<String> found = new ArrayList<>();
     for (String file : files) {
       reachable.add(table, head == null ? List.of() : List.of(head));
-      if (spellings(reachable, file).isEmpty()) {
+      List<String> spellings = spellings(reachable, file);
+      if (spellings.isEmpty()) {
         reachable.addAll(table);
+        spellings = spellings(reachable, file);
       }
-      if (spellings(reachable, file).isEmpty()) {
+      if (spellings.isEmpty()) {
         throw SinterException.badInput(
             "Cannot find %s among the data and delete files of %s"
                 .formatted(StringUtils.abbreviate(file, 1000), table));
       }
-      found.addAll(spellings(reachable, file));
+      found.addAll(spellings);
     }
     return found;
   }
@@ -153,8 +160,7 @@ public final class Fsck {
   private static List<String> spellings(ReachableFiles reachable, String file) {
     Set<FileKind> content =
         EnumSet.of(FileKind.DATA, FileKind.POSITION_DELETES, FileKind.EQUALITY_DELETES);
-    return reachable.spellings(file).stream()
-        .filter(each -> content.contains(reachable.files().get(each)))
+    return reachable.spellings(List.of(file), content).getOrDefault(file, Set.of()).stream()
         .filter(each -> NormalizedLocation.of(each).mayShareStoreWith(NormalizedLocation.of(file)))
         .toList();
   }

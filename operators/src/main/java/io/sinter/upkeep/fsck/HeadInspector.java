@@ -3,140 +3,145 @@ package io.sinter.upkeep.fsck;
 import io.sinter.catalog.TableView;
 import io.sinter.error.Problem;
 import io.sinter.error.SinterException;
-import io.sinter.error.SinterException.Code;
 import io.sinter.format.check.FileFinding;
 import io.sinter.format.check.FileFinding.Fault;
-import io.sinter.format.check.FileProbe;
-import io.sinter.io.IoParallelism;
-import io.sinter.snapshot.ApplicableDeletes;
+import io.sinter.io.PackedList;
 import io.sinter.snapshot.LiveFiles;
+import io.sinter.snapshot.ManifestCache.Entries;
 import io.sinter.snapshot.Snapshots;
+import io.sinter.upkeep.UpkeepTarget;
+import io.sinter.upkeep.Workers;
+import io.sinter.upkeep.files.Fingerprints;
 import io.sinter.upkeep.files.RawManifests;
+import io.sinter.upkeep.files.RelatedEntries;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Supplier;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.math.NumberUtils;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.ManifestFile;
-import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.util.ContentFileUtil;
 
 /**
  * Looks at the head of main straight from its manifests, since a scan throws on much of what it
- * looks for. It probes no file twice.
+ * looks for. Only the first look uses the workers. Later ones probe no sound file again, but each
+ * damaged one, so that a repair never rests on a worker that sees another disk or lacks a mount.
  */
 final class HeadInspector {
-  private final IoParallelism ioParallelism;
-  private final Set<String> named;
-  private final Map<String, Optional<FileFinding>> probed = new HashMap<>();
+  private record Identity(String path, long sequenceNumber) {
+    static Identity of(ManifestFile manifest) {
+      return new Identity(manifest.path(), manifest.sequenceNumber());
+    }
+  }
 
-  HeadInspector(IoParallelism ioParallelism, Collection<String> named) {
-    this.ioParallelism = ioParallelism;
+  private final Set<String> named;
+  private final RelatedEntries related;
+  private final Fingerprints sound = new Fingerprints();
+  private final Map<Identity, List<ProbeTask.Result>> probed = new HashMap<>();
+  private UpkeepTarget target;
+
+  HeadInspector(UpkeepTarget target, Collection<String> named) {
+    this.target = target;
     this.named = Set.copyOf(named);
+    this.related = new RelatedEntries(target.ioParallelism());
   }
 
   HeadInspection inspect(TableView table) {
-    HeadInspection found =
-        new HeadInspection(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
-    Snapshot head = table.metadata().currentSnapshot();
-    if (head != null) {
-      long rows =
-          NumberUtils.toLong(Snapshots.summary(head).get(SnapshotSummary.TOTAL_RECORDS_PROP));
-      for (ManifestFile manifest :
-          read(
-              found,
-              table,
-              String.valueOf(head.manifestListLocation()),
-              rows,
-              () -> RawManifests.list(table.io(), head))) {
-        add(table, manifest, found);
+    List<FileFinding> findings = new PackedList<>();
+    List<ManifestFile> manifests = manifests(table, findings);
+    probe(table, manifests);
+    List<ManifestFile> readable = new ArrayList<>();
+    List<EntryTraces> entries = new ArrayList<>();
+    for (ManifestFile manifest : manifests) {
+      List<ProbeTask.Result> slices = Objects.requireNonNull(probed.get(Identity.of(manifest)));
+      Optional<FileFinding> damage =
+          slices.stream().flatMap(slice -> Stream.ofNullable(slice.damage())).findFirst();
+      if (damage.isPresent()) {
+        findings.add(damage.get());
+      } else {
+        readable.add(manifest);
+        slices.forEach(slice -> entries.add(slice.entries()));
+        slices.forEach(slice -> findings.addAll(slice.findings()));
       }
     }
-    findRepeats(table, found);
-    if (found.findings().isEmpty()) {
-      checkConsistent(table, found);
+    probed.values().removeIf(slices -> !slices.stream().allMatch(ProbeTask.Result::isSound));
+    int files = entries.stream().mapToInt(EntryTraces::fileCount).sum();
+    HeadInspection found =
+        new HeadInspection(files, readable, EntryTraces.suspects(entries), findings);
+    if (!found.suspects().isEmpty()) {
+      Entries suspects = entries(table, found, Set.of());
+      findRepeats(table, suspects, findings);
+      if (findings.isEmpty()) {
+        checkConsistent(table, suspects, findings);
+      }
     }
     return found;
   }
 
-  private void add(TableView table, ManifestFile manifest, HeadInspection found) {
-    long rows =
-        Objects.requireNonNullElse(manifest.addedRowsCount(), 0L)
-            + Objects.requireNonNullElse(manifest.existingRowsCount(), 0L);
-    List<ContentFile<?>> files =
-        read(found, table, manifest.path(), rows, () -> RawManifests.files(table, manifest));
-    List<ContentFile<?>> fresh =
-        files.stream().filter(file -> !probed.containsKey(id(file))).toList();
-    List<Supplier<Optional<FileFinding>>> probes = new ArrayList<>();
-    fresh.forEach(file -> probes.add(() -> probe(table, file)));
-    Iterator<Optional<FileFinding>> results = ioParallelism.all(probes).iterator();
-    fresh.forEach(file -> probed.put(id(file), results.next()));
-    for (ContentFile<?> file : files) {
-      probed.getOrDefault(id(file), Optional.empty()).ifPresent(found.findings()::add);
-      if (file instanceof DeleteFile delete) {
-        found
-            .deletes()
-            .add(delete.copyWithStats(Set.of(MetadataColumns.DELETE_FILE_PATH.fieldId())));
-      } else {
-        found.data().add(((DataFile) file).copyWithoutStats());
-      }
+  /** The entries of the suspects and of these files, and the delete files that concern them. */
+  Entries entries(TableView table, HeadInspection head, Set<String> locations) {
+    Fingerprints paths = new Fingerprints();
+    locations.forEach(location -> paths.add(Fingerprints.ofPath(location)));
+    return related.find(
+        table, head.manifests(), path -> paths.contains(path) || head.suspects().contains(path));
+  }
+
+  private static List<ManifestFile> manifests(TableView table, List<FileFinding> findings) {
+    Snapshot head = table.metadata().currentSnapshot();
+    if (head == null) {
+      return List.of();
     }
-  }
-
-  private Optional<FileFinding> probe(TableView table, ContentFile<?> file) {
-    return named.contains(file.location())
-        ? Optional.of(FileFinding.of(table, file, Fault.NAMED, ""))
-        : FileProbe.probe(table, file);
-  }
-
-  private static String id(ContentFile<?> file) {
-    return file instanceof DeleteFile delete ? ApplicableDeletes.id(delete) : file.location();
-  }
-
-  private static <T> List<T> read(
-      HeadInspection found, TableView table, String location, long rows, Supplier<List<T>> reader) {
     try {
-      return reader.get();
+      return RawManifests.list(table.io(), head);
     } catch (RuntimeException e) {
-      Problem problem = Problem.of(e);
-      boolean exists = table.io().newInputFile(location).exists();
-      Fault fault = problem.code() == Code.DAMAGED_TABLE ? Fault.TRUNCATED : Fault.UNREADABLE;
-      found
-          .findings()
-          .add(
-              new FileFinding(
-                  exists ? fault : Fault.MISSING,
-                  FileFinding.METADATA,
-                  location,
-                  "",
-                  rows,
-                  exists ? problem.message() : ""));
+      long rows =
+          NumberUtils.toLong(Snapshots.summary(head).get(SnapshotSummary.TOTAL_RECORDS_PROP));
+      findings.add(ProbeTask.damage(table, String.valueOf(head.manifestListLocation()), rows, e));
       return List.of();
     }
   }
 
-  private static void findRepeats(TableView table, HeadInspection found) {
+  private void probe(TableView table, List<ManifestFile> manifests) {
+    List<ManifestFile> fresh = new ArrayList<>();
+    for (ManifestFile manifest : manifests) {
+      if (probed.putIfAbsent(Identity.of(manifest), new ArrayList<>()) == null) {
+        fresh.add(manifest);
+      }
+    }
+    List<ProbeTask> tasks = ProbeTask.split(fresh, named, sound);
+    Map<Integer, List<ProbeTask.Result>> inOrder = new TreeMap<>();
+    target.run(table, tasks, (results, task) -> inOrder.put(task, results));
+    target = target.with(Workers.IN_PROCESS);
+    inOrder.forEach(
+        (task, results) -> {
+          for (int i = 0; i < results.size(); i++) {
+            Identity manifest = Identity.of(tasks.get(task).slices().get(i).manifest());
+            Objects.requireNonNull(probed.get(manifest)).add(results.get(i));
+            results.get(i).entries().addSoundTo(sound);
+          }
+        });
+  }
+
+  private static void findRepeats(TableView table, Entries found, List<FileFinding> findings) {
     Stream<ContentFile<?>> whole =
         Stream.concat(
             found.data().stream(),
             found.deletes().stream().filter(file -> !ContentFileUtil.isDV(file)));
     for (List<ContentFile<?>> same :
         HeadInspection.repeats(whole, file -> file.location()).values()) {
-      found
-          .findings()
-          .add(FileFinding.of(table, same.get(0), Fault.LISTED_TWICE, same.size() + " entries"));
+      findings.add(
+          FileFinding.of(table, same.get(0), Fault.LISTED_TWICE, same.size() + " entries"));
     }
     Map<String, List<DeleteFile>> vectors =
         HeadInspection.repeats(
@@ -144,24 +149,21 @@ final class HeadInspector {
     for (DataFile file : found.data()) {
       List<DeleteFile> own = vectors.remove(file.location());
       if (own != null) {
-        found
-            .findings()
-            .add(FileFinding.of(table, file, Fault.TWO_VECTORS, own.size() + " deletion vectors"));
+        findings.add(
+            FileFinding.of(table, file, Fault.TWO_VECTORS, own.size() + " deletion vectors"));
       }
     }
   }
 
   /** Whatever else would make a compaction refuse the table. */
-  private static void checkConsistent(TableView table, HeadInspection found) {
+  private static void checkConsistent(TableView table, Entries found, List<FileFinding> findings) {
     try {
       new LiveFiles(table.specs(), found.data(), found.deletes());
     } catch (SinterException e) {
       String list = table.metadata().currentSnapshot().manifestListLocation();
-      found
-          .findings()
-          .add(
-              new FileFinding(
-                  Fault.INCONSISTENT, FileFinding.METADATA, list, "", 0, Problem.of(e).message()));
+      findings.add(
+          new FileFinding(
+              Fault.INCONSISTENT, FileFinding.METADATA, list, "", 0, Problem.of(e).message()));
     }
   }
 }

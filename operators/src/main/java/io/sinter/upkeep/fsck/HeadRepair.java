@@ -10,6 +10,7 @@ import io.sinter.io.NormalizedLocation;
 import io.sinter.rewrite.resolve.DeadRows;
 import io.sinter.snapshot.LiveFiles;
 import io.sinter.snapshot.ManifestCache;
+import io.sinter.snapshot.ManifestCache.Entries;
 import io.sinter.upkeep.CheckedDeleteWriter;
 import io.sinter.upkeep.UpkeepCommit;
 import io.sinter.upkeep.files.RawManifests;
@@ -19,6 +20,7 @@ import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -32,6 +34,7 @@ import java.util.stream.Collectors;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.OutputFile;
 import org.apache.iceberg.util.ContentFileUtil;
@@ -81,10 +84,10 @@ final class HeadRepair {
         .forEach(finding -> bad.add(finding.file()));
     bad.forEach(file -> backUp(draft, file));
     dropped = bad;
-    if (mergeDeletes(draft, head)) {
+    if (mergeDeletes(draft, inspector.entries(draft.view(), head, bad))) {
       head = inspector.inspect(draft.view());
     }
-    removeFiles(draft, head);
+    removeFiles(draft, inspector.entries(draft.view(), head, bad));
   }
 
   /** The directory is hidden, so that no vacuum takes the backups for orphans. */
@@ -116,7 +119,7 @@ final class HeadRepair {
   }
 
   /** Leaves one entry for each delete file, and one vector for each data file. No row changes. */
-  private boolean mergeDeletes(UpkeepCommit.Draft draft, HeadInspection head) {
+  private boolean mergeDeletes(UpkeepCommit.Draft draft, Entries head) {
     List<DeleteFile> sound =
         head.deletes().stream().filter(file -> !dropped.contains(file.location())).toList();
     Map<String, DataFile> targets = new HashMap<>();
@@ -161,7 +164,7 @@ final class HeadRepair {
   }
 
   /** This changes rows, so it is no {@code replace}: readers of changes must see it. */
-  private void removeFiles(UpkeepCommit.Draft draft, HeadInspection head) {
+  private void removeFiles(UpkeepCommit.Draft draft, Entries head) {
     Map<String, List<DataFile>> twice =
         HeadInspection.repeats(head.data().stream(), DataFile::location);
     twice.keySet().removeAll(dropped);
@@ -186,7 +189,7 @@ final class HeadRepair {
 
   /** The copy is newer than every delete, so the rows that were deleted are deleted in it anew. */
   private void keepOne(
-      UpkeepCommit.Draft draft, HeadInspection head, List<DataFile> same, FileChanges changes) {
+      UpkeepCommit.Draft draft, Entries head, List<DataFile> same, FileChanges changes) {
     TableView table = draft.view();
     // A row that any entry shows, the newest shows too.
     DataFile newest = Collections.max(same, Comparator.comparingLong(LiveFiles::sequence));
@@ -207,16 +210,21 @@ final class HeadRepair {
   private DataFile copyOf(TableView table, DataFile file) {
     OutputFile output = written.outputs(table).beside(file, file.format());
     long length = copy(table.io(), file.location(), output);
-    DataFile withStatistics =
-        ManifestCache.list(table, table.metadata().currentSnapshot()).stream()
-            .filter(manifest -> manifest.path().equals(file.manifestLocation()))
-            .flatMap(manifest -> RawManifests.files(table, manifest).stream())
-            .filter(entry -> entry.location().equals(file.location()))
-            .map(DataFile.class::cast)
-            .findFirst()
-            .orElse(file);
+    List<DataFile> withStatistics = new ArrayList<>();
+    for (ManifestFile manifest : ManifestCache.list(table, table.metadata().currentSnapshot())) {
+      if (manifest.path().equals(file.manifestLocation())) {
+        RawManifests.forEachFile(
+            table,
+            manifest,
+            entry -> {
+              if (entry.location().equals(file.location())) {
+                withStatistics.add((DataFile) entry);
+              }
+            });
+      }
+    }
     return DataFiles.builder(table.spec(file))
-        .copy(withStatistics)
+        .copy(withStatistics.isEmpty() ? file : withStatistics.get(0))
         .withPath(output.location())
         .withFileSizeInBytes(length)
         .withFirstRowId(null)

@@ -24,6 +24,7 @@ import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -93,13 +94,13 @@ public final class DropTable {
     TableView table = target.refresh(first);
     SharedLocationCheck sharedLocation = new SharedLocationCheck(table, listing);
     sharedLocation.checkNotForked(target.clock().instant());
-    ReachableFiles reachable = new ReachableFiles(target.ioParallelism()).newRemainder();
+    ReachableFiles reachable = new ReachableFiles(target).newRemainder();
     reachable.addAll(table);
 
     List<String> warnings = new ArrayList<>();
     List<String> known = new ArrayList<>(MetadataFiles.of(table.metadata()));
     known.removeIf(file -> !table.io().newInputFile(file).exists());
-    known.addAll(reachable.files().keySet());
+    reachable.forEach((file, kind) -> known.add(file));
     if (known.removeIf(file -> !tableLocations.contains(file))) {
       warnings.add("Left the files that lie outside the table's locations");
     }
@@ -111,11 +112,14 @@ public final class DropTable {
           "Left the files that the table does not list, because %s is another table's"
               .formatted(otherTableFile.get()));
     } else {
-      for (String file : unlisted(listing, known)) {
-        boolean goes =
-            reachable.mayContain(file) || fileNames.goesWithTable(TableFileNames.subject(file));
-        (goes ? known : others).add(file);
-      }
+      reachable.match(
+          unlisted(listing, known),
+          (file, spellings) -> {
+            boolean goes =
+                !spellings.isEmpty() || fileNames.goesWithTable(TableFileNames.subject(file));
+            (goes ? known : others).add(file);
+          });
+      Collections.sort(others);
       warnings.addAll(TableFileNames.left(others));
     }
     Map<String, String> files = new LinkedHashMap<>();

@@ -159,18 +159,17 @@ public final class Restore {
   }
 
   private static void checkFiles(UpkeepTarget target, TableView table, long snapshotId) {
-    ReachableFiles reachable = new ReachableFiles(target.ioParallelism());
+    ReachableFiles reachable = new ReachableFiles(target);
     reachable.add(table, List.of(table.metadata().snapshot(snapshotId)));
+    Set<String> needed = new HashSet<>();
     List<Supplier<Optional<String>>> checks = new ArrayList<>();
-    reachable
-        .files()
-        .forEach(
-            (file, kind) -> {
-              if (kind != FileKind.STATISTICS) {
-                checks.add(
-                    () -> Optional.of(file).filter(any -> !table.io().newInputFile(file).exists()));
-              }
-            });
+    reachable.forEach(
+        (file, kind) -> {
+          if (kind != FileKind.STATISTICS && needed.add(file)) {
+            checks.add(
+                () -> Optional.of(file).filter(any -> !table.io().newInputFile(file).exists()));
+          }
+        });
     List<String> missing =
         target.ioParallelism().all(checks).stream().flatMap(Optional::stream).sorted().toList();
     if (!missing.isEmpty()) {

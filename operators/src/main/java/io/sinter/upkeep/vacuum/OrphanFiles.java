@@ -4,6 +4,7 @@ import io.sinter.Internal;
 import io.sinter.catalog.TableView;
 import io.sinter.io.DirectoryListing;
 import io.sinter.io.NormalizedLocation;
+import io.sinter.io.PackedList;
 import io.sinter.upkeep.UpkeepTarget;
 import io.sinter.upkeep.files.FileDeleter;
 import io.sinter.upkeep.files.MetadataFiles;
@@ -67,7 +68,7 @@ public final class OrphanFiles {
     this.target = target;
     this.now = target.clock().instant();
     this.cutoff = now.minus(SAFE_AGE);
-    this.reachable = new ReachableFiles(target.ioParallelism());
+    this.reachable = new ReachableFiles(target);
     this.expiringFiles = reachable.newRemainder();
   }
 
@@ -136,25 +137,31 @@ public final class OrphanFiles {
     MetadataFiles.of(table.metadata())
         .forEach(file -> metadata.add(NormalizedLocation.of(file).name()));
     TableFileNames fileNames = new TableFileNames(table.metadata());
-    List<String> orphans = new ArrayList<>();
-    List<String> foreign = new ArrayList<>();
+    List<String> old = new PackedList<>();
+    List<String> foreign = new PackedList<>();
     for (FileInfo each : listed.files()) {
       String file = each.location();
-      if (!isFileIn(file, listed.root())
-          || expiringFiles.mayContain(file)
+      if (reachable.contains(file)
+          || !isFileIn(file, listed.root())
           || metadata.contains(NormalizedLocation.of(file).name())) {
         continue;
       }
       if (!fileNames.contains(file)) {
-        if (!reachable.mayContain(file)) {
-          foreign.add(file);
-        }
-      } else if (isOld(each) && !isUsed(table, file)) {
-        orphans.add(file);
+        foreign.add(file);
+      } else if (isOld(each)) {
+        old.add(file);
       }
     }
-    others = foreign.stream().sorted().toList();
-    return orphans.stream().sorted().toList();
+    List<String> orphans = new PackedList<>();
+    reachable.match(
+        expiringFiles.absent(old),
+        (file, spellings) -> {
+          if (!isUsed(table, file, spellings)) {
+            orphans.add(file);
+          }
+        });
+    others = PackedList.sorted(reachable.absent(expiringFiles.absent(foreign)));
+    return PackedList.sorted(orphans);
   }
 
   /** Returns the files that it deleted. */
@@ -231,8 +238,7 @@ public final class OrphanFiles {
         && written.isBefore(now.minus(least));
   }
 
-  private boolean isUsed(TableView table, String file) {
-    List<String> spellings = reachable.spellings(file);
+  private boolean isUsed(TableView table, String file, Set<String> spellings) {
     if (spellings.isEmpty()) {
       return false;
     } else if (spellings.stream().anyMatch(used -> store(used).mayShareStoreWith(store(file)))) {
@@ -241,7 +247,7 @@ public final class OrphanFiles {
       throw TableLocations.refuse(
           table,
           "the store lists %s, which the table calls %s, and they may be one file"
-              .formatted(file, spellings.get(0)));
+              .formatted(file, spellings.iterator().next()));
     }
     return mismatchMode == PrefixMismatchMode.IGNORE;
   }

@@ -3,6 +3,7 @@ package io.sinter.upkeep.vacuum;
 import io.sinter.Internal;
 import io.sinter.catalog.TableView;
 import io.sinter.error.SinterException;
+import io.sinter.io.PackedList;
 import io.sinter.text.Figures;
 import io.sinter.upkeep.UpkeepTarget;
 import io.sinter.upkeep.files.FileDeleter;
@@ -13,13 +14,13 @@ import io.sinter.upkeep.retention.SnapshotRetention;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.TreeSet;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
@@ -53,12 +54,18 @@ public final class SnapshotExpiry {
     }
 
     List<String> locations() {
-      return files.values().stream().flatMap(List::stream).toList();
+      List<String> all = new PackedList<>();
+      files.values().forEach(all::addAll);
+      return all;
+    }
+
+    int total() {
+      return files.values().stream().mapToInt(List::size).sum();
     }
 
     private Result withFilesLeft() {
       List<String> all = new ArrayList<>(warnings);
-      all.add(FileDeleter.leftToStore(locations().size(), "unused file"));
+      all.add(FileDeleter.leftToStore(total(), "unused file"));
       return new Result(snapshots, refs, Map.of(), all);
     }
   }
@@ -81,7 +88,7 @@ public final class SnapshotExpiry {
   public SnapshotExpiry(UpkeepTarget target) {
     this.target = target;
     this.now = target.clock().instant();
-    this.retainedFiles = new ReachableFiles(target.ioParallelism());
+    this.retainedFiles = new ReachableFiles(target);
     this.expiredFiles = retainedFiles.newRemainder();
   }
 
@@ -208,20 +215,23 @@ public final class SnapshotExpiry {
 
   private Result result(TableLocations tableLocations, List<Long> snapshots, List<String> refs) {
     Map<FileKind, List<String>> files = new EnumMap<>(FileKind.class);
-    List<String> outside = new ArrayList<>();
-    for (Map.Entry<String, FileKind> file : new TreeMap<>(expiredFiles.files()).entrySet()) {
-      if (!retainedFiles.mayContain(file.getKey())) {
-        (tableLocations.contains(file.getKey())
-                ? files.computeIfAbsent(file.getValue(), kind -> new ArrayList<>())
-                : outside)
-            .add(file.getKey());
-      }
-    }
+    List<String> outside = new PackedList<>();
+    expiredFiles
+        .files()
+        .forEach(
+            (kind, expiredOfKind) -> {
+              for (String file : PackedList.sorted(retainedFiles.absent(expiredOfKind))) {
+                (tableLocations.contains(file)
+                        ? files.computeIfAbsent(kind, any -> new PackedList<>())
+                        : outside)
+                    .add(file);
+              }
+            });
     List<String> warnings = new ArrayList<>(holdWarnings);
     if (!outside.isEmpty()) {
       warnings.add(
           "Left %s outside the table's locations, such as %s"
-              .formatted(Figures.count(outside.size(), "unused file"), outside.get(0)));
+              .formatted(Figures.count(outside.size(), "unused file"), Collections.min(outside)));
     }
     return new Result(snapshots, refs, files, warnings);
   }

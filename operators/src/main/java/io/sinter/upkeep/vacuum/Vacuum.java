@@ -3,6 +3,7 @@ package io.sinter.upkeep.vacuum;
 import io.sinter.Internal;
 import io.sinter.catalog.TableView;
 import io.sinter.error.SinterException;
+import io.sinter.io.PackedList;
 import io.sinter.text.Figures;
 import io.sinter.upkeep.UpkeepResult;
 import io.sinter.upkeep.UpkeepTarget;
@@ -134,13 +135,12 @@ public final class Vacuum {
     SnapshotExpiry.Result expired = expiry.plan();
     List<String> strays =
         options.orphans() ? orphans.plan(Set.copyOf(expired.snapshots())) : List.of();
-    List<String> files = new ArrayList<>();
+    List<String> files = new PackedList<>();
     if (options.dryRun()) {
       files.addAll(expired.locations());
       files.addAll(strays);
     } else {
-      FileDeleter.checkCap(
-          table, (long) expired.locations().size() + strays.size(), options.maxDeletes());
+      FileDeleter.checkCap(table, (long) expired.total() + strays.size(), options.maxDeletes());
       expired = expiry.run();
       strays = options.orphans() ? orphans.run() : List.of();
     }
@@ -151,7 +151,7 @@ public final class Vacuum {
         options.dryRun(),
         expired.snapshots().size(),
         expired.refs(),
-        expired.locations().size(),
+        expired.total(),
         strays.size(),
         orphans.otherFiles(),
         files,

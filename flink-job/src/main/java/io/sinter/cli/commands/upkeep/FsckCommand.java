@@ -32,12 +32,7 @@ public final class FsckCommand extends UpkeepCommand {
 
   @Override
   public int run(CommandContext context) {
-    UpkeepTarget target =
-        UpkeepTarget.open(
-            context.tables(),
-            context.table(table),
-            repair && !dryRun,
-            context.commandOutput()::warn);
+    UpkeepTarget target = target(context, repair && !dryRun);
     Fsck.Result result = Fsck.run(target, new Fsck.Options(repair, files, dropDeletes, dryRun));
     print(result, context.commandOutput());
     return result.remaining().isEmpty() ? 0 : 1;

@@ -1,17 +1,29 @@
 package io.sinter.cli.commands.upkeep;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.core.StreamWriteFeature;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.PropertyNamingStrategies;
+import com.fasterxml.jackson.databind.json.JsonMapper;
 import io.sinter.cli.commands.CatalogCommand;
 import io.sinter.cli.config.CommandContext;
+import io.sinter.cli.config.ScratchDirectory;
 import io.sinter.cli.output.CommandOutput;
-import io.sinter.cli.output.JsonTrees;
+import io.sinter.flink.pass.ClusterWorkers;
 import io.sinter.upkeep.UpkeepResult;
 import io.sinter.upkeep.UpkeepTarget;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** A command on one table that needs no cluster, because it rewrites no data file. */
+/** A command on one table that rewrites no data file, so that only a large table needs Flink. */
 abstract class UpkeepCommand extends CatalogCommand {
+  private static final ObjectMapper JSON =
+      JsonMapper.builder()
+          .propertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)
+          .disable(StreamWriteFeature.AUTO_CLOSE_TARGET)
+          .build();
+
   @Parameters(
       index = "0",
       paramLabel = "TABLE",
@@ -23,13 +35,32 @@ abstract class UpkeepCommand extends CatalogCommand {
 
   /** The table, for a command that commits to it unless this is a dry run. */
   UpkeepTarget target(CommandContext context) {
+    return target(context, !dryRun);
+  }
+
+  UpkeepTarget target(CommandContext context, boolean writes) {
     return UpkeepTarget.open(
-        context.tables(), context.table(table), !dryRun, context.commandOutput()::warn);
+            context.tables(), context.table(table), writes, context.commandOutput()::warn)
+        .with(
+            new ClusterWorkers(
+                context.catalog(),
+                context.parallelism(),
+                () -> ScratchDirectory.addTo(context.flink())));
   }
 
   static int print(UpkeepResult result, CommandOutput commandOutput) {
     result.warnings().forEach(commandOutput::warn);
-    return commandOutput.result(
-        (ObjectNode) JsonTrees.of(result), result.describe().lines().toList());
+    if (!commandOutput.json()) {
+      return commandOutput.result(CommandOutput.object(), result.describe().lines().toList());
+    }
+    // With no tree in between, since a result may list a million files.
+    try {
+      JSON.writeValue(commandOutput.out(), result);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    commandOutput.out().println();
+    commandOutput.out().flush();
+    return 0;
   }
 }

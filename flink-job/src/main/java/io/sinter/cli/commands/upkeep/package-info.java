@@ -1,7 +1,7 @@
 /**
- * The commands that need no cluster.
+ * The commands that rewrite no data file.
  *
  * <p>May use {@code catalog}, {@code cli.commands}, {@code cli.config}, {@code cli.output}, {@code
- * error} and {@code upkeep}.
+ * error}, {@code flink.pass} and {@code upkeep}.
  */
 package io.sinter.cli.commands.upkeep;

@@ -1,0 +1,121 @@
+package io.sinter.upkeep.delete;
+
+import io.sinter.catalog.TableView;
+import io.sinter.io.PackedList;
+import io.sinter.snapshot.LiveFiles;
+import io.sinter.snapshot.ManifestCache;
+import io.sinter.snapshot.TableSupportCheck;
+import io.sinter.upkeep.UpkeepTarget;
+import io.sinter.upkeep.files.Fingerprints;
+import io.sinter.upkeep.files.RelatedEntries;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.ManifestContent;
+import org.apache.iceberg.ManifestFile;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * The data files of main that have a matching row. It holds entries only for those, and reads no
+ * data file twice.
+ */
+final class MatchingFiles {
+  private static final int DOUBTS_AT_ONCE = 50_000;
+
+  private final UpkeepTarget target;
+  private final RowFilter filter;
+  private final RelatedEntries related;
+  private final Set<String> searchedManifests = new HashSet<>();
+  private final List<String> scanned = new PackedList<>();
+  private final Fingerprints mayBeScanned = new Fingerprints();
+  private final Map<String, RoaringBitmap> matches = new HashMap<>();
+  private final Fingerprints matchingPaths = new Fingerprints();
+
+  MatchingFiles(UpkeepTarget target, RowFilter filter) {
+    this.target = target;
+    this.filter = filter;
+    this.related = new RelatedEntries(target.ioParallelism());
+  }
+
+  /** At least the files with a match, and the delete files that concern them. */
+  LiveFiles at(TableView table) {
+    List<ManifestFile> manifests = ManifestCache.list(table, table.metadata().currentSnapshot());
+    // This refuses a damaged manifest or an unsupported table before any data is read.
+    LiveFiles known = find(table, manifests);
+    int before = matches.size();
+    List<DataFile> unread = unread(candidates(table, manifests));
+    target.run(table, ScanTask.split(filter, unread), (found, task) -> matches.putAll(found));
+    for (DataFile file : unread) {
+      scanned.add(file.location());
+      mayBeScanned.add(Fingerprints.of(file.location()));
+    }
+    manifests.forEach(manifest -> searchedManifests.add(manifest.path()));
+    matches.keySet().forEach(location -> matchingPaths.add(Fingerprints.ofPath(location)));
+    return matches.size() == before ? known : find(table, manifests);
+  }
+
+  /** The matching rows of those files that have any, deleted or not. */
+  Map<DataFile, RoaringBitmap> rows(LiveFiles files) {
+    Map<DataFile, RoaringBitmap> hits = new LinkedHashMap<>();
+    for (DataFile file : files.data()) {
+      RoaringBitmap rows = matches.get(file.location());
+      if (rows != null) {
+        hits.put(file, rows);
+      }
+    }
+    return hits;
+  }
+
+  private LiveFiles find(TableView table, List<ManifestFile> manifests) {
+    ManifestCache.Entries entries = related.find(table, manifests, matchingPaths::contains);
+    LiveFiles files = new LiveFiles(table.specs(), entries.data(), entries.deletes());
+    TableSupportCheck.check(table, files, "delete from");
+    return files;
+  }
+
+  private List<PackedList<DataFile>> candidates(TableView table, List<ManifestFile> manifests) {
+    List<Supplier<PackedList<DataFile>>> searches = new ArrayList<>();
+    for (ManifestFile manifest : manifests) {
+      if (manifest.content() == ManifestContent.DATA
+          && !searchedManifests.contains(manifest.path())) {
+        searches.add(() -> filter.candidates(table, manifest));
+      }
+    }
+    return target.ioParallelism().all(searches);
+  }
+
+  /** A file that is skipped keeps its rows, so a fingerprint alone must not decide that. */
+  private List<DataFile> unread(List<PackedList<DataFile>> candidates) {
+    List<DataFile> unread = new PackedList<>();
+    Map<String, DataFile> doubts = new HashMap<>();
+    for (PackedList<DataFile> files : candidates) {
+      for (DataFile file : files) {
+        if (mayBeScanned.contains(Fingerprints.of(file.location()))) {
+          doubts.put(file.location(), file);
+        } else {
+          unread.add(file);
+        }
+        if (doubts.size() == DOUBTS_AT_ONCE) {
+          settle(doubts, unread);
+        }
+      }
+      files.packed();
+    }
+    settle(doubts, unread);
+    return unread;
+  }
+
+  private void settle(Map<String, DataFile> doubts, List<DataFile> unread) {
+    if (!doubts.isEmpty()) {
+      scanned.forEach(doubts::remove);
+      unread.addAll(doubts.values());
+      doubts.clear();
+    }
+  }
+}
