@@ -1,5 +1,17 @@
 package io.sinter.watch;
 
+import org.apache.flink.util.IOUtils;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.Table;
+import java.util.stream.Stream;
+import java.util.function.Consumer;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Callable;
+import java.lang.ref.WeakReference;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -30,8 +42,10 @@ import org.junit.jupiter.api.io.TempDir;
 
 class TableWatcherTest {
   private static final AtomicInteger CALLS = new AtomicInteger();
+  private static final List<WeakReference<TableMetadata>> LOADED = new CopyOnWriteArrayList<>();
+  private static volatile Consumer<TableIdentifier> beforeLoad = name -> {};
 
-  /** The real JDBC catalog, counting its statements. */
+  /** The real JDBC catalog, counting its statements and loads. */
   public static final class CountingCatalog extends JdbcCatalog {
     public CountingCatalog() {
       super(
@@ -50,6 +64,14 @@ class TableWatcherTest {
               },
           true);
     }
+
+    @Override
+    public Table loadTable(TableIdentifier name) {
+      beforeLoad.accept(name);
+      Table table = super.loadTable(name);
+      LOADED.add(new WeakReference<>(((BaseTable) table).operations().current()));
+      return table;
+    }
   }
 
   @TempDir Path directory;
@@ -61,6 +83,8 @@ class TableWatcherTest {
 
   @BeforeEach
   void open() {
+    LOADED.clear();
+    beforeLoad = name -> {};
     catalog = new SqliteCatalog(directory);
     Map<String, String> properties = new HashMap<>(catalog.config().properties());
     properties.put("catalog-impl", CountingCatalog.class.getName());
@@ -70,7 +94,7 @@ class TableWatcherTest {
 
   @AfterEach
   void close() {
-    watcher.close();
+    IOUtils.closeQuietly(watcher);
     counted.close();
     catalog.close();
   }
@@ -81,7 +105,8 @@ class TableWatcherTest {
             counted,
             List.of(names).stream().map(TableName::parse).toList(),
             JobSettings.NONE,
-            () -> now);
+            () -> now,
+            1L << 30);
   }
 
   private TestTable create(String name) {
@@ -160,12 +185,87 @@ class TableWatcherTest {
         .atMost(Duration.ofMinutes(1))
         .until(
             () -> {
-              now = now.plusSeconds(1);
+              now = now.plusSeconds(10);
               return watcher.tick().equals(List.of(new TableChange(table.name(), true)));
             });
 
     table.table().updateProperties().remove("sinter.enabled").commit();
     expect("-db.a");
+  }
+
+  /** Ticks, while no time passes, until the condition has held for a moment. */
+  private void tickUntil(Callable<Boolean> condition) {
+    await()
+        .pollInSameThread()
+        .pollInterval(Duration.ofMillis(5))
+        .during(Duration.ofMillis(100))
+        .atMost(Duration.ofMinutes(1))
+        .until(
+            () -> {
+              seen.addAll(watcher.tick());
+              return condition.call();
+            });
+  }
+
+  private TestTable enabled(String name) {
+    return TestTable.builder().property("sinter.enabled", "true").in(catalog.catalog(), name);
+  }
+
+  @Test
+  void aTableThatIsNotKeptIsLoadedEverySixthPollAndForgotten() {
+    create("db.other");
+    enabled("db.kept");
+    watch();
+    tickUntil(() -> seen.size() == 1 && LOADED.size() == 2);
+    TrapIO.READS.set(0);
+
+    now = now.plusSeconds(59);
+    tickUntil(() -> true);
+    assertThat(TrapIO.READS).hasValue(0);
+    now = now.plusSeconds(1);
+    tickUntil(() -> TrapIO.READS.get() == 1 && LOADED.size() == 3);
+
+    tickUntil(
+        () -> {
+          System.gc();
+          return LOADED.stream().filter(table -> !table.refersTo(null)).count() == 1;
+        });
+  }
+
+  @ParameterizedTest
+  @CsvSource({"10, 0, 60", "10, 1000, 110", "10, 10080, 560", "10, 50000, 600", "3600, 0, 3600"})
+  void aLongerHistoryIsCheckedMoreRarely(int pollSeconds, int snapshots, int restSeconds) {
+    assertThat(TableWatcher.rest(Duration.ofSeconds(pollSeconds), snapshots))
+        .hasSeconds(restSeconds);
+  }
+
+  @Test
+  void twoTablesAreCheckedAtATimeAndAKeptOneWaitsForNeither() {
+    TestTable kept = enabled("db.kept");
+    watch();
+    tickUntil(() -> seen.size() == 1);
+    Stream.of("a", "b", "c", "d", "e").forEach(name -> create("db.slow_" + name));
+    CompletableFuture<Void> answer = new CompletableFuture<>();
+    AtomicInteger waiting = new AtomicInteger();
+    beforeLoad =
+        name -> {
+          if (name.name().startsWith("slow_")) {
+            waiting.incrementAndGet();
+            answer.join();
+          }
+        };
+    try {
+      now = now.plusSeconds(10);
+      tickUntil(() -> waiting.get() == 2);
+      kept.table().updateProperties().set("sinter.priority", "2").commit();
+      now = now.plusSeconds(10);
+      tickUntil(() -> seen.size() == 2 && waiting.get() == 2);
+
+      now = now.plusSeconds(10);
+      tickUntil(() -> waiting.get() == 4);
+    } finally {
+      answer.complete(null);
+    }
   }
 
   @Test

@@ -14,36 +14,42 @@ import java.util.stream.LongStream;
 final class LocationFilter {
   private final Fingerprints locations = new Fingerprints();
   private final Fingerprints names = new Fingerprints();
-  private final Set<NormalizedLocation> stores = new HashSet<>();
+  private final Set<Store> stores = new HashSet<>();
+
+  private record Store(String scheme, String authority) implements Serializable {
+    static Store of(NormalizedLocation file) {
+      return new Store(file.scheme(), file.authority());
+    }
+
+    boolean mayHold(NormalizedLocation file) {
+      return new NormalizedLocation(scheme, authority, "/").mayShareStoreWith(file);
+    }
+
+    long fingerprint(NormalizedLocation file) {
+      return Fingerprints.of(scheme + "://" + authority + file.path());
+    }
+  }
 
   /** Some locations, as a filter takes them. */
   @SuppressWarnings("ArrayRecordComponent") // Boxed, they would take three times the memory.
-  record Batch(long[] locations, long[] names, Set<NormalizedLocation> stores)
+  record Batch(long[] locations, long[] names, Set<Store> stores)
       implements Serializable {}
 
   static final class BatchBuilder {
     private final LongStream.Builder locations = LongStream.builder();
     private final LongStream.Builder names = LongStream.builder();
-    private final Set<NormalizedLocation> stores = new HashSet<>();
+    private final Set<Store> stores = new HashSet<>();
 
     void add(String location) {
       NormalizedLocation file = NormalizedLocation.of(location);
-      locations.add(fingerprint(file, file.path()));
+      locations.add(Store.of(file).fingerprint(file));
       names.add(Fingerprints.of(Spellings.name(location)));
-      stores.add(store(file));
+      stores.add(Store.of(file));
     }
 
     Batch build() {
       return new Batch(locations.build().toArray(), names.build().toArray(), stores);
     }
-  }
-
-  private static NormalizedLocation store(NormalizedLocation file) {
-    return new NormalizedLocation(file.scheme(), file.authority(), "/");
-  }
-
-  private static long fingerprint(NormalizedLocation store, String path) {
-    return Fingerprints.of(store.scheme() + "://" + store.authority() + path);
   }
 
   void add(Batch batch) {
@@ -55,15 +61,15 @@ final class LocationFilter {
   void add(String location) {
     NormalizedLocation file = NormalizedLocation.of(location);
     names.add(Fingerprints.of(Spellings.name(location)));
-    stores.add(store(file));
-    locations.add(fingerprint(file, file.path()));
+    stores.add(Store.of(file));
+    locations.add(Store.of(file).fingerprint(file));
   }
 
   /** Whether the set has this very path, on a store that may be the same. */
   boolean contains(String location) {
     NormalizedLocation file = NormalizedLocation.of(location);
-    for (NormalizedLocation store : stores) {
-      if (store.mayShareStoreWith(file) && locations.contains(fingerprint(store, file.path()))) {
+    for (Store store : stores) {
+      if (store.mayHold(file) && locations.contains(store.fingerprint(file))) {
         return true;
       }
     }

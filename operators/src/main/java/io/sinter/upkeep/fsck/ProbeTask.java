@@ -60,7 +60,9 @@ record ProbeTask(List<Slice> slices, Set<String> named, Fingerprints sound)
     List<Slice> slices = new ArrayList<>();
     for (ManifestFile manifest : manifests) {
       long live = RawManifests.liveCount(manifest);
-      long size = Math.max(FILES_PER_TASK, (live + MAX_SLICES - 1) / MAX_SLICES);
+      // With most files known to be sound, reading the manifest is most of the work.
+      int most = sound.isEmpty() ? MAX_SLICES : 1;
+      long size = Math.max(FILES_PER_TASK, (live + most - 1) / most);
       for (long from = 0; from == 0 || from < live; from += size) {
         slices.add(new Slice(manifest, from, Math.min(size, live - from), from + size >= live));
       }

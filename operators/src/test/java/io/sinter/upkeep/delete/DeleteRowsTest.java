@@ -1,5 +1,6 @@
 package io.sinter.upkeep.delete;
 
+import java.io.File;
 import static io.sinter.testing.TestTable.idIn;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -74,6 +75,26 @@ class DeleteRowsTest {
     assertDeletes(table, "region = 'eu'", row -> row.get(1).equals("eu"));
     assertThat(table.dataFiles()).hasSize(1);
     assertDeletes(table, "true", row -> true);
+  }
+
+  @Test
+  void scansNoFileTwiceThoughItsEntryMovesToAnotherManifest() {
+    TestTable table = TestTable.builder().at(directory);
+    table.append(List.of(table.row(1L, "us", "v"), table.row(5L, "us", "v")));
+    File scanned = UpkeepFixtures.path(table.dataFiles().get(0).location()).toFile();
+    table.append(table.rows(2, 5, "v"));
+    File hidden = directory.resolve("hidden").toFile();
+    Runnable neighbour =
+        () -> {
+          table.append(table.rows(3, 4, "late"));
+          table.table().rewriteManifests().clusterBy(file -> 0).commit();
+          assertThat(scanned.renameTo(hidden)).isTrue();
+        };
+
+    DeleteRows.run(UpkeepFixtures.racing(Duration.ZERO, table, neighbour), "id = 3", false);
+
+    assertThat(hidden.renameTo(scanned)).isTrue();
+    assertThat(table.head().ids()).containsExactly(1L, 2L, 4L, 5L);
   }
 
   @Test

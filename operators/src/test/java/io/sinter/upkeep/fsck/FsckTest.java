@@ -1,5 +1,13 @@
 package io.sinter.upkeep.fsck;
 
+import io.sinter.upkeep.Workers;
+import io.sinter.upkeep.UpkeepTask;
+import io.sinter.upkeep.UpkeepTarget;
+import io.sinter.catalog.TableView;
+import org.apache.iceberg.AppendFiles;
+import java.util.stream.IntStream;
+import java.util.function.ObjIntConsumer;
+import java.io.File;
 import static io.sinter.testing.TestTable.idIn;
 import static io.sinter.upkeep.UpkeepFixtures.path;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -172,6 +180,82 @@ class FsckTest {
         .extracting(FileFinding::fault, FileFinding::rowsAtRisk)
         .containsExactly(tuple(Fault.TWO_VECTORS, 5L));
     assertThat(table.head().ids()).containsExactly(0L, 2L, 4L);
+  }
+
+  @Test
+  void checksEachEntryOfAManifestThatSeveralTasksShare() {
+    TestTable table = TestTable.builder().at(directory);
+    DataFile real = append(table, 1);
+    int count = ProbeTask.FILES_PER_TASK + 2;
+    List<String> absent =
+        IntStream.range(0, count).mapToObj(i -> directory + "/" + i + ".parquet").toList();
+    AppendFiles append = table.table().newFastAppend();
+    DataFiles.Builder entry = DataFiles.builder(table.table().spec()).copy(real);
+    absent.forEach(location -> append.appendFile(entry.withPath(location).build()));
+    append.appendFile(real).commit();
+
+    Fsck.Result result = check(table);
+
+    assertThat(result.checkedFiles()).isEqualTo(count + 2);
+    List<String> found = result.findings().stream().map(FileFinding::file).toList();
+    assertThat(found.subList(0, count)).isEqualTo(absent);
+    assertThat(found.subList(count, found.size())).containsExactly(real.location());
+  }
+
+  @Test
+  void reportsADeleteThatSpellsItsFileInAnotherWay() {
+    TestTable table = TestTable.builder().at(directory);
+    DataFile file = table.append(table.rows(0, 5, "v")).get(0);
+    DataFile respelled =
+        DataFiles.builder(table.table().spec())
+            .copy(file)
+            .withPath("file:" + path(file.location()))
+            .build();
+    table.commit(List.of(), List.of(table.files().positionDeletes(List.of(new Position(respelled, 1)))));
+
+    assertThat(check(table).findings())
+        .singleElement()
+        .satisfies(found -> assertThat(found.detail()).contains("which the manifests spell"));
+  }
+
+  @Test
+  void reportsAVectorThatIsOlderThanItsFile() {
+    TestTable table = TestTable.builder().version(3).at(directory);
+    DataFile file = table.files().data(table.rows(0, 5, "v")).get(0);
+    table.commit(List.of(), table.files().vectors(List.of(new Position(file, 1))));
+    table.table().newFastAppend().appendFile(file).commit();
+
+    assertThat(check(table).findings())
+        .singleElement()
+        .satisfies(found -> assertThat(found.detail()).contains("is older than the file"));
+  }
+
+  @Test
+  void aRepairKeepsAFileThatOnlyTheWorkersCouldNotSee() {
+    TestTable table = TestTable.builder().at(directory);
+    File file = path(append(table, 1).location()).toFile();
+    File hidden = directory.resolve("hidden").toFile();
+    Workers blind =
+        new Workers() {
+          @Override
+          public <R> void run(
+              UpkeepTarget target,
+              TableView view,
+              List<? extends UpkeepTask<R>> tasks,
+              ObjIntConsumer<R> results) {
+            assertThat(file.renameTo(hidden)).isTrue();
+            IN_PROCESS.run(target, view, tasks, results);
+            assertThat(hidden.renameTo(file)).isTrue();
+          }
+        };
+
+    Fsck.Result result =
+        Fsck.run(
+            UpkeepFixtures.now(table).with(blind), new Fsck.Options(true, List.of(), false, false));
+
+    assertThat(result.findings()).extracting(FileFinding::fault).containsExactly(Fault.MISSING);
+    assertThat(result.remaining()).isEmpty();
+    assertThat(table.head().ids()).containsExactly(1L);
   }
 
   @Test
