@@ -15,7 +15,6 @@ import io.sinter.upkeep.UpkeepTask;
 import io.sinter.upkeep.delete.DeleteRows;
 import io.sinter.upkeep.fsck.Fsck;
 import io.sinter.upkeep.vacuum.Vacuum;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;

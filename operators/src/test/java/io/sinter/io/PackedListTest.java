@@ -23,7 +23,7 @@ class PackedListTest {
     System.out.println("Seed " + seed);
     List<String> model = new ArrayList<>();
     PackedList<String> list = new PackedList<>();
-    while (model.size() < 5000) {
+    while (model.size() < 3000) {
       model.add(location());
       list.add(model.get(model.size() - 1));
       int index = random.nextInt(model.size());

@@ -63,6 +63,10 @@ class RestWatcherTest {
 
   /** What the watcher reports while it polls the first table three times. */
   private List<TableChange> poll(TableWatcher watcher) {
+    return poll(watcher, Duration.ofSeconds(1));
+  }
+
+  private List<TableChange> poll(TableWatcher watcher, Duration perTick) {
     List<TableChange> seen = new ArrayList<>();
     long before = count("/a/tables/t?snapshots=refs");
     Awaitility.await()
@@ -71,7 +75,7 @@ class RestWatcherTest {
         .atMost(Duration.ofMinutes(1))
         .until(
             () -> {
-              now = now.plusSeconds(1);
+              now = now.plus(perTick);
               seen.addAll(watcher.tick());
               return count("/a/tables/t?snapshots=refs") >= before + 3;
             });
@@ -143,6 +147,19 @@ class RestWatcherTest {
 
       assertThat(poll(watcher)).containsExactly(new TableChange(TableName.parse("b.new"), true));
     }
+  }
+
+  @Test
+  void theCheckOfATableThatIsNotKeptNeverAsksForOldSnapshots() {
+    table.append(table.rows(0, 1, "first"));
+    table.append(table.rows(1, 2, "second"));
+    try (TableWatcher watcher = watch()) {
+      assertThat(poll(watcher, Duration.ofSeconds(14))).isEmpty();
+    }
+
+    assertThat(server.requests())
+        .filteredOn(request -> request.contains("/tables/"))
+        .allMatch(request -> request.endsWith("?snapshots=refs"));
   }
 
   @Test

@@ -50,7 +50,8 @@ final class MatchingFiles {
     LiveFiles known = find(table, manifests);
     int before = matches.size();
     List<DataFile> unread = unread(candidates(table, manifests));
-    target.run(table, ScanTask.split(filter, unread), (found, task) -> matches.putAll(found));
+    target.run(
+        table, ScanTask.split(table, filter, unread), (found, task) -> matches.putAll(found));
     for (DataFile file : unread) {
       scanned.add(file.location());
       mayBeScanned.add(Fingerprints.of(file.location()));

@@ -72,11 +72,16 @@ final class RowFilter implements Serializable {
     return found.packed();
   }
 
-  RoaringBitmap read(TableView table, DataFile file) {
+  /** Whether the file's partition shows that every row matches, so that it need not be read. */
+  boolean matchesAll(TableView table, DataFile file) {
     PartitionSpec spec = table.spec(file);
-    if (trustsBounds
+    return trustsBounds
         && new Evaluator(spec.partitionType(), Projections.strict(spec).project(predicate))
-            .eval(file.partition())) {
+            .eval(file.partition());
+  }
+
+  RoaringBitmap read(TableView table, DataFile file) {
+    if (matchesAll(table, file)) {
       return RoaringBitmap.bitmapOfRange(0, file.recordCount());
     }
     Evaluator evaluator = new Evaluator(columns.asStruct(), predicate);

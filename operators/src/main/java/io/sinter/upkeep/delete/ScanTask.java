@@ -28,14 +28,14 @@ record ScanTask(RowFilter filter, PackedList<DataFile> files)
 
   private static final int FILES_PER_THREAD = 8;
 
-  static List<ScanTask> split(RowFilter filter, List<DataFile> files) {
+  static List<ScanTask> split(TableView table, RowFilter filter, List<DataFile> files) {
     long least = files.size() / MAX_TASKS;
     List<ScanTask> tasks = new ArrayList<>();
     PackedList<DataFile> share = new PackedList<>();
     long bytes = 0;
     for (DataFile file : files) {
       share.add(file);
-      bytes += OPENING + file.fileSizeInBytes();
+      bytes += filter.matchesAll(table, file) ? 0 : OPENING + file.fileSizeInBytes();
       if (bytes >= BYTES_PER_TASK && share.size() >= least) {
         tasks.add(new ScanTask(filter, share.packed()));
         share = new PackedList<>();

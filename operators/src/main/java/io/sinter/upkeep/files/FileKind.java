@@ -2,7 +2,7 @@ package io.sinter.upkeep.files;
 
 import io.sinter.Internal;
 
-/** What a file is to its table, in the order in which files are deleted. */
+/** What a file is to its table, in the order in which files are handed over for deletion. */
 @Internal
 public enum FileKind {
   DATA,

@@ -32,8 +32,7 @@ final class LocationFilter {
 
   /** Some locations, as a filter takes them. */
   @SuppressWarnings("ArrayRecordComponent") // Boxed, they would take three times the memory.
-  record Batch(long[] locations, long[] names, Set<Store> stores)
-      implements Serializable {}
+  record Batch(long[] locations, long[] names, Set<Store> stores) implements Serializable {}
 
   static final class BatchBuilder {
     private final LongStream.Builder locations = LongStream.builder();

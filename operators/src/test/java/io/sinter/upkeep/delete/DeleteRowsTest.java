@@ -1,12 +1,12 @@
 package io.sinter.upkeep.delete;
 
-import java.io.File;
 import static io.sinter.testing.TestTable.idIn;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.sinter.testing.TestTable;
 import io.sinter.upkeep.UpkeepFixtures;
+import java.io.File;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.LocalDateTime;

@@ -1,25 +1,22 @@
 package io.sinter.upkeep.fsck;
 
-import io.sinter.upkeep.Workers;
-import io.sinter.upkeep.UpkeepTask;
-import io.sinter.upkeep.UpkeepTarget;
-import io.sinter.catalog.TableView;
-import org.apache.iceberg.AppendFiles;
-import java.util.stream.IntStream;
-import java.util.function.ObjIntConsumer;
-import java.io.File;
 import static io.sinter.testing.TestTable.idIn;
 import static io.sinter.upkeep.UpkeepFixtures.path;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
+import io.sinter.catalog.TableView;
 import io.sinter.format.check.FileFinding;
 import io.sinter.format.check.FileFinding.Fault;
 import io.sinter.testing.Position;
 import io.sinter.testing.TestTable;
 import io.sinter.upkeep.UpkeepFixtures;
+import io.sinter.upkeep.UpkeepTarget;
+import io.sinter.upkeep.UpkeepTask;
+import io.sinter.upkeep.Workers;
 import io.sinter.upkeep.vacuum.Vacuum;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -27,7 +24,10 @@ import java.nio.file.StandardCopyOption;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.ObjIntConsumer;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.DeleteFile;
@@ -211,7 +211,8 @@ class FsckTest {
             .copy(file)
             .withPath("file:" + path(file.location()))
             .build();
-    table.commit(List.of(), List.of(table.files().positionDeletes(List.of(new Position(respelled, 1)))));
+    table.commit(
+        List.of(), List.of(table.files().positionDeletes(List.of(new Position(respelled, 1)))));
 
     assertThat(check(table).findings())
         .singleElement()
