@@ -25,8 +25,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A list of serializable values about files, compressed in blocks, so that a location takes some 30
- * bytes rather than 200. It can only be added to, and is fast only when read in order. Not
- * thread-safe.
+ * bytes rather than 200. It can only be added to, and is fast only when read in order.
  */
 @Internal
 public final class PackedList<T> extends AbstractList<T> implements Serializable {
@@ -76,7 +75,7 @@ public final class PackedList<T> extends AbstractList<T> implements Serializable
   }
 
   @Override
-  public boolean add(T value) {
+  public synchronized boolean add(T value) {
     if (!isOpen) {
       unpackedBlock = size / BLOCK;
       unpacked = size % BLOCK == 0 ? new ArrayList<>() : unpack(blocks.remove(unpackedBlock));
@@ -90,7 +89,7 @@ public final class PackedList<T> extends AbstractList<T> implements Serializable
   }
 
   @Override
-  public T get(int index) {
+  public synchronized T get(int index) {
     int block = Objects.checkIndex(index, size) / BLOCK;
     if (unpacked == null || unpackedBlock != block) {
       packed();
@@ -101,12 +100,12 @@ public final class PackedList<T> extends AbstractList<T> implements Serializable
   }
 
   @Override
-  public int size() {
+  public synchronized int size() {
     return size;
   }
 
   /** This list, with no value left unpacked. For one of many that are kept. */
-  public PackedList<T> packed() {
+  public synchronized PackedList<T> packed() {
     if (isOpen) {
       blocks.add(pack(Objects.requireNonNull(unpacked)));
       isOpen = false;

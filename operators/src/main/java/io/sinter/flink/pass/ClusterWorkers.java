@@ -170,6 +170,7 @@ public final class ClusterWorkers implements Workers {
     }
 
     /** Throws a task's failure. On the job's own, it returns. */
+    @SuppressWarnings("unchecked") // The frames hold what the task returned.
     <R> void collect(ObjIntConsumer<R> results) {
       Map<Integer, ByteArrayOutputStream> partial = new HashMap<>();
       while (hasNext()) {
@@ -179,7 +180,7 @@ public final class ClusterWorkers implements Workers {
         bytes.writeBytes(frame.f2);
         if (frame.f1) {
           partial.remove(frame.f0);
-          results.accept(UpkeepFunction.<R>result(bytes.toByteArray()), frame.f0);
+          results.accept((R) UpkeepFunction.result(bytes.toByteArray()), frame.f0);
         }
       }
     }

@@ -98,13 +98,12 @@ final class UpkeepFunction extends RichFlatMapFunction<Long, Tuple3<Integer, Boo
   }
 
   /** What the joined frames of one task hold. A failure is thrown. */
-  @SuppressWarnings("unchecked") // They hold what the task returned.
-  static <R> R result(byte[] frames) {
+  static Object result(byte[] frames) {
     Object result = deserialize(frames);
     if (result instanceof Problem problem) {
       throw problem.toException();
     }
-    return (R) result;
+    return result;
   }
 
   private static Object deserialize(byte[] bytes) {
