@@ -4,6 +4,7 @@ import io.sinter.Internal;
 import io.sinter.catalog.TableView;
 import io.sinter.format.bind.Binding;
 import io.sinter.format.bind.BoundBatches;
+import io.sinter.format.bind.RowGroupFilter;
 import io.sinter.format.column.SchemaLeaves;
 import io.sinter.format.column.StoredFile;
 import io.sinter.format.fetch.FetchedFile;
@@ -21,6 +22,7 @@ import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.IntPredicate;
 import org.apache.commons.io.function.IOSupplier;
+import org.apache.commons.lang3.mutable.MutableBoolean;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.MetadataColumns;
@@ -99,6 +101,25 @@ public final class FileScan implements Closeable {
     } catch (IOException e) {
       throw FetchedFile.unreadable(file.location(), e);
     }
+  }
+
+  /**
+   * Reads the next file, without the row groups that the filter excludes.
+   *
+   * @param allOrNone whether to read every row group, unless all are excluded
+   * @return whether all were
+   */
+  public boolean next(
+      RowGroupFilter filter, boolean allOrNone, Consumer<? super BoundBatches> consumer) {
+    MutableBoolean excluded = new MutableBoolean();
+    reads.expectPruning();
+    next(
+        batches -> {
+          excluded.setValue(batches.prune(filter, allOrNone));
+          reads.pruned(excluded.isTrue());
+          consumer.accept(batches);
+        });
+    return excluded.isTrue();
   }
 
   /** In place of {@link #next}: fails if the next file must be set aside, and reads little. */

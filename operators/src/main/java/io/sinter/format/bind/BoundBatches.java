@@ -9,8 +9,11 @@ import io.sinter.format.column.LeafReader;
 import io.sinter.format.column.SchemaLeaves;
 import io.sinter.format.column.StoredFile;
 import io.sinter.format.fetch.FetchedFile;
+import io.sinter.format.parquet.read.ChunkBounds;
+import io.sinter.format.parquet.read.StoredParquet;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -20,6 +23,7 @@ import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.FileContent;
 import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.shaded.org.apache.parquet.io.ParquetDecodingException;
+import org.apache.iceberg.types.Type.TypeID;
 import org.jspecify.annotations.Nullable;
 
 /** The wanted leaves of one file: each is converted from a stored column, or filled in. */
@@ -48,6 +52,7 @@ public final class BoundBatches extends Batches {
 
   private List<LeafReader> current = List.of();
   private long position;
+  private long skippedRows;
   private long leftInPart;
   private long rowsPerBatch;
 
@@ -116,6 +121,48 @@ public final class BoundBatches extends Batches {
             && stored.conversion().mayRefuse());
   }
 
+  /**
+   * Before reading: leaves out the row groups that the filter excludes.
+   *
+   * @param allOrNone whether to read every row group, unless all are excluded
+   * @return whether no row is left to read
+   */
+  public boolean prune(RowGroupFilter filter, boolean allOrNone) {
+    if (!(file instanceof StoredParquet parquet)) {
+      return false;
+    }
+    BitSet excluded = new BitSet();
+    try {
+      for (int group = 0; group < parquet.rowGroupCount(); group++) {
+        for (int leaf = 0; leaf < columns.size() && !excluded.get(group); leaf++) {
+          ChunkBounds bounds = bounds(parquet, group, leaf);
+          excluded.set(group, bounds != null && filter.excludes(leaf, bounds));
+        }
+      }
+    } catch (RuntimeException e) {
+      throw FetchedFile.unreadable(entry.location(), e);
+    }
+    boolean all = excluded.cardinality() == parquet.rowGroupCount();
+    if (all || !allOrNone) {
+      parquet.skip(excluded);
+    }
+    return all;
+  }
+
+  /** Bounds say nothing of a leaf that is filled or converted. Writers order UUIDs in two ways. */
+  private @Nullable ChunkBounds bounds(StoredParquet parquet, int group, int leaf) {
+    return sources.get(leaf) instanceof LeafSource.Stored stored
+            && stored.conversion() == null
+            && columns.schema().findType(columns.leaf(leaf).fieldId()).typeId() != TypeID.UUID
+        ? parquet.bounds(group, stored.from().column())
+        : null;
+  }
+
+  /** How many rows before the current batch were left out. */
+  public int skippedRows() {
+    return (int) skippedRows;
+  }
+
   @Override
   public int next(int maxRows) {
     try {
@@ -164,6 +211,10 @@ public final class BoundBatches extends Batches {
                 .filter(Objects::nonNull)
                 .map(StoredField.StoredLeaf::column)
                 .toList());
+    if (file instanceof StoredParquet parquet) {
+      position += parquet.skippedRows() - skippedRows;
+      skippedRows = parquet.skippedRows();
+    }
     long left = entry.recordCount() - position;
     if (part == null ? left != 0 : part.rows() > left) {
       throw FetchedFile.miscounted(entry, part == null ? String.valueOf(position) : "more");

@@ -14,6 +14,7 @@ import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.function.IOSupplier;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.io.RangeReadable;
@@ -31,6 +32,9 @@ public final class FetchedFile {
   private static final int WHOLE_BYTES = 4 << 20;
 
   private static final int TAIL_BYTES = 128 << 10;
+
+  /** Holds the footer of most files. A larger footer takes a second request. */
+  static final int FOOTER_BYTES = 16 << 10;
 
   private final InputFile file;
   private final long length;
@@ -69,6 +73,16 @@ public final class FetchedFile {
     return cost(file) <= TAIL_BYTES ? of(io, file) : endOf(io.newInputFile(file.location()));
   }
 
+  /** Whether {@link #footerOf} saves enough to be worth a second request now and then. */
+  static boolean isWorthPruning(ContentFile<?> file) {
+    return file.format() == FileFormat.PARQUET && file.fileSizeInBytes() > TAIL_BYTES;
+  }
+
+  /** For a reader that most likely needs no more than the footer. */
+  static FetchedFile footerOf(FileIO io, ContentFile<?> file) throws IOException {
+    return endOf(io.newInputFile(file.location()), FOOTER_BYTES);
+  }
+
   /** The listed size is only a hint: manifests have been seen to understate it. */
   private static FetchedFile of(InputFile file, long listedSize) throws IOException {
     if (listedSize <= WHOLE_BYTES) {
@@ -84,8 +98,12 @@ public final class FetchedFile {
   }
 
   public static FetchedFile endOf(InputFile file) throws IOException {
+    return endOf(file, TAIL_BYTES);
+  }
+
+  private static FetchedFile endOf(InputFile file, int bytes) throws IOException {
     long length = file.getLength();
-    int size = (int) Math.min(length, TAIL_BYTES);
+    int size = (int) Math.min(length, bytes);
     return new FetchedFile(file, length, request(file, length - size, size));
   }
 

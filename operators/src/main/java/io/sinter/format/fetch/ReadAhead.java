@@ -27,12 +27,21 @@ public final class ReadAhead implements Closeable {
   /** The most bytes held for files whose turn has not come. */
   public static final int MAX_BYTES = 24 << 20;
 
+  /** Two, since the one file that cannot be skipped may be the first. */
+  private static final int TRIAL_FILES = 2;
+
+  private record Fetch(long bytes, Supplier<FetchedFile> result) {}
+
   private final FileIO io;
   private final List<? extends ContentFile<?>> files;
   private final int maxFiles;
   private final @Nullable ExecutorService pool;
-  private final Deque<Supplier<FetchedFile>> pending = new ArrayDeque<>();
+  private final Deque<Fetch> pending = new ArrayDeque<>();
   private boolean onlyEnds;
+  private boolean prunes;
+  private int trialsStarted;
+  private int judgedFiles;
+  private int skippedFiles;
   private int taken;
   private long pendingBytes;
 
@@ -50,22 +59,55 @@ public final class ReadAhead implements Closeable {
     onlyEnds = true;
   }
 
+  /**
+   * Says that the reader may skip files by their footers, and will call {@link #pruned} for each.
+   * Fetching footers first would cost a request a file where none can be skipped. So the first few
+   * files are fetched as usual, and the others by their footers only while most turn out skipped.
+   */
+  public void expectPruning() {
+    prunes = true;
+  }
+
+  /** Says whether the file that was taken last is skipped whole. */
+  public void pruned(boolean skipped) {
+    if (FetchedFile.isWorthPruning(files.get(taken - 1))) {
+      judgedFiles++;
+      skippedFiles += skipped ? 1 : 0;
+    }
+  }
+
   /** The next file of the list. */
   public FetchedFile next() {
     while (taken + pending.size() < files.size()
         && pending.size() < maxFiles
         && pendingBytes < MAX_BYTES) {
       ContentFile<?> file = files.get(taken + pending.size());
-      pendingBytes += FetchedFile.cost(file);
-      pending.add(start(() -> onlyEnds ? FetchedFile.endOf(io, file) : FetchedFile.of(io, file)));
+      boolean prunable = prunes && FetchedFile.isWorthPruning(file);
+      boolean onTrial = prunable && judgedFiles < TRIAL_FILES;
+      if (onTrial && trialsStarted >= TRIAL_FILES && !pending.isEmpty()) {
+        break;
+      }
+      trialsStarted += onTrial ? 1 : 0;
+      Fetch fetch = fetch(file, prunable && !onTrial && 2 * skippedFiles >= judgedFiles);
+      pendingBytes += fetch.bytes();
+      pending.add(fetch);
     }
     ContentFile<?> due = files.get(taken++);
-    pendingBytes -= FetchedFile.cost(due);
+    Fetch fetch = pending.remove();
+    pendingBytes -= fetch.bytes();
     try {
-      return pending.remove().get();
+      return fetch.result().get();
     } catch (RuntimeException e) {
       throw FetchedFile.unreadable(due.location(), e);
     }
+  }
+
+  private Fetch fetch(ContentFile<?> file, boolean onlyFooter) {
+    return onlyFooter
+        ? new Fetch(FetchedFile.FOOTER_BYTES, start(() -> FetchedFile.footerOf(io, file)))
+        : new Fetch(
+            FetchedFile.cost(file),
+            start(() -> onlyEnds ? FetchedFile.endOf(io, file) : FetchedFile.of(io, file)));
   }
 
   public interface Request<T> {

@@ -94,6 +94,12 @@ public final class ParquetFile {
     return footer.created_by;
   }
 
+  /** Whether the writer declares that the column's bounds follow the order of its type. */
+  public boolean hasTypeOrder(int column) {
+    return footer.getColumn_ordersSize() == schema.leaves().size()
+        && footer.column_orders.get(column).isSetTYPE_ORDER();
+  }
+
   /** Those that have rows. */
   public List<RowGroup> rowGroups() {
     return footer.row_groups.stream().filter(group -> group.num_rows > 0).toList();
@@ -119,7 +125,8 @@ public final class ParquetFile {
     return pages;
   }
 
-  private ColumnMetaData metadata(RowGroup group, int column) {
+  /** Fails unless the chunk is in this file, and fits its schema. */
+  public ColumnMetaData metadata(RowGroup group, int column) {
     ColumnChunk chunk = group.columns.get(column);
     if (chunk.isSetFile_path() && !chunk.file_path.isEmpty()) {
       throw new UnsupportedFileException(

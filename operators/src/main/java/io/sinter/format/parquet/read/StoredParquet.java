@@ -4,7 +4,7 @@ import io.sinter.Internal;
 import io.sinter.format.column.LeafReader;
 import io.sinter.format.column.StoredFile;
 import java.util.ArrayList;
-import java.util.Iterator;
+import java.util.BitSet;
 import java.util.List;
 import org.apache.iceberg.shaded.org.apache.parquet.format.RowGroup;
 import org.apache.iceberg.shaded.org.apache.parquet.schema.MessageType;
@@ -14,11 +14,14 @@ import org.jspecify.annotations.Nullable;
 @Internal
 public final class StoredParquet extends StoredFile {
   private final ParquetFile file;
-  private final Iterator<RowGroup> rowGroups;
+  private final List<RowGroup> rowGroups;
+  private BitSet skipped = new BitSet();
+  private int next;
+  private long skippedRows;
 
   public StoredParquet(ParquetFile file) {
     this.file = file;
-    this.rowGroups = file.rowGroups().iterator();
+    this.rowGroups = file.rowGroups();
   }
 
   @Override
@@ -26,12 +29,37 @@ public final class StoredParquet extends StoredFile {
     return file.schema();
   }
 
+  public int rowGroupCount() {
+    return rowGroups.size();
+  }
+
+  /** Null if the footer has none that can be relied on. */
+  public @Nullable ChunkBounds bounds(int rowGroup, int column) {
+    return file.hasTypeOrder(column)
+        ? ChunkBounds.of(
+            file.leaf(column), file.metadata(rowGroups.get(rowGroup), column).statistics)
+        : null;
+  }
+
+  /** Has {@link #next} pass over these row groups. */
+  public void skip(BitSet rowGroupIndexes) {
+    skipped = rowGroupIndexes;
+  }
+
+  /** How many rows {@link #next} has passed over so far. */
+  public long skippedRows() {
+    return skippedRows;
+  }
+
   @Override
   public @Nullable Part next(List<Integer> wanted) {
-    if (!rowGroups.hasNext()) {
+    while (skipped.get(next)) {
+      skippedRows += rowGroups.get(next++).num_rows;
+    }
+    if (next == rowGroups.size()) {
       return null;
     }
-    RowGroup group = rowGroups.next();
+    RowGroup group = rowGroups.get(next++);
     List<ChunkPages> chunks = file.pages(group, wanted);
     List<LeafReader> columns = new ArrayList<>(wanted.size());
     long bytes = 0;
