@@ -68,7 +68,10 @@ final class DeleteFileStep implements CommitStep {
       for (int i = 0; i < files.size(); i++) {
         String location = files.get(i).location();
         boolean unchanged = result.candidate().unchanged().contains(location);
-        if (cover(new Target(files.get(i), i, written.get(location), unchanged), deleteDiff)) {
+        Target target =
+            new Target(
+                files.get(i), i, written.get(location), unchanged, result.candidate().kept());
+        if (cover(target, deleteDiff)) {
           covered++;
           freeOfPositions.add(location);
           if (result.task().kind() == TaskKind.CONVERT) {
@@ -106,7 +109,11 @@ final class DeleteFileStep implements CommitStep {
         // The file that the task relied on may have been folded into a shared one since.
         return !deleteDiff.mayHaveRevivedRows() || ownRowsNow(target).contains(resolved(target));
       } else {
-        ownThen(target).stream().filter(head.files()::contains).forEach(change::remove);
+        // The written file lists every row of what leaves, so it relies on no kept file's staying.
+        ownThen(target).stream()
+            .filter(delete -> !target.kept().contains(delete.location()))
+            .filter(head.files()::contains)
+            .forEach(change::remove);
         if (target.written() != null) {
           change.add(target.written());
         }
@@ -191,5 +198,9 @@ final class DeleteFileStep implements CommitStep {
 
   /** One data file of a task, with the file written for it. */
   private record Target(
-      DataFile file, int index, @Nullable DeleteFile written, boolean unchanged) {}
+      DataFile file,
+      int index,
+      @Nullable DeleteFile written,
+      boolean unchanged,
+      Set<String> kept) {}
 }

@@ -3,6 +3,7 @@ package io.sinter.flink;
 import io.sinter.catalog.Backoff;
 import io.sinter.catalog.TableHandle;
 import io.sinter.catalog.TableName;
+import io.sinter.disk.KeyCache;
 import io.sinter.error.Problem;
 import io.sinter.error.SinterException.Code;
 import io.sinter.flink.StageMessages.AssignedTask;
@@ -15,6 +16,7 @@ import io.sinter.task.PlanHeader;
 import io.sinter.task.Task;
 import io.sinter.task.TaskResult;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -24,6 +26,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.TaskManagerOptions;
+import org.apache.flink.runtime.execution.Environment;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.jspecify.annotations.Nullable;
 
@@ -41,6 +44,7 @@ final class RewriteOperator extends StageOperator<AssignedTask, FinishedTask> {
   private transient Map<TableName, String> plansThatGaveUp;
 
   private transient int slotsPerProcess;
+  private transient @Nullable SharedKeyCache keyCache;
 
   RewriteOperator(JobSpec job) {
     super(job);
@@ -51,9 +55,16 @@ final class RewriteOperator extends StageOperator<AssignedTask, FinishedTask> {
     super.open();
     unsent = ConcurrentHashMap.newKeySet();
     plansThatGaveUp = new ConcurrentHashMap<>();
-    Configuration process =
-        getContainingTask().getEnvironment().getTaskManagerInfo().getConfiguration();
+    Environment environment = getContainingTask().getEnvironment();
+    Configuration process = environment.getTaskManagerInfo().getConfiguration();
     slotsPerProcess = Math.max(1, process.get(TaskManagerOptions.NUM_TASK_SLOTS));
+    Path temporary = Path.of(environment.getTaskManagerInfo().getTmpDirectories()[0]);
+    // One pass seldom meets a file twice.
+    long cacheBytes = job.request() == null ? job.settings().keyCacheBytes() : 0;
+    keyCache =
+        new SharedKeyCache(
+            List.of(environment.getJobID(), job.uid(), temporary),
+            () -> new KeyCache(temporary, cacheBytes, StageServices.SHARED.clock()));
   }
 
   @Override
@@ -96,7 +107,8 @@ final class RewriteOperator extends StageOperator<AssignedTask, FinishedTask> {
         task,
         slotsPerProcess,
         SpillingSorter.in(spill),
-        backoff);
+        backoff,
+        keyCache == null ? KeyCache.NONE : keyCache.cache());
   }
 
   private static TaskResult await(AssignedTask assigned, Running task) throws InterruptedException {
@@ -121,6 +133,10 @@ final class RewriteOperator extends StageOperator<AssignedTask, FinishedTask> {
   @Override
   void cleanUp() {
     unsent.forEach(Running::abandon);
+    if (keyCache != null) {
+      keyCache.close();
+      keyCache = null;
+    }
   }
 
   /** A running task. If it is abandoned, its files are deleted whenever it gets to its end. */

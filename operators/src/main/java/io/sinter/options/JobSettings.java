@@ -71,6 +71,19 @@ public record JobSettings(Map<String, String> job, Map<String, String> command)
     }
   }
 
+  private static void refuseKeyCache(String key) {
+    if (key.equals(SinterOptions.KEY_CACHE_SIZE.key())) {
+      throw SinterException.badInput(
+          "Table property '%s%s' is ignored: all tables share the cache, so set it for the job"
+              .formatted(PREFIX, key));
+    }
+  }
+
+  /** The size of each process's key cache, which is no table's to choose. */
+  public long keyCacheBytes() {
+    return resolve(Map.of()).keyCacheBytes();
+  }
+
   /** Refuses what makes sense for one run only. */
   public void checkContinuous() {
     refuseRewriteAll(command, "");
@@ -89,6 +102,7 @@ public record JobSettings(Map<String, String> job, Map<String, String> command)
         try {
           refuseRewriteAll(Map.of(key, property.getValue()), PREFIX);
           refuseVacuum(key);
+          refuseKeyCache(key);
           values.put(key, OptionParser.parse(PREFIX, key, property.getValue()));
         } catch (SinterException e) {
           mistakes.add(e.getMessage());

@@ -38,6 +38,9 @@ final class OptionParser {
   private static final List<ConfigOption<?>> RETENTIONS =
       List.of(SinterOptions.VACUUM_RETENTION, SinterOptions.VACUUM_WRITER_RETENTION);
 
+  private static final List<ConfigOption<?>> MAY_BE_ZERO =
+      List.of(SinterOptions.DAILY_BUDGET, SinterOptions.KEY_CACHE_SIZE);
+
   private OptionParser() {}
 
   /**
@@ -76,7 +79,7 @@ final class OptionParser {
       return TimeParser.parse(text);
     } else if (DeclaredOptions.type(option) == MemorySize.class) {
       long bytes = bytes(text);
-      require(bytes > 0 || option.equals(SinterOptions.DAILY_BUDGET));
+      require(bytes > 0 || MAY_BE_ZERO.contains(option));
       return new MemorySize(bytes);
     }
     Object value = Configuration.fromMap(Map.of(option.key(), text)).get(option);

@@ -233,6 +233,10 @@ public final class TablePolicy implements Serializable {
     return Math.min(share, bytes(SinterOptions.KEY_MEMORY).orElse(share));
   }
 
+  long keyCacheBytes() {
+    return get(SinterOptions.KEY_CACHE_SIZE).getBytes();
+  }
+
   private OptionalLong bytes(ConfigOption<MemorySize> option) {
     return find(option).stream().mapToLong(MemorySize::getBytes).findAny();
   }

@@ -5,7 +5,10 @@ import io.sinter.catalog.Backoff;
 import io.sinter.catalog.CatalogOutage;
 import io.sinter.catalog.TableHandle;
 import io.sinter.catalog.TableView;
+import io.sinter.disk.KeyCache;
+import io.sinter.disk.KeySpace;
 import io.sinter.error.Problem;
+import io.sinter.error.SinterException;
 import io.sinter.io.ByteMeter;
 import io.sinter.io.MeteredIO;
 import io.sinter.rewrite.sort.Sorter;
@@ -18,6 +21,7 @@ import io.sinter.task.PlanHeader;
 import io.sinter.task.ResourceUsage;
 import io.sinter.task.SetAsideFile;
 import io.sinter.task.Task;
+import io.sinter.task.TaskKind;
 import io.sinter.task.TaskResult;
 import io.sinter.task.VerifiedCandidate;
 import io.sinter.verify.Gate;
@@ -28,6 +32,7 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import org.apache.commons.lang3.ObjectUtils;
+import org.apache.iceberg.DataFile;
 import org.apache.iceberg.Snapshot;
 import org.jspecify.annotations.Nullable;
 
@@ -40,7 +45,7 @@ public final class RewriteWorker {
   private final TableHandle table;
   private final ManifestCache manifests;
   private final Task task;
-  private final long keyMemoryBytes;
+  private final KeySpace keys;
   private final Sorter.Factory sorters;
   private final CatalogOutage outage;
   private final HeapBudget heap;
@@ -56,7 +61,7 @@ public final class RewriteWorker {
   private long gateNanos;
   private Function<Problem, List<SetAsideFile>> filesAtFault = problem -> List.of();
 
-  /** For one of {@code slots} workers that share this process's heap. */
+  /** With no key cache. */
   public RewriteWorker(
       TableHandle table,
       ManifestCache manifests,
@@ -64,7 +69,19 @@ public final class RewriteWorker {
       int slots,
       Sorter.Factory sorters,
       Backoff backoff) {
-    this(table, manifests, task, slots, sorters, backoff, HeapBudget.PROCESS);
+    this(table, manifests, task, slots, sorters, backoff, KeyCache.NONE);
+  }
+
+  /** For one of {@code slots} workers that share this process's heap. */
+  public RewriteWorker(
+      TableHandle table,
+      ManifestCache manifests,
+      Task task,
+      int slots,
+      Sorter.Factory sorters,
+      Backoff backoff,
+      KeyCache cache) {
+    this(table, manifests, task, slots, sorters, backoff, cache, HeapBudget.PROCESS);
   }
 
   RewriteWorker(
@@ -74,12 +91,15 @@ public final class RewriteWorker {
       int slots,
       Sorter.Factory sorters,
       Backoff backoff,
+      KeyCache cache,
       HeapBudget heap) {
     this.sorters = sorters;
     this.table = table;
     this.manifests = manifests;
     this.task = task;
-    this.keyMemoryBytes = task.plan().policy().keyMemoryBytes(slots);
+    // The inputs of a rewrite are about to leave the table.
+    boolean fills = task.kind() == TaskKind.CONVERT && cache.isEnabled();
+    this.keys = new KeySpace(task.plan().policy().keyMemoryBytes(slots), cache, fills);
     this.outage = new CatalogOutage(table, backoff);
     this.heap = heap;
     this.meter = new ByteMeter(task.allowanceBytes(), task.bytesPerSecond());
@@ -131,7 +151,7 @@ public final class RewriteWorker {
       return null;
     }
     HeapBudget.Claim mine =
-        heap.claim(TaskMemory.estimate(source.table(), source.files(), task, keyMemoryBytes));
+        heap.claim(TaskMemory.estimate(source.table(), source.files(), task, keys));
     claim = mine;
     if (!cancelled && !mine.isWaiting()) {
       return source;
@@ -189,10 +209,21 @@ public final class RewriteWorker {
     io = new MeteredIO(source.table().io(), meter, manifests.ioParallelism());
     TableView metered = source.table().with(io);
     filesAtFault = problem -> InputCheck.afterFailure(metered, source.files(), task, problem);
-    Candidate candidate = Rewriter.run(metered, source.files(), task, keyMemoryBytes, sorters);
+    Candidate candidate = Rewriter.run(metered, source.files(), task, keys, sorters);
+    List<DataFile> inputs = source.files().data(task.group().files());
     long gateStart = System.nanoTime();
     try {
-      return Gate.check(metered, source.entries(), task, candidate, keyMemoryBytes);
+      VerifiedCandidate verified = Gate.check(metered, source.entries(), task, candidate, keys);
+      if (task.kind() == TaskKind.REWRITE) {
+        keys.cache().release(inputs);
+      }
+      return verified;
+    } catch (SinterException e) {
+      if (e.code() == SinterException.Code.GATE_REJECTED) {
+        // Either side's cached keys may be to blame, so the next attempt scans.
+        keys.cache().drop(inputs);
+      }
+      throw e;
     } finally {
       gateNanos = System.nanoTime() - gateStart;
     }

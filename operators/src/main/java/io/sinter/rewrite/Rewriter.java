@@ -2,6 +2,7 @@ package io.sinter.rewrite;
 
 import io.sinter.Internal;
 import io.sinter.catalog.TableView;
+import io.sinter.disk.KeySpace;
 import io.sinter.format.OutputFiles;
 import io.sinter.format.deletes.DeleteWriter;
 import io.sinter.io.IoParallelism;
@@ -11,6 +12,7 @@ import io.sinter.rewrite.sort.SortedCopier;
 import io.sinter.rewrite.sort.Sorter;
 import io.sinter.snapshot.LiveFiles;
 import io.sinter.task.Candidate;
+import io.sinter.task.PositionDeleteTiers;
 import io.sinter.task.RowOrdering;
 import io.sinter.task.Task;
 import io.sinter.task.TaskKind;
@@ -35,7 +37,7 @@ public final class Rewriter {
         table,
         snapshot,
         task,
-        keyMemoryBytes,
+        KeySpace.of(keyMemoryBytes),
         memoryBytes -> {
           throw new IllegalArgumentException("A task that sorts needs a sorter");
         });
@@ -48,15 +50,19 @@ public final class Rewriter {
    * @param snapshot the files of the plan's snapshot
    */
   public static Candidate run(
-      TableView table, LiveFiles snapshot, Task task, long keyMemoryBytes, Sorter.Factory sorters) {
+      TableView table, LiveFiles snapshot, Task task, KeySpace keys, Sorter.Factory sorters) {
     List<DataFile> inputs = new ArrayList<>();
     for (String location : task.group().files()) {
       inputs.add(Objects.requireNonNull(snapshot.data(location), location));
     }
     DeleteResolver resolver = new DeleteResolver(table, snapshot, inputs);
-    resolver.applyPositions();
     if (task.kind() != TaskKind.MERGE) {
-      resolver.applyEqualities(keyMemoryBytes);
+      resolver.applyEqualities(keys);
+    }
+    if (convertsByTier(task)) {
+      resolver.applyPositionsByTier();
+    } else {
+      resolver.applyPositions();
     }
     resolver.dead().values().forEach(RoaringBitmap::runOptimize);
     RowOrdering ordering = task.group().ordering();
@@ -64,12 +70,18 @@ public final class Rewriter {
       OutputFiles tagged = new OutputFiles(table, task.plan().id() + "-" + ordering.tag());
       SortedCopier copier =
           new SortedCopier(tagged, resolver.dead(), task.plan().policy(), ordering, sorters);
-      return copier.copy(keyMemoryBytes / 2);
+      return copier.copy(keys.memoryBytes() / 2);
     }
     OutputFiles outputs = new OutputFiles(table, task.plan().id());
     return task.kind() == TaskKind.REWRITE
         ? LiveRowCopy.write(outputs, resolver.dead(), task.plan().policy())
         : writeBitmaps(outputs, resolver, task.group().isPreselected());
+  }
+
+  private static boolean convertsByTier(Task task) {
+    return task.kind() == TaskKind.CONVERT
+        && !task.group().isPreselected()
+        && PositionDeleteTiers.areAllowed(task.plan().policy(), task.plan().formatVersion());
   }
 
   private static Candidate writeBitmaps(
@@ -88,6 +100,7 @@ public final class Rewriter {
               }
             });
     List<DeleteFile> files = IoParallelism.of(outputs.table().io()).all(writes);
-    return Candidate.ofDeletes(outputs.table().metadata().currentSchemaId(), files, unchanged);
+    return Candidate.ofDeletes(
+        outputs.table().metadata().currentSchemaId(), files, unchanged, resolver.kept());
   }
 }

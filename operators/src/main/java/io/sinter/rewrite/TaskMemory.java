@@ -1,6 +1,7 @@
 package io.sinter.rewrite;
 
 import io.sinter.catalog.TableView;
+import io.sinter.disk.KeySpace;
 import io.sinter.format.fetch.ReadAhead;
 import io.sinter.format.parquet.write.ColumnarWriter;
 import io.sinter.rewrite.sort.SortedCopier;
@@ -28,7 +29,8 @@ import org.apache.iceberg.types.TypeUtil;
  * reading   24 MB of files ahead + two blocks of 4 MB a column, up to 48 MB
  * writing   a row group + 4 MB a column for its open page and dictionary, up to 96 MB,
  *           but at least half a row group
- * keys      64 bytes a key + the keys themselves, up to key-memory
+ * keys      64 bytes a key + the keys themselves + up to 32 MB to fill the key cache,
+ *           up to key-memory
  * sorter    8 times the input, at least 32 MB, up to half of key-memory
  * </pre>
  *
@@ -52,7 +54,8 @@ final class TaskMemory {
 
   private TaskMemory() {}
 
-  static long estimate(TableView table, LiveFiles snapshot, Task task, long keyMemoryBytes) {
+  static long estimate(TableView table, LiveFiles snapshot, Task task, KeySpace space) {
+    long keyMemoryBytes = space.memoryBytes();
     List<DataFile> inputs = snapshot.data(task.group().files());
     List<DeleteFile> deletes = snapshot.deletesFor(inputs);
     long stored = size(inputs);
@@ -64,8 +67,13 @@ final class TaskMemory {
         Math.min(
             ReadAhead.MAX_BYTES + Math.min(MAX_BLOCKS, columns * BLOCKS_PER_COLUMN),
             EXPANSION * (stored + size(deletes)));
-    long peak =
-        reading + (task.kind() == TaskKind.MERGE ? 0 : Math.min(keyMemoryBytes, keys(deletes)));
+    long filling =
+        space.fillsCache()
+            ? Math.min(space.sorterBytes(), BYTES_PER_KEY * rows(inputs) + EXPANSION * stored)
+            : 0;
+    long keys =
+        task.kind() == TaskKind.MERGE ? 0 : Math.min(keyMemoryBytes, keys(deletes) + filling);
+    long peak = reading + keys;
     if (task.kind() == TaskKind.REWRITE) {
       long rowGroup = rowGroup(table.metadata());
       // G1 gives each page of half a megabyte or more whole regions, and a few wide columns make

@@ -183,8 +183,16 @@ public final class SinterOptions {
       add(
           MemorySize.class,
           key("key-memory").memoryType().noDefaultValue(),
-          "The heap that one task may fill with equality keys before it works in several passes."
+          "The heap that one task may fill with equality keys before it spills them to disk."
               + " It is never more than 40% of the heap divided by the slots, which is the default.");
+
+  public static final ConfigOption<MemorySize> KEY_CACHE_SIZE =
+      add(
+          MemorySize.class,
+          key("key-cache-size").memoryType().defaultValue(MemorySize.ofMebiBytes(4096)),
+          "The disk that the continuous job may fill on each TaskManager with the keys of data"
+              + " files, so that equality deletes need no scan. It is never more than five times"
+              + " the heap, and at 0 there is no cache. A table property cannot set it.");
 
   public static final ConfigOption<Duration> CHECKPOINT_INTERVAL =
       add(

@@ -2,6 +2,7 @@ package io.sinter.verify;
 
 import io.sinter.Internal;
 import io.sinter.catalog.TableView;
+import io.sinter.disk.KeySpace;
 import io.sinter.error.SinterException;
 import io.sinter.io.IoParallelism;
 import io.sinter.snapshot.ManifestCache;
@@ -9,6 +10,7 @@ import io.sinter.task.Candidate;
 import io.sinter.task.Task;
 import io.sinter.task.TaskKind;
 import io.sinter.task.VerifiedCandidate;
+import io.sinter.verify.keys.EqualityDeletedRows;
 import io.sinter.verify.read.GateRejection;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -38,6 +40,16 @@ public final class Gate {
     this.listed = PositionDeletedRows.of(table);
   }
 
+  /** As {@link #check(TableView, ManifestCache.Entries, Task, Candidate, KeySpace)}, uncached. */
+  public static VerifiedCandidate check(
+      TableView table,
+      ManifestCache.Entries snapshot,
+      Task task,
+      Candidate candidate,
+      long keyMemoryBytes) {
+    return check(table, snapshot, task, candidate, KeySpace.of(keyMemoryBytes));
+  }
+
   /**
    * Passes the candidate or throws.
    *
@@ -49,17 +61,18 @@ public final class Gate {
       ManifestCache.Entries snapshot,
       Task task,
       Candidate candidate,
-      long keyMemoryBytes) {
+      KeySpace keys) {
     if (task.kind() == TaskKind.RETIRE) {
       require(candidate.locations().isEmpty(), "a retirement wrote files");
       return new VerifiedCandidate(candidate, 0, 0, 0);
     }
     Gate gate = new Gate(table, candidate);
     DeleteScope scope = new DeleteScope(table, snapshot, task.group().files());
-    List<RoaringBitmap> dead = gate.listed.under(scope, delete -> true);
+    gate.checkKept(scope, task);
+    List<RoaringBitmap> dead = gate.listed.under(scope, gate::isResolved);
     if (task.kind() != TaskKind.MERGE) {
-      new EqualityDeletedRows(table, task.plan().id().hashCode(), keyMemoryBytes)
-          .addTo(dead, scope);
+      long seed = task.plan().id().hashCode();
+      EqualityDeletedRows.addTo(dead, scope.inputs(), scope.equality(), table, seed, keys);
     }
     RowDigest digest =
         task.kind() == TaskKind.REWRITE
@@ -70,6 +83,25 @@ public final class Gate {
     return new VerifiedCandidate(candidate, rows - deadRows, deadRows, digest.value());
   }
 
+  /**
+   * A kept file kills the same rows before and after, so neither side needs it read. But that holds
+   * only of one that the commit leaves in place, and that no new vector hides.
+   */
+  private void checkKept(DeleteScope scope, Task task) {
+    long own =
+        scope.positional().stream()
+            .filter(delete -> !isResolved(delete) && ContentFileUtil.isFileScoped(delete))
+            .count();
+    require(
+        candidate.kept().isEmpty()
+            || (task.kind() != TaskKind.REWRITE && !table.isV3() && own == candidate.kept().size()),
+        "it counts on a delete file that would not stay in force");
+  }
+
+  private boolean isResolved(DeleteFile delete) {
+    return !candidate.kept().contains(delete.location());
+  }
+
   /** With every delete that the task covers taken away, each file must have the same dead rows. */
   private RowDigest checkDeletes(DeleteScope scope, List<RoaringBitmap> dead) {
     require(candidate.data().isEmpty(), "a delete task wrote data");
@@ -77,11 +109,12 @@ public final class Gate {
     for (DeleteFile file : candidate.deletes()) {
       require(added.put(file.referencedDataFile(), file) == null, "a data file got two deletes");
     }
-    List<RoaringBitmap> kept =
+    List<RoaringBitmap> unchanged =
         listed.under(
             scope,
             delete ->
                 ContentFileUtil.isFileScoped(delete)
+                    && isResolved(delete)
                     && candidate
                         .unchanged()
                         .contains(ContentFileUtil.referencedDataFileLocation(delete)));
@@ -92,7 +125,7 @@ public final class Gate {
       require(
           replacement == null || !candidate.unchanged().contains(input.location()),
           input.location() + " is both unchanged and changed");
-      RoaringBitmap old = kept.get(i);
+      RoaringBitmap old = unchanged.get(i);
       reads.add(() -> replacement == null ? old : listed.inNew(replacement, input));
     }
     List<RoaringBitmap> after = IoParallelism.of(table.io()).all(reads);

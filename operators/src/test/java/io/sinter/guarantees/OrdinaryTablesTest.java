@@ -276,7 +276,7 @@ class OrdinaryTablesTest extends Scenario {
 
   @ParameterizedTest
   @CsvSource({"PARQUET," + REWRITE_ALL, "PARQUET," + DELETES_ONLY, "AVRO," + REWRITE_ALL})
-  void resolvesInPassesWhenTheKeysOutgrowTheirMemory(FileFormat format, String option) {
+  void readsKeysOnceOnEachSideWhenTheyOutgrowTheirMemory(FileFormat format, String option) {
     t = TestTable.builder().format(format).at(dir);
     t.append(keyed(LongStream.range(0, 6000)));
     t.upsert(keyed(LongStream.range(0, 2000).map(i -> 3 * i)), "value");
@@ -290,7 +290,7 @@ class OrdinaryTablesTest extends Scenario {
 
     assertThat(sinter.run().problem()).isNull();
 
-    assertThat(reads).as("reads of one delete file").hasValueGreaterThan(4);
+    assertThat(reads).as("reads of one delete file").hasValue(2);
     assertThat(t.deleteFiles(EQUALITY_DELETES)).isEmpty();
     assertIds(LongStream.range(0, 3000).map(i -> 2 * i + 1).toArray());
   }

@@ -97,6 +97,14 @@ class OptionsTest {
   }
 
   @Test
+  void theKeyCacheIsTheJobsAlone() {
+    assertThat(new JobSettings(Map.of("key-cache-size", "0"), Map.of()).keyCacheBytes()).isZero();
+    assertThat(JobSettings.NONE.resolve(Map.of("sinter.key-cache-size", "1tb")).mistakes())
+        .containsExactly(
+            "Table property 'sinter.key-cache-size' is ignored: all tables share the cache, so set it for the job");
+  }
+
+  @Test
   void rewriteAllIsForOneRunOnly() {
     Map<String, String> all = Map.of("rewrite-all", "true");
 

@@ -125,7 +125,7 @@ class MixedFormatsTest {
     Snapshot head = table.snapshot();
     ManifestCache manifests = new ManifestCache(IoParallelism.NONE);
     Task task = Tasks.forAllFiles(table, kind, null);
-    // Too little memory for the keys, so that both sides work in passes.
+    // Too little memory for the keys, so that both sides spill.
     Candidate candidate = Rewriter.run(view, LiveFiles.at(view, head, manifests), task, 16_000);
     return Gate.check(view, manifests.read(view, head), task, candidate, 16_000).candidate();
   }

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.sinter.catalog.Backoff;
 import io.sinter.catalog.CatalogConfig;
 import io.sinter.catalog.CatalogTables;
+import io.sinter.disk.KeyCache;
+import io.sinter.disk.KeySpace;
 import io.sinter.flink.sort.SpillingSorter;
 import io.sinter.io.IoParallelism;
 import io.sinter.options.JobSettings;
@@ -79,7 +81,8 @@ class TaskMemoryTest {
 
   private long estimateMb(TestTable table, CompactionRequest request) {
     LiveFiles files = LiveFiles.at(table.view(), table.snapshot(), manifests);
-    return TaskMemory.estimate(table.view(), files, plan(table, request), KEY_MEMORY) / MB;
+    return TaskMemory.estimate(table.view(), files, plan(table, request), KeySpace.of(KEY_MEMORY))
+        / MB;
   }
 
   @ParameterizedTest
@@ -143,6 +146,7 @@ class TaskMemoryTest {
             1,
             SpillingSorter.inTemporaryDirectory(),
             Backoff.NONE,
+            KeyCache.NONE,
             heap);
     FutureTask<TaskResult> result = new FutureTask<>(worker::run);
     Thread thread = new Thread(result);

@@ -2,6 +2,7 @@ package io.sinter.rewrite.resolve;
 
 import io.sinter.Internal;
 import io.sinter.catalog.TableView;
+import io.sinter.disk.KeySpace;
 import io.sinter.options.JobSettings;
 import io.sinter.snapshot.LiveFiles;
 import io.sinter.snapshot.Partition;
@@ -32,7 +33,7 @@ public record DeadRows(RoaringBitmap byPosition, RoaringBitmap all) {
       resolver.applyPositions();
       Map<String, RoaringBitmap> listed = new HashMap<>();
       resolver.dead().forEach((file, rows) -> listed.put(file.location(), rows.clone()));
-      resolver.applyEqualities(keyMemoryBytes);
+      resolver.applyEqualities(KeySpace.of(keyMemoryBytes));
       resolver
           .dead()
           .forEach(

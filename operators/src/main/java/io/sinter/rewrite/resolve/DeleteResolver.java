@@ -2,17 +2,21 @@ package io.sinter.rewrite.resolve;
 
 import io.sinter.Internal;
 import io.sinter.catalog.TableView;
+import io.sinter.disk.KeySpace;
 import io.sinter.format.deletes.PositionReader;
 import io.sinter.snapshot.EqualityKeyColumns;
 import io.sinter.snapshot.LiveFiles;
 import io.sinter.snapshot.PathSpellingCheck;
+import io.sinter.task.PositionDeleteTiers;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.util.ContentFileUtil;
@@ -20,7 +24,7 @@ import org.roaringbitmap.RoaringBitmap;
 
 /**
  * Resolves the deletes on a group of data files, all of one partition, into a bitmap of dead rows
- * for each. Every delete file is read once for the group, unless the keys need several passes.
+ * for each. Every delete file is read once for the group.
  */
 @Internal
 public final class DeleteResolver {
@@ -32,6 +36,8 @@ public final class DeleteResolver {
 
   /** How many rows each data file's own delete file lists, for those that have exactly one. */
   private final Map<DataFile, Integer> ownRows = new HashMap<>();
+
+  private final Set<String> kept = new HashSet<>();
 
   public DeleteResolver(TableView table, LiveFiles snapshot, List<DataFile> group) {
     this.table = table;
@@ -48,9 +54,17 @@ public final class DeleteResolver {
     return dead;
   }
 
-  /** Whether the file's dead rows are already listed in the one delete file that it should have. */
+  /** The locations of the delete files that {@link #applyPositionsByTier} left unread. */
+  public Set<String> kept() {
+    return kept;
+  }
+
+  /** Whether the file's own delete files are as they should be, and list all the rows already. */
   public boolean isSettled(DataFile file, RoaringBitmap rows) {
-    List<DeleteFile> own = snapshot.deletesFor(file).own();
+    List<DeleteFile> own =
+        snapshot.deletesFor(file).own().stream()
+            .filter(delete -> !kept.contains(delete.location()))
+            .toList();
     if (own.isEmpty()) {
       return rows.isEmpty();
     }
@@ -60,9 +74,31 @@ public final class DeleteResolver {
   }
 
   public void applyPositions() {
+    applyPositions(delete -> true);
+  }
+
+  /**
+   * In place of {@link #applyPositions}, and after the equality deletes: leaves out each data
+   * file's own delete files that are much larger than what is new. So a row that is dead twice over
+   * may end up listed twice, which readers allow.
+   */
+  public void applyPositionsByTier() {
+    applyPositions(delete -> !ContentFileUtil.isFileScoped(delete));
+    dead.forEach(
+        (file, added) ->
+            PositionDeleteTiers.kept(snapshot.deletesFor(file).own(), added.getLongCardinality())
+                .forEach(delete -> kept.add(delete.location())));
+    applyPositions(
+        delete -> ContentFileUtil.isFileScoped(delete) && !kept.contains(delete.location()));
+  }
+
+  private void applyPositions(Predicate<DeleteFile> chosen) {
     new PositionReader(table)
         .readAll(
-            deletes.stream().filter(delete -> !LiveFiles.isEquality(delete)).toList(),
+            deletes.stream()
+                .filter(delete -> !LiveFiles.isEquality(delete))
+                .filter(chosen)
+                .toList(),
             (delete, listed) -> {
               PathSpellingCheck.checkSpelling(listed.keySet(), inputs.keySet());
               listed.forEach((path, rows) -> apply(delete, path, rows));
@@ -80,7 +116,7 @@ public final class DeleteResolver {
     }
   }
 
-  public void applyEqualities(long memoryBytes) {
+  public void applyEqualities(KeySpace space) {
     Map<Set<Integer>, List<DeleteFile>> byKey = new LinkedHashMap<>();
     for (DeleteFile delete : deletes) {
       if (LiveFiles.isEquality(delete)) {
@@ -95,7 +131,8 @@ public final class DeleteResolver {
             new EqualityResolver(
                     new KeyReader(table, EqualityKeyColumns.of(table.metadata(), ids)),
                     files,
-                    memoryBytes)
-                .markDead(dead));
+                    space,
+                    dead)
+                .markDead());
   }
 }

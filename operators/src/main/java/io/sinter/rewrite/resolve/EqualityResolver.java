@@ -1,106 +1,195 @@
 package io.sinter.rewrite.resolve;
 
-import com.dynatrace.hash4j.hashing.Hasher64;
-import com.dynatrace.hash4j.hashing.Hashing;
-import io.sinter.format.row.KeyEncoder;
+import io.sinter.disk.Entries;
+import io.sinter.disk.EntrySorter;
+import io.sinter.disk.KeyCache;
+import io.sinter.disk.KeySpace;
 import io.sinter.snapshot.LiveFiles;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.roaringbitmap.RoaringBitmap;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Marks the rows that equality deletes with one set of key columns have killed.
  *
- * <p>A pass indexes the keys whose hash lies in one range, then probes it with the data's keys. The
- * first pass tries the whole range. When the index outgrows its memory, the range is narrowed by
- * how far the pass got.
+ * <p>The deleted keys go into an index. It is probed with the rows that the key cache finds, and
+ * with a scan of the other files. If the keys outgrow their memory, they and the data's keys are
+ * sorted by hash on disk, and meet a slice at a time. If the disk fails at that, the data is
+ * scanned once for each index that the keys fill.
+ *
+ * <p>Each way marks only dead rows, so one that fails leaves nothing for the next to undo.
  */
 final class EqualityResolver {
-  private static final Hasher64 HASHER = Hashing.farmHashNa();
-  private static final long ALL_HASHES = 1L << 32;
+  private static final Logger LOG = LoggerFactory.getLogger(EqualityResolver.class);
 
-  /** A slice this small goes ahead whatever the limit, so that passes always end. */
-  private static final int MIN_SLICE_KEYS = 16;
+  /** An index this small goes on whatever the limit, so that the work always ends. */
+  private static final int MIN_INDEX_KEYS = 16;
 
-  private final KeyReader keys;
+  /** A slice that stays in the processor's cache. */
+  private static final long SLICE_BYTES = 512 << 10;
 
+  private final KeyReader reader;
   private final List<DeleteFile> deletes;
-  private final long memoryBytes;
+  private final KeySpace space;
+  private final Map<DataFile, RoaringBitmap> dead;
 
-  EqualityResolver(KeyReader keys, List<DeleteFile> deletes, long memoryBytes) {
-    this.keys = keys;
+  /** Those that are older than a delete. */
+  private final List<DataFile> files;
 
+  private KeyIndex index = new KeyIndex();
+  private boolean spills;
+
+  EqualityResolver(
+      KeyReader reader,
+      List<DeleteFile> deletes,
+      KeySpace space,
+      Map<DataFile, RoaringBitmap> dead) {
+    long newest = deletes.stream().mapToLong(LiveFiles::sequence).max().orElse(0);
+    this.reader = reader;
     this.deletes = deletes;
-    this.memoryBytes = memoryBytes;
+    this.space = space;
+    this.dead = dead;
+    this.files = dead.keySet().stream().filter(file -> LiveFiles.sequence(file) < newest).toList();
   }
 
-  void markDead(Map<DataFile, RoaringBitmap> dead) {
-    long total = deletes.stream().mapToLong(DeleteFile::recordCount).sum();
-    long from = 0;
-    long width = ALL_HASHES;
-    while (from < ALL_HASHES) {
-      Pass pass = new Pass(from, width);
-      keys.read(deletes, file -> pass.full ? null : pass.loader(file));
-      if (pass.full) {
-        width = Math.max(1, (long) (0.9 * width * pass.keysSeen / total));
-      } else {
-        keys.read(
-            dead.keySet().stream().filter(pass::mayHit).toList(),
-            file -> pass.prober(file, Objects.requireNonNull(dead.get(file))));
-        from += width;
+  void markDead() {
+    try (EntrySorter spill = space.newSorter()) {
+      KeyBounds bounds = reader.readDeletes(deletes, loader(spill));
+      if (spills) {
+        join(spill.sorted(), bounds);
+      } else if (index.size() > 0) {
+        scan(lookUp(), bounds);
+      }
+    } catch (IOException e) {
+      LOG.warn("Cannot spill equality keys, so the data is read several times: {}", e.toString());
+      scanInPasses();
+    }
+  }
+
+  private KeyReader.Consumer loader(EntrySorter spill) {
+    return (hash, sequenceNumber, key, start, length) -> {
+      if (spills) {
+        spill.add(hash, sequenceNumber, key, start, length);
+        return;
+      }
+      index.put(hash, key, start, length, sequenceNumber);
+      if (isFull()) {
+        spills = true;
+        index.forEach(spill::add);
+        index = new KeyIndex();
+      }
+    };
+  }
+
+  private boolean isFull() {
+    return index.exceeds(space.indexBytes()) && index.size() > MIN_INDEX_KEYS;
+  }
+
+  /** Marks each row of these files whose key the index has from a newer delete. */
+  private KeyReader.Consumer prober(List<DataFile> probed) {
+    long[] sequenceNumbers = probed.stream().mapToLong(LiveFiles::sequence).toArray();
+    RoaringBitmap[] bitmaps =
+        probed.stream()
+            .map(file -> Objects.requireNonNull(dead.get(file)))
+            .toArray(RoaringBitmap[]::new);
+    return (hash, row, key, start, length) -> {
+      int file = KeyReader.file(row);
+      if (index.get(hash, key, start, length) > sequenceNumbers[file]) {
+        bitmaps[file].add(KeyReader.position(row));
+      }
+    };
+  }
+
+  /** Probes with what the cache has, and returns the files that are left to scan. */
+  private List<DataFile> lookUp() {
+    List<KeyCache.Cached<CachedKeys>> found =
+        space.cache().find(CachedKeys.class, reader.basis(), files, space.fillsCache());
+    int[] hashes = found.isEmpty() ? new int[0] : index.sortedHashes();
+    List<DataFile> left = new ArrayList<>(files);
+    for (KeyCache.Cached<CachedKeys> cached : found) {
+      List<DataFile> held = left.stream().filter(cached.index()::holds).toList();
+      try {
+        cached.index().find(cached.file(), hashes, held, prober(held));
+        left.removeAll(new HashSet<>(held));
+      } catch (IOException e) {
+        space.cache().drop(cached, e);
+      }
+    }
+    return left;
+  }
+
+  private void scan(List<DataFile> scanned, KeyBounds bounds) {
+    KeyReader.Consumer prober = prober(scanned);
+    long estimate = CachedKeys.estimateBytes(scanned, index.meanKeyBytes());
+    if (!space.fillsCache() || !space.cache().hasRoom(estimate, scanned)) {
+      reader.readData(scanned, bounds, false, prober);
+      return;
+    }
+    try (EntrySorter rows = space.newSorter()) {
+      List<DataFile> read =
+          reader.readData(
+              scanned,
+              bounds,
+              true,
+              (hash, row, key, start, length) -> {
+                prober.accept(hash, row, key, start, length);
+                rows.add(hash, row, key, start, length);
+              });
+      space
+          .cache()
+          .add(
+              reader.basis(),
+              read,
+              rows.bytes(),
+              out -> CachedKeys.write(rows, scanned, read, out));
+    }
+  }
+
+  private void join(Entries keys, KeyBounds bounds) throws IOException {
+    KeyReader.Consumer prober = prober(files);
+    long sliceBytes = Math.min(SLICE_BYTES, space.indexBytes() / 2);
+    try (EntrySorter spill = space.newSorter()) {
+      reader.readData(files, bounds, false, spill::add);
+      Entries rows = spill.sorted();
+      boolean moreRows = rows.next();
+      for (boolean moreKeys = keys.next(); moreKeys && moreRows; ) {
+        index = new KeyIndex();
+        int last;
+        do {
+          last = keys.hash;
+          index.put(keys.hash, keys.bytes, keys.start, keys.length, keys.value);
+          moreKeys = keys.next();
+        } while (moreKeys && (keys.hash == last || !index.exceeds(sliceBytes)));
+        for (; moreRows && rows.hash <= last; moreRows = rows.next()) {
+          prober.accept(rows.hash, rows.value, rows.bytes, rows.start, rows.length);
+        }
       }
     }
   }
 
-  private final class Pass {
-    private final KeyIndex index = new KeyIndex();
-    private final long from;
-    private final long width;
-    private long keysSeen;
-    private long newestDelete;
-    private boolean full;
-
-    Pass(long from, long width) {
-      this.from = from;
-      this.width = width;
-    }
-
-    KeyEncoder.KeyConsumer loader(DeleteFile file) {
-      long sequenceNumber = LiveFiles.sequence(file);
-      newestDelete = Math.max(newestDelete, sequenceNumber);
-      return (position, key, start, length) -> {
-        if (!full) {
-          keysSeen++;
-          long hash = HASHER.hashBytesToLong(key, start, length);
-          if (covers(hash)) {
-            index.put((int) hash, key, start, length, sequenceNumber);
-            full = index.exceeds(memoryBytes) && index.size() > MIN_SLICE_KEYS;
+  private void scanInPasses() {
+    Runnable pass =
+        () -> {
+          reader.readData(files, (leaf, bounds) -> false, false, prober(files));
+          index = new KeyIndex();
+        };
+    index = new KeyIndex();
+    reader.readDeletes(
+        deletes,
+        (hash, sequenceNumber, key, start, length) -> {
+          if (isFull()) {
+            pass.run();
           }
-        }
-      };
-    }
-
-    boolean mayHit(DataFile file) {
-      return index.size() > 0 && LiveFiles.sequence(file) < newestDelete;
-    }
-
-    KeyEncoder.KeyConsumer prober(DataFile file, RoaringBitmap dead) {
-      long sequenceNumber = LiveFiles.sequence(file);
-      return (position, key, start, length) -> {
-        long hash = HASHER.hashBytesToLong(key, start, length);
-        if (covers(hash) && index.get((int) hash, key, start, length) > sequenceNumber) {
-          dead.add(position);
-        }
-      };
-    }
-
-    /** The high half of the hash picks the pass, and the low half the slot. */
-    private boolean covers(long hash) {
-      long offset = (hash >>> 32) - from;
-      return offset >= 0 && offset < width;
-    }
+          index.put(hash, key, start, length, sequenceNumber);
+        });
+    pass.run();
   }
 }

@@ -32,6 +32,7 @@ final class KeyIndex {
   private long[] slots = new long[16];
   private int size;
   private long pageBytes;
+  private long keyBytes;
 
   /** Whether it can take no more, counting the slots' doubling if the next key would cause it. */
   boolean exceeds(long memoryBytes) {
@@ -49,6 +50,35 @@ final class KeyIndex {
     return size;
   }
 
+  int meanKeyBytes() {
+    return (int) (keyBytes / Math.max(1, size));
+  }
+
+  int[] sortedHashes() {
+    int[] hashes = new int[size];
+    int count = 0;
+    for (long slot : slots) {
+      if (slot != 0) {
+        hashes[count++] = hash(slot);
+      }
+    }
+    Arrays.sort(hashes);
+    return hashes;
+  }
+
+  /** Gives the consumer each key with its sequence number. */
+  @SuppressWarnings("ByteBufferBackingArray") // Pages are allocated here, on the heap.
+  void forEach(KeyReader.Consumer consumer) {
+    for (long slot : slots) {
+      if (slot != 0) {
+        ByteBuffer page = page(slot);
+        int start = offset(slot) + ENTRY_HEADER_BYTES;
+        consumer.accept(
+            hash(slot), sequenceAt(slot), page.array(), start, page.getInt(start - Integer.BYTES));
+      }
+    }
+  }
+
   void put(int hash, byte[] key, int from, int length, long sequenceNumber) {
     int at = find(hash, key, from, length);
     long slot = slots[at];
@@ -57,6 +87,7 @@ final class KeyIndex {
       return;
     }
     slots[at] = ((long) hash << Integer.SIZE) | append(key, from, length, sequenceNumber);
+    keyBytes += length;
     if (++size > capacity()) {
       grow();
     }

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.IntFunction;
+import java.util.function.LongSupplier;
 import java.util.function.LongUnaryOperator;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
@@ -46,6 +47,32 @@ public final class HashedRows {
   interface BatchConsumer {
     void accept(int position, List<LeafHashes> leaves, int count) throws IOException;
   }
+
+  /**
+   * Is shown the values that a read decodes. Each is a {@code Long}, or a {@code ByteBuffer} that
+   * is valid only during the call.
+   */
+  public interface ValueWatcher {
+    void sawValue(int fieldId, Object value);
+
+    void sawNull(int fieldId);
+
+    /** A file has values of the field that it will not be shown. */
+    void missed(int fieldId);
+  }
+
+  /** Says which row groups a read has no use for. */
+  public interface Pruning {
+    /** The bounds are as the footer has them, in the form in which a watcher sees values. */
+    boolean excludes(int fieldId, Object min, Object max, boolean noNulls);
+
+    /** If not, a file is read whole unless all its row groups are excluded. */
+    boolean skipsPartsOfFiles();
+  }
+
+  /** What a read does besides hashing. */
+  private record Mode(
+      boolean isOutput, @Nullable ValueWatcher watcher, @Nullable Pruning pruning) {}
 
   private final TableView table;
   private final Schema projection;
@@ -88,25 +115,42 @@ public final class HashedRows {
 
   /** Reads the files in order. Each goes to the consumer for its index. */
   public void read(List<? extends ContentFile<?>> files, IntFunction<HashConsumer> consumers) {
-    read(files, false, consumers);
+    read(files, new Mode(false, null, null), consumers);
+  }
+
+  /** The same, and shows the watcher the values. */
+  public void readWatched(
+      List<? extends ContentFile<?>> files,
+      ValueWatcher watcher,
+      IntFunction<HashConsumer> consumers) {
+    read(files, new Mode(false, watcher, null), consumers);
+  }
+
+  /** The same, without the row groups that are excluded. */
+  public void readPruned(
+      List<DataFile> files, Pruning pruning, IntFunction<HashConsumer> consumers) {
+    read(files, new Mode(false, null, pruning), consumers);
   }
 
   /** The same for new files, which it rejects unless their statistics and metrics are right. */
   public void readOutputs(List<DataFile> files, IntFunction<HashConsumer> consumers) {
-    read(files, true, consumers);
+    read(files, new Mode(true, null, null), consumers);
   }
 
   private void read(
-      List<? extends ContentFile<?>> files, boolean outputs, IntFunction<HashConsumer> consumers) {
+      List<? extends ContentFile<?>> files, Mode mode, IntFunction<HashConsumer> consumers) {
     long start = fingerprints.ofNull(-1);
     try (ReadAhead reads = new ReadAhead(table.io(), files, IoParallelism.of(table.io()));
         ParquetOpener opener = new ParquetOpener(reads)) {
+      if (mode.pruning() != null) {
+        reads.expectPruning();
+      }
       for (int i = 0; i < files.size(); i++) {
         HashConsumer consumer = consumers.apply(i);
         readNext(
             files.get(i),
             opener,
-            outputs,
+            mode,
             (position, leaves, count) -> {
               Arrays.fill(hashes, 0, count, start);
               for (LeafHashes leaf : leaves) {
@@ -124,10 +168,15 @@ public final class HashedRows {
   /** Reads the file whose turn it is. */
   void readNext(
       ContentFile<?> file, ParquetOpener opener, boolean isOutput, BatchConsumer consumer) {
-    // A read that fails ends the task, so a file that is met again was read to its end.
-    StoredRows.Role input =
-        seen.add(file.location()) ? StoredRows.Role.INPUT : StoredRows.Role.INPUT_AGAIN;
-    StoredRows.Role role = isOutput ? StoredRows.Role.OUTPUT : input;
+    readNext(file, opener, new Mode(isOutput, null, null), consumer);
+  }
+
+  private void readNext(
+      ContentFile<?> file, ParquetOpener opener, Mode mode, BatchConsumer consumer) {
+    // A read that fails ends the task, so a file that was not pruned was read to its end.
+    boolean again = mode.pruning() == null && !seen.add(file.location());
+    StoredRows.Role input = again ? StoredRows.Role.INPUT_AGAIN : StoredRows.Role.INPUT;
+    StoredRows.Role role = mode.isOutput() ? StoredRows.Role.OUTPUT : input;
     try (StoredRows stored = StoredRows.open(file.format(), opener.reads().next(), opener, role)) {
       plan(file, stored.schema());
       List<Integer> columns =
@@ -136,25 +185,27 @@ public final class HashedRows {
               .filter(Objects::nonNull)
               .map(ColumnRoute::column)
               .toList();
-      int position = 0;
+      LongSupplier skipper = skipper(stored, mode.pruning(), opener.reads());
+      long position = skipper.getAsLong();
       for (var part = stored.next(columns); part != null; part = stored.next(columns)) {
         if (part.rows() > file.recordCount() - position) {
           throw FetchedFile.miscounted(file, "more");
         }
-        List<LeafHashes> leaves = leaves(file, part.readers().iterator(), position);
-        for (int end = position + (int) part.rows(); position < end; ) {
-          int count = Math.min(BATCH_ROWS, end - position);
-          consumer.accept(position, leaves, count);
+        List<LeafHashes> leaves = leaves(file, part.readers().iterator(), position, mode.watcher());
+        for (long end = position + part.rows(); position < end; ) {
+          int count = (int) Math.min(BATCH_ROWS, end - position);
+          consumer.accept((int) position, leaves, count);
           position += count;
         }
         for (LeafHashes leaf : leaves) {
           leaf.finish();
         }
+        position += skipper.getAsLong();
       }
       if (position != file.recordCount()) {
         throw FetchedFile.miscounted(file, String.valueOf(position));
       }
-      for (LeafPlan leaf : isOutput ? plans : List.<LeafPlan>of()) {
+      for (LeafPlan leaf : mode.isOutput() ? plans : List.<LeafPlan>of()) {
         if (leaf.route() != null && leaf.meaning() != null) {
           ColumnTally found = stored.tally(leaf.route().column());
           ManifestMetrics.check(file, projection, leaf.field().fieldId(), found);
@@ -163,6 +214,15 @@ public final class HashedRows {
     } catch (IOException | RuntimeException e) {
       throw FetchedFile.unreadable(file.location(), e);
     }
+  }
+
+  /** Each call of the result passes over the next rows that are excluded, and counts them. */
+  private LongSupplier skipper(StoredRows stored, @Nullable Pruning pruning, ReadAhead reads) {
+    if (pruning != null && stored instanceof ParquetRows parquet) {
+      reads.pruned(parquet.prune(plans, pruning));
+      return parquet::skip;
+    }
+    return () -> 0;
   }
 
   @SuppressWarnings("ReferenceEquality") // Consecutive files with one schema share the object.
@@ -191,7 +251,10 @@ public final class HashedRows {
   }
 
   private List<LeafHashes> leaves(
-      ContentFile<?> file, Iterator<EntryReader> readers, int position) {
+      ContentFile<?> file,
+      Iterator<EntryReader> readers,
+      long position,
+      @Nullable ValueWatcher watcher) {
     List<LeafHashes> leaves = new ArrayList<>(plans.size());
     for (LeafPlan plan : plans) {
       Object fill = plan.lacksOnlyLeaf() ? fill(file, plan.field()) : null;
@@ -204,9 +267,32 @@ public final class HashedRows {
                 : fingerprints.ofNull(depth);
       }
       EntryReader reader = plan.route() == null ? null : readers.next();
+      if (watcher != null && reader != null && plan.isOrderedAsStored()) {
+        reader = watched(reader, plan.field().fieldId(), watcher);
+      } else if (watcher != null) {
+        watcher.missed(plan.field().fieldId());
+      }
       leaves.add(new LeafHashes(plan, reader, absent, lineage(file, plan.field()), position));
     }
     return leaves;
+  }
+
+  private static EntryReader watched(EntryReader reader, int fieldId, ValueWatcher watcher) {
+    return () -> {
+      ColumnEntries run = reader.read();
+      if (run != null) {
+        DecodedValues values = run.dictionary == null ? run.plain : run.dictionary;
+        for (int i = 0; i < run.present; i++) {
+          int at = run.dictionary == null ? i : run.ids[i];
+          watcher.sawValue(
+              fieldId, values.isBytes ? values.buffer(at) : (Object) values.numbers[at]);
+        }
+        if (run.present < run.count) {
+          watcher.sawNull(fieldId);
+        }
+      }
+      return run;
+    };
   }
 
   /** What the specification gives a field that a file lacks. */

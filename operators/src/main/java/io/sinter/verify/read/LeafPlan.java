@@ -3,8 +3,17 @@ package io.sinter.verify.read;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.shaded.org.apache.parquet.schema.LogicalTypeAnnotation;
+import org.apache.iceberg.shaded.org.apache.parquet.schema.LogicalTypeAnnotation.DecimalLogicalTypeAnnotation;
+import org.apache.iceberg.shaded.org.apache.parquet.schema.LogicalTypeAnnotation.IntLogicalTypeAnnotation;
+import org.apache.iceberg.shaded.org.apache.parquet.schema.LogicalTypeAnnotation.StringLogicalTypeAnnotation;
+import org.apache.iceberg.shaded.org.apache.parquet.schema.LogicalTypeAnnotation.TimeLogicalTypeAnnotation;
+import org.apache.iceberg.shaded.org.apache.parquet.schema.LogicalTypeAnnotation.TimeUnit;
+import org.apache.iceberg.shaded.org.apache.parquet.schema.LogicalTypeAnnotation.TimestampLogicalTypeAnnotation;
 import org.apache.iceberg.shaded.org.apache.parquet.schema.LogicalTypeAnnotation.UnknownLogicalTypeAnnotation;
 import org.apache.iceberg.shaded.org.apache.parquet.schema.PrimitiveType;
+import org.apache.iceberg.shaded.org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
+import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.NestedField;
 import org.jspecify.annotations.Nullable;
 
@@ -66,6 +75,46 @@ record LeafPlan(
 
   boolean storedRepeats() {
     return route != null && reps(route) > 0;
+  }
+
+  /**
+   * Whether the column holds the leaf's values in the leaf's own unit, as signed whole numbers or
+   * as plain bytes. Only then do its values compare with another file's, and with its own bounds.
+   */
+  boolean isOrderedAsStored() {
+    if (route == null || meaning == null || storedRepeats()) {
+      return false;
+    }
+    PrimitiveTypeName kind = route.descriptor().getPrimitiveType().getPrimitiveTypeName();
+    LogicalTypeAnnotation mark = route.descriptor().getPrimitiveType().getLogicalTypeAnnotation();
+    if (kind == PrimitiveTypeName.INT32 || kind == PrimitiveTypeName.INT64) {
+      return countsInOwnUnit(mark);
+    }
+    return switch (field.type().typeId()) {
+      case STRING, BINARY, FIXED ->
+          kind != PrimitiveTypeName.INT96
+              && (mark == null || mark instanceof StringLogicalTypeAnnotation);
+      default -> false;
+    };
+  }
+
+  private boolean countsInOwnUnit(@Nullable LogicalTypeAnnotation mark) {
+    return switch (field.type().typeId()) {
+      case INTEGER, LONG -> !(mark instanceof IntLogicalTypeAnnotation each) || each.isSigned();
+      case DATE -> true;
+      case DECIMAL ->
+          mark instanceof DecimalLogicalTypeAnnotation each
+              && each.getScale() == ((Types.DecimalType) field.type()).scale();
+      case TIME ->
+          mark instanceof TimeLogicalTypeAnnotation each && each.getUnit() == TimeUnit.MICROS;
+      case TIMESTAMP -> isTimestamp(mark, TimeUnit.MICROS);
+      case TIMESTAMP_NANO -> isTimestamp(mark, TimeUnit.NANOS);
+      default -> false;
+    };
+  }
+
+  private static boolean isTimestamp(@Nullable LogicalTypeAnnotation mark, TimeUnit unit) {
+    return mark instanceof TimestampLogicalTypeAnnotation each && each.getUnit() == unit;
   }
 
   /** Whether the file has the leaf's parent, but not the leaf. Only then is it filled in. */

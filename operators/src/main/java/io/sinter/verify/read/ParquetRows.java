@@ -5,11 +5,15 @@ import com.dynatrace.hash4j.hashing.Hashing;
 import io.sinter.format.parquet.read.ChunkPages;
 import io.sinter.format.parquet.read.ParquetFile;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.HashMap;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.apache.iceberg.shaded.org.apache.parquet.column.ColumnDescriptor;
 import org.apache.iceberg.shaded.org.apache.parquet.format.ColumnIndex;
 import org.apache.iceberg.shaded.org.apache.parquet.format.ColumnMetaData;
@@ -30,14 +34,15 @@ import org.jspecify.annotations.Nullable;
 final class ParquetRows implements StoredRows {
   private final ParquetFile file;
   private final Role role;
-  private final Iterator<RowGroup> rowGroups;
+  private final Deque<RowGroup> rowGroups;
+  private Predicate<RowGroup> unwanted = group -> false;
   private final Map<Long, ColumnIndex> indexes;
   private final Map<Integer, ColumnTally> totals = new HashMap<>();
 
   ParquetRows(ParquetFile file, Role role) throws IOException {
     this.file = file;
     this.role = role;
-    this.rowGroups = file.rowGroups().iterator();
+    this.rowGroups = new ArrayDeque<>(file.rowGroups());
     this.indexes = role == Role.OUTPUT ? file.columnIndexes() : Map.of();
   }
 
@@ -52,12 +57,64 @@ final class ParquetRows implements StoredRows {
         column, each -> new ColumnTally(file.column(each).getPrimitiveType()));
   }
 
-  @Override
-  public @Nullable Part next(List<Integer> columns) throws IOException {
-    if (!rowGroups.hasNext()) {
+  /** Has {@link #skip} pass over the row groups that are excluded. Returns whether all are. */
+  boolean prune(List<LeafPlan> leaves, HashedRows.Pruning pruning) {
+    Predicate<RowGroup> excluded =
+        group -> leaves.stream().anyMatch(leaf -> isExcluded(group, leaf, pruning));
+    boolean all = rowGroups.stream().allMatch(excluded);
+    if (all || pruning.skipsPartsOfFiles()) {
+      unwanted = excluded;
+    }
+    return all;
+  }
+
+  private boolean isExcluded(RowGroup group, LeafPlan leaf, HashedRows.Pruning pruning) {
+    ColumnRoute route = leaf.route();
+    if (route == null || !leaf.isOrderedAsStored() || !file.hasTypeOrder(route.column())) {
+      return false;
+    }
+    Statistics claimed = file.metadata(group, route.column()).statistics;
+    if (claimed == null) {
+      return false;
+    }
+    PrimitiveType type = route.descriptor().getPrimitiveType();
+    Object min = bound(type, claimed.getMin_value());
+    Object max = bound(type, claimed.getMax_value());
+    boolean noNulls = claimed.isSetNull_count() && claimed.null_count == 0;
+    return min != null
+        && max != null
+        && pruning.excludes(leaf.field().fieldId(), min, max, noNulls);
+  }
+
+  private static @Nullable Object bound(PrimitiveType type, byte @Nullable [] plain) {
+    if (plain == null) {
       return null;
     }
-    RowGroup group = rowGroups.next();
+    ByteBuffer bytes = ByteBuffer.wrap(plain).order(ByteOrder.LITTLE_ENDIAN);
+    return switch (type.getPrimitiveTypeName()) {
+      case INT32 -> plain.length == Integer.BYTES ? Long.valueOf(bytes.getInt()) : null;
+      case INT64 -> plain.length == Long.BYTES ? Long.valueOf(bytes.getLong()) : null;
+      default -> bytes;
+    };
+  }
+
+  /**
+   * Passes over the next row groups while they are unwanted, and returns how many rows they had.
+   */
+  long skip() {
+    long rows = 0;
+    while (!rowGroups.isEmpty() && unwanted.test(rowGroups.element())) {
+      rows += rowGroups.remove().num_rows;
+    }
+    return rows;
+  }
+
+  @Override
+  public @Nullable Part next(List<Integer> columns) throws IOException {
+    RowGroup group = rowGroups.poll();
+    if (group == null) {
+      return null;
+    }
     List<ChunkPages> chunks = file.pages(group, columns);
     List<EntryReader> readers = new ArrayList<>(columns.size());
     for (int i = 0; i < columns.size(); i++) {
