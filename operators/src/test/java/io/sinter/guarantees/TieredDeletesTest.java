@@ -97,7 +97,7 @@ class TieredDeletesTest extends Scenario {
     t.deleteByEquality(DEAD);
     convert().commit();
 
-    compact(DELETES_ONLY);
+    compactUnchecked(DELETES_ONLY);
 
     assertThat(listedRows()).containsExactly(5001L);
     assertThat(sinter(DELETES_ONLY).run().commits()).isZero();

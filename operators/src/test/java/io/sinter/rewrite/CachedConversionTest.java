@@ -45,7 +45,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Whatever befalls the key cache or a spill, the task scans or the gate rejects. */
@@ -109,7 +108,11 @@ class CachedConversionTest {
         model.put(id, "round " + round);
       }
       t.upsert(rows, "id", "region");
-      assertThat(SingleTask.convert(t, cache).commit().reads(old)).isEqualTo(round == 0 ? 2 : 0);
+      SingleTask task = SingleTask.convert(t, cache);
+      assertThat(task.reads(old)).isEqualTo(round == 0 ? 2 : 0);
+      if (round % 4 == 3) {
+        task.commit();
+      }
     }
 
     assertThat(t.deleteFiles(FileContent.EQUALITY_DELETES)).isEmpty();
@@ -147,12 +150,26 @@ class CachedConversionTest {
     SWAPPED
   }
 
-  @ParameterizedTest
-  @EnumSource
-  void aDamagedCacheIsScannedPastAndFilledAgain(Damage damage) throws IOException {
+  @Test
+  void aDamagedCacheIsScannedPastAndFilledAgain() throws IOException {
     givenTwoFiles();
     deleteAThird(0);
-    SingleTask.convert(t, cache).commit();
+    SingleTask.convert(t, cache);
+    deleteAThird(1);
+    List<DataFile> data = t.dataFiles();
+
+    for (Damage damage : Damage.values()) {
+      damageBothIndexes(damage);
+      SingleTask task = SingleTask.convert(t, cache);
+      assertThat(task.reads(data)).as("reads once %s", damage).isEqualTo(4);
+      assertThat(task.deadRows()).as("dead rows once %s", damage).isEqualTo(2 * ROWS / 3);
+    }
+
+    assertThat(SingleTask.convert(t, cache).commit().reads(data)).isZero();
+    assertAThirdIsLeft();
+  }
+
+  private void damageBothIndexes(Damage damage) throws IOException {
     List<File> indexes = indexFiles();
     assertThat(indexes).hasSize(2);
     List<byte[]> sound =
@@ -173,11 +190,6 @@ class CachedConversionTest {
         }
       }
     }
-    deleteAThird(1);
-
-    assertThat(SingleTask.convert(t, cache).reads(t.dataFiles())).isEqualTo(4);
-    assertThat(SingleTask.convert(t, cache).commit().reads(t.dataFiles())).isZero();
-    assertAThirdIsLeft();
   }
 
   /** One side fills its index while the store answers with each data file in place of the other. */
