@@ -182,7 +182,8 @@ class LayeringTest {
   void relocatedClassesStayWhereFilesAreDecoded() {
     noClasses()
         .that()
-        .resideOutsideOfPackages("io.sinter.format..", "io.sinter.verify.read")
+        .resideOutsideOfPackages(
+            "io.sinter.format..", "io.sinter.verify.read", "io.sinter.verify.splice")
         .should()
         .dependOnClassesThat()
         .resideInAPackage("org.apache.iceberg.shaded..")
