@@ -9,6 +9,8 @@ import io.sinter.snapshot.Partition;
 import io.sinter.task.Candidate;
 import io.sinter.task.Task;
 import io.sinter.verify.read.HashedRows;
+import io.sinter.verify.splice.Remainder;
+import io.sinter.verify.splice.SplicedGroups;
 import java.util.List;
 import org.apache.iceberg.DataFile;
 import org.roaringbitmap.RoaringBitmap;
@@ -31,12 +33,17 @@ final class RewrittenRows {
       require(Partition.of(output).equals(partition), output.location() + " changed partition");
       requireLength(table, output);
     }
-    HashedRows hashes = HashedRows.whole(table, task.plan().policy().dropsUnmappedColumns());
+    // A spliced group has the same place among the live rows and in the outputs. So the rows are
+    // the same if they are the same without it.
+    Remainder rest = SplicedGroups.check(table, scope.inputs(), dead, candidate.data());
+    HashedRows hashes = HashedRows.whole(rest.table(), task.plan().policy().dropsUnmappedColumns());
     boolean ordered = !task.group().sorts();
     RowDigest before = new RowDigest(ordered);
-    hashes.read(scope.inputs(), i -> before.allBut(dead.get(i)));
+    hashes.read(rest.inputs(), i -> before.allBut(rest.dead().get(i)));
     RowDigest after = new RowDigest(ordered);
-    hashes.readOutputs(candidate.data(), i -> after.allBut(new RoaringBitmap()));
+    hashes.readOutputs(rest.outputs(), i -> after.allBut(new RoaringBitmap()));
+    before.addSpliced(rest.splicedRows(), rest.splicedChecksum());
+    after.addSpliced(rest.splicedRows(), rest.splicedChecksum());
     require(
         before.rows() == after.rows(),
         "the inputs have %d live rows, but the outputs have %d"

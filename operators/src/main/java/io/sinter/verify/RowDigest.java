@@ -30,6 +30,12 @@ final class RowDigest {
     value = mixed ^ (mixed >>> 29);
   }
 
+  /** Adds rows that were compared as bytes, and have one checksum between them. */
+  void addSpliced(long count, long checksum) {
+    rows += count;
+    value += checksum;
+  }
+
   /** Adds the rows of one file, except those at the given positions. */
   HashedRows.HashConsumer allBut(RoaringBitmap skipped) {
     PeekableIntIterator positions = skipped.getIntIterator();

@@ -1,7 +1,7 @@
 /**
  * The gate: proves that a candidate changes no row. It shares no delete logic with what it checks.
  *
- * <p>May use {@code catalog}, {@code error}, {@code io}, {@code snapshot}, {@code task} and {@code
- * verify.read}.
+ * <p>May use {@code catalog}, {@code error}, {@code io}, {@code snapshot}, {@code task}, {@code
+ * verify.read} and {@code verify.splice}.
  */
 package io.sinter.verify;

@@ -35,6 +35,11 @@ public final class SchemaLeaves {
     return leaves.stream().map(Leaf::fieldId).toList().indexOf(fieldId);
   }
 
+  /** The name by which table properties refer to a leaf. */
+  public String name(int index) {
+    return schema.findColumnName(leaf(index).fieldId());
+  }
+
   public Leaf leaf(int index) {
     return leaves.get(index);
   }

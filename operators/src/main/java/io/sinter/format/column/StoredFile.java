@@ -23,7 +23,8 @@ public abstract class StoredFile implements Closeable {
 
   /**
    * The next part, which has rows, or null at the end. Columns are numbered as in {@link
-   * MessageType#getColumns}. They are the same on every call, and may be repeated.
+   * MessageType#getColumns}. They may be repeated, and except in Parquet are the same on every
+   * call.
    */
   public abstract @Nullable Part next(List<Integer> columns) throws IOException;
 }

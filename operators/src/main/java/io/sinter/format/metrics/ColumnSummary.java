@@ -65,6 +65,25 @@ public final class ColumnSummary {
   }
 
   /**
+   * Whether {@link #ownMetrics} needs to see every value. If not, {@link #addChunk} may stand for
+   * the pages of a chunk.
+   */
+  public boolean needsValues() {
+    return isUuid || leaf.isFloating();
+  }
+
+  /** Adds a column chunk by what its footer says. */
+  public void addChunk(long chunkEntries, Statistics<?> statistics) {
+    entries += chunkEntries;
+    nulls += statistics.getNumNulls();
+    hasInvalidBound |=
+        isString
+            && statistics.hasNonNullValue()
+            && !(isUtf8((Binary) statistics.genericGetMin())
+                && isUtf8((Binary) statistics.genericGetMax()));
+  }
+
+  /**
    * For the manifest, where the footer's statistics will not do; or else null.
    *
    * <p>They do not count NaNs, and let them spoil the bounds. And they order UUIDs as bytes, while

@@ -3,19 +3,18 @@ package io.sinter.rewrite.copy;
 import io.sinter.Internal;
 import io.sinter.catalog.TableView;
 import io.sinter.format.FileFormats;
-import io.sinter.format.FileScan;
 import io.sinter.format.OutputFiles;
 import io.sinter.format.column.BatchWriter;
 import io.sinter.format.column.Batches;
 import io.sinter.format.column.SchemaLeaves;
-import io.sinter.options.TablePolicy;
+import io.sinter.format.parquet.splice.SpliceSource;
+import io.sinter.format.parquet.write.ColumnarWriter;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.MetricsConfig;
@@ -26,6 +25,7 @@ import org.roaringbitmap.RoaringBitmap;
 
 /**
  * Copies live rows, in order, a column at a time, from files of any format into that of the table.
+ * It splices the row groups that its plan names.
  */
 @Internal
 public final class ColumnCopier implements Closeable {
@@ -34,40 +34,26 @@ public final class ColumnCopier implements Closeable {
   private final OutputFiles outputs;
   private final TableView table;
   private final SchemaLeaves columns;
+  private final SplicePlan plan;
   private final List<Long> rowsPerFile;
   private final List<DataFile> written = new ArrayList<>();
   private final boolean[] live = new boolean[Batches.MAX_ROWS];
   private @Nullable Output output;
   private long rowsInFile;
+  private long rowsCopied;
 
-  private ColumnCopier(OutputFiles outputs, List<Long> rowsPerFile) {
+  ColumnCopier(OutputFiles outputs, SplicePlan plan) {
     this.outputs = outputs;
     this.table = outputs.table();
     this.columns = new SchemaLeaves(table.rowSchema());
-    this.rowsPerFile = rowsPerFile;
-  }
-
-  public static List<DataFile> copy(
-      OutputFiles outputs,
-      Map<DataFile, RoaringBitmap> inputs,
-      TablePolicy policy,
-      List<Long> rowsPerFile) {
-    try (ColumnCopier copier = new ColumnCopier(outputs, rowsPerFile);
-        FileScan scan =
-            FileScan.ofWholeRows(outputs.table(), List.copyOf(inputs.keySet()), policy)) {
-      inputs.forEach(
-          (file, dead) ->
-              scan.next(batches -> copier.copy(file, batches, file.recordCount(), dead)));
-      return copier.written;
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    this.plan = plan;
+    this.rowsPerFile = plan.rowsPerFile();
   }
 
   /** Writes as many rows as the files are to hold, in the partition of a sibling. */
   public static List<DataFile> copy(
       OutputFiles outputs, DataFile sibling, Batches rows, List<Long> rowsPerFile) {
-    try (ColumnCopier copier = new ColumnCopier(outputs, rowsPerFile)) {
+    try (ColumnCopier copier = new ColumnCopier(outputs, new SplicePlan(rowsPerFile))) {
       long count = rowsPerFile.stream().mapToLong(Long::longValue).sum();
       copier.copy(sibling, rows, count, new RoaringBitmap());
       return copier.written;
@@ -76,7 +62,32 @@ public final class ColumnCopier implements Closeable {
     }
   }
 
-  private void copy(DataFile source, Batches batches, long count, RoaringBitmap dead) {
+  List<DataFile> written() {
+    return written;
+  }
+
+  /** Copies a file of which the plan splices some row groups. */
+  void copy(DataFile source, SpliceSource groups, RoaringBitmap dead) throws IOException {
+    long position = 0;
+    for (SpliceSource.Admitted group : plan.splicedOf(source)) {
+      encode(source, groups, position, group.position(), dead);
+      Output current = output == null ? open(source) : output;
+      groups.spliceInto((ColumnarWriter) current.writer());
+      count(current, group.rows());
+      position = group.position() + group.rows();
+    }
+    encode(source, groups, position, source.recordCount(), dead);
+  }
+
+  private void encode(
+      DataFile source, SpliceSource groups, long from, long to, RoaringBitmap dead) {
+    if (from < to) {
+      RoaringBitmap within = RoaringBitmap.addOffset(dead.selectRange(from, to), -from);
+      copy(source, groups.read(to - from), to - from, within);
+    }
+  }
+
+  void copy(DataFile source, Batches batches, long count, RoaringBitmap dead) {
     PeekableIntIterator deadRows = dead.getIntIterator();
     long liveLeft = count - dead.getLongCardinality();
     int position = 0;
@@ -84,6 +95,10 @@ public final class ColumnCopier implements Closeable {
       while (liveLeft > 0) {
         Output current = output == null ? open(source) : output;
         long wanted = rowsPerFile.get(written.size()) - rowsInFile;
+        long untilSplice = plan.rowsUntilSplice(rowsCopied);
+        if (untilSplice < wanted) {
+          ((ColumnarWriter) current.writer()).expectSpliceAfter(untilSplice);
+        }
         int rows = batches.next(limit(dead, position, current.writer().room(), wanted));
         if (rows == 0) {
           throw new IllegalStateException("The rows ended at " + position + " of " + count);
@@ -92,15 +107,20 @@ public final class ColumnCopier implements Closeable {
         current.writer().write(batches, rows, live);
         position += rows;
         liveLeft -= kept;
-        rowsInFile += kept;
-        if (kept == wanted) {
-          finish(current);
-        }
+        count(current, kept);
       }
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
     batches.drain(columns.size());
+  }
+
+  private void count(Output current, long rows) throws IOException {
+    rowsCopied += rows;
+    rowsInFile += rows;
+    if (rowsInFile == rowsPerFile.get(written.size())) {
+      finish(current);
+    }
   }
 
   /** The most rows from a position, up to {@code room}, of which no more than wanted are live. */

@@ -1,7 +1,11 @@
 package io.sinter.verify.read;
 
+import io.sinter.Internal;
+import io.sinter.format.parquet.read.ChunkPages;
+import java.io.IOException;
 import java.util.Arrays;
 import java.util.Comparator;
+import org.apache.iceberg.shaded.org.apache.parquet.column.ColumnDescriptor;
 import org.apache.iceberg.shaded.org.apache.parquet.column.statistics.Statistics;
 import org.apache.iceberg.shaded.org.apache.parquet.io.api.Binary;
 import org.apache.iceberg.shaded.org.apache.parquet.schema.ColumnOrder;
@@ -14,7 +18,8 @@ import org.apache.iceberg.shaded.org.apache.parquet.schema.PrimitiveType.Primiti
 import org.jspecify.annotations.Nullable;
 
 /** What some entries of one stored column add up to: their counts, and their extreme values. */
-final class ColumnTally {
+@Internal
+public final class ColumnTally {
   /** Going through a larger dictionary of numbers for each page costs more than it saves. */
   private static final int SMALL_DICTIONARY = 4096;
 
@@ -31,9 +36,30 @@ final class ColumnTally {
   private @Nullable DecodedValues dictionary;
   private boolean[] used = {};
 
-  ColumnTally(PrimitiveType type) {
+  public ColumnTally(PrimitiveType type) {
     this.type = type;
     this.extremes = Statistics.createStats(type);
+  }
+
+  /** Adds a column chunk by decoding it. */
+  public void addDecoded(ColumnDescriptor column, ChunkPages pages, @Nullable String writer)
+      throws IOException {
+    EntryReader reader =
+        BulkEntryReader.canRead(column, pages.metadata().encodings)
+            ? new BulkEntryReader(column, pages)
+            : new LibraryEntryReader(column, pages, writer);
+    for (ColumnEntries run = reader.read(); run != null; run = reader.read()) {
+      add(run);
+    }
+    settle();
+  }
+
+  /** Adds entries that have no NaN, on a footer's word. Only nulls need no bounds. */
+  public void addClaimed(long count, long nullCount, byte @Nullable [] min, byte @Nullable [] max) {
+    entries += count;
+    nulls += nullCount;
+    extremes.mergeStatistics(
+        Statistics.getBuilderForReading(type).withMin(min).withMax(max).withNumNulls(0).build());
   }
 
   /** Whether the order of the type's values is one that a tally follows. */
@@ -49,7 +75,7 @@ final class ColumnTally {
     return entries;
   }
 
-  long nulls() {
+  public long nulls() {
     return nulls;
   }
 
@@ -62,7 +88,7 @@ final class ColumnTally {
     return extremes;
   }
 
-  void add(ColumnTally other) {
+  public void add(ColumnTally other) {
     entries += other.entries;
     nulls += other.nulls;
     nans += other.nans;

@@ -5,7 +5,6 @@ import io.sinter.format.column.BatchWriter;
 import io.sinter.format.column.Batches;
 import io.sinter.format.column.ColumnSlice;
 import io.sinter.format.column.GrowingBuffer;
-import io.sinter.format.column.Leaf;
 import io.sinter.format.column.LiveEntries;
 import io.sinter.format.column.SchemaLeaves;
 import io.sinter.format.metrics.ColumnSummary;
@@ -16,6 +15,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.StringJoiner;
 import org.apache.iceberg.Metrics;
 import org.apache.iceberg.MetricsConfig;
 import org.apache.iceberg.SchemaParser;
@@ -27,6 +27,7 @@ import org.apache.iceberg.shaded.org.apache.parquet.compression.CompressionCodec
 import org.apache.iceberg.shaded.org.apache.parquet.hadoop.ColumnChunkPageWriteStore;
 import org.apache.iceberg.shaded.org.apache.parquet.hadoop.ParquetFileWriter;
 import org.apache.iceberg.shaded.org.apache.parquet.hadoop.metadata.ParquetMetadata;
+import org.apache.iceberg.shaded.org.apache.parquet.io.SeekableInputStream;
 import org.jspecify.annotations.Nullable;
 
 /** Writes one Parquet file from batches. Parquet's library writes the indexes and the footer. */
@@ -40,6 +41,9 @@ public final class ColumnarWriter implements BatchWriter {
    * many large dictionaries, ends early rather than take more.
    */
   public static final long MAX_OVERHEAD = 96 << 20;
+
+  /** The footer's list of the row groups that were copied as bytes, numbered from 0. */
+  private static final String SPLICED = "sinter.spliced-row-groups";
 
   private final SchemaLeaves columns;
   private final WriteSettings settings;
@@ -55,6 +59,9 @@ public final class ColumnarWriter implements BatchWriter {
   private @Nullable ColumnChunkPageWriteStore store;
   private long rowsInGroup;
   private int room = PROBE_ROWS;
+  private int rowGroups;
+  private final StringJoiner spliced = new StringJoiner(",");
+  private long rowsBeforeSplice = Long.MAX_VALUE;
   private boolean finished;
 
   public ColumnarWriter(OutputFile output, SchemaLeaves columns, WriteSettings settings)
@@ -111,6 +118,7 @@ public final class ColumnarWriter implements BatchWriter {
       }
     }
     rowsInGroup += kept;
+    rowsBeforeSplice -= kept;
     long size = 0;
     long overhead = 0;
     for (ChunkWriter chunk : chunks) {
@@ -119,12 +127,57 @@ public final class ColumnarWriter implements BatchWriter {
     }
     if (rowsInGroup == 0) {
       room = Batches.MAX_ROWS;
-    } else if (size >= rowGroupBytes || size + overhead >= rowGroupBytes + MAX_OVERHEAD) {
+      return;
+    }
+    long full = fullSize(size);
+    if (size >= full || size + overhead >= rowGroupBytes + MAX_OVERHEAD) {
       endRowGroup();
     } else {
-      long fitting = (rowGroupBytes - size) / (size / rowsInGroup + 1) + 1;
+      long fitting = (full - size) / (size / rowsInGroup + 1) + 1;
       room = (int) Math.min(Batches.MAX_ROWS, fitting);
     }
+  }
+
+  /** The last two row groups before a spliced one share their rows, rather than leave a sliver. */
+  private long fullSize(long size) {
+    double untilSplice = size + (double) size / rowsInGroup * rowsBeforeSplice;
+    return untilSplice > rowGroupBytes && untilSplice < 1.5 * rowGroupBytes
+        ? (long) (untilSplice / 2)
+        : rowGroupBytes;
+  }
+
+  /** Announces that {@link #splice} will end the open row group after this many more rows. */
+  public void expectSpliceAfter(long rows) {
+    rowsBeforeSplice = rows;
+  }
+
+  /**
+   * Ends the open row group, and adds one of another file as it is stored. The caller adds its
+   * values to each leaf's {@link #summary}.
+   *
+   * @param pages the other file, which is read forwards through the chunks
+   */
+  public void splice(long rows, List<SplicedChunk> stored, SeekableInputStream pages)
+      throws IOException {
+    endRowGroup();
+    writer.startBlock(rows);
+    for (int i = 0; i < columns.size(); i++) {
+      SplicedChunk chunk = stored.get(i);
+      writer.appendColumnChunk(
+          columns.leaf(i).descriptor(),
+          pages,
+          chunk.metadata(),
+          chunk.bloomFilter(),
+          chunk.columnIndex(),
+          chunk.offsetIndex());
+    }
+    writer.endBlock();
+    spliced.add(Integer.toString(rowGroups++));
+    rowsBeforeSplice = Long.MAX_VALUE;
+  }
+
+  public ColumnSummary summary(int leaf) {
+    return summaries.get(leaf);
   }
 
   @Override
@@ -142,6 +195,9 @@ public final class ColumnarWriter implements BatchWriter {
     endRowGroup();
     Map<String, String> all = new HashMap<>(metadata);
     all.put("iceberg.schema", SchemaParser.toJson(columns.schema()));
+    if (spliced.length() > 0) {
+      all.put(SPLICED, spliced.toString());
+    }
     writer.end(all);
     finished = true;
     ParquetMetadata footer = writer.getFooter();
@@ -158,9 +214,9 @@ public final class ColumnarWriter implements BatchWriter {
             ParquetProperties.DEFAULT_COLUMN_INDEX_TRUNCATE_LENGTH,
             ParquetProperties.DEFAULT_PAGE_WRITE_CHECKSUM_ENABLED);
     for (int i = 0; i < columns.size(); i++) {
-      Leaf leaf = columns.leaf(i);
-      String name = columns.schema().findColumnName(leaf.fieldId());
-      chunks.add(new ChunkWriter(leaf, name, settings, summaries.get(i), store, workspace));
+      chunks.add(
+          new ChunkWriter(
+              columns.leaf(i), columns.name(i), settings, summaries.get(i), store, workspace));
     }
   }
 
@@ -172,6 +228,7 @@ public final class ColumnarWriter implements BatchWriter {
       writer.startBlock(rowsInGroup);
       store.flushToFileWriter(writer);
       writer.endBlock();
+      rowGroups++;
     }
     chunks.clear();
     store = null;

@@ -40,7 +40,7 @@ public final class WriteSettings {
     return properties;
   }
 
-  int rowGroupBytes() {
+  public int rowGroupBytes() {
     return positive(
         TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES,
         TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES_DEFAULT);
@@ -61,7 +61,7 @@ public final class WriteSettings {
         TableProperties.PARQUET_DICT_SIZE_BYTES, TableProperties.PARQUET_DICT_SIZE_BYTES_DEFAULT);
   }
 
-  boolean dictionaries(String column) {
+  public boolean dictionaries(String column) {
     return PropertyUtil.propertyAsBoolean(
         properties,
         DATA + "dict-encoding-enabled.column." + column,
@@ -69,7 +69,7 @@ public final class WriteSettings {
   }
 
   /** Zstandard stands in for Brotli and LZO, which Iceberg's Java engines cannot read unaided. */
-  CompressionCodecName codec() {
+  public CompressionCodecName codec() {
     String name =
         properties.getOrDefault(
             TableProperties.PARQUET_COMPRESSION, TableProperties.PARQUET_COMPRESSION_DEFAULT);
@@ -91,15 +91,19 @@ public final class WriteSettings {
     return properties.get(TableProperties.PARQUET_COMPRESSION_LEVEL);
   }
 
-  boolean statistics(String column) {
+  public boolean statistics(String column) {
     return PropertyUtil.propertyAsBoolean(
         properties, TableProperties.PARQUET_COLUMN_STATS_ENABLED_PREFIX + column, true);
   }
 
+  public boolean bloomFilter(String column) {
+    return PropertyUtil.propertyAsBoolean(
+        properties, TableProperties.PARQUET_BLOOM_FILTER_COLUMN_ENABLED_PREFIX + column, false);
+  }
+
   /** It has the largest size allowed, unless the table says how many distinct values to expect. */
   @Nullable BloomFilter newBloomFilter(String column) {
-    String key = TableProperties.PARQUET_BLOOM_FILTER_COLUMN_ENABLED_PREFIX + column;
-    if (!PropertyUtil.propertyAsBoolean(properties, key, false)) {
+    if (!bloomFilter(column)) {
       return null;
     }
     int bytes =
