@@ -11,6 +11,7 @@ import io.sinter.io.MeteredIO;
 import io.sinter.verify.read.GateRejection;
 import io.sinter.verify.read.ManifestMetrics;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
@@ -37,6 +38,9 @@ public final class SplicedGroups {
   private final HiddenGroupsIO hidden;
   private final List<DataFile> inputs;
   private final List<RoaringBitmap> dead;
+
+  /** The inputs of which nothing is left to hash. */
+  private final BitSet emptied = new BitSet();
 
   // The input that the outputs have got to, and the live rows of those before it.
   private int current;
@@ -78,6 +82,12 @@ public final class SplicedGroups {
       rowsBefore += output.recordCount();
     }
     hideTaken();
+    for (int i = inputs.size() - 1; i >= 0; i--) {
+      if (emptied.get(i)) {
+        inputs.remove(i);
+        dead.remove(i);
+      }
+    }
     MeteredIO io = new MeteredIO(hidden, ByteMeter.unlimited(), IoParallelism.of(table.io()));
     return new Remainder(rows == 0 ? table : table.with(io), inputs, dead, rest, rows, checksum);
   }
@@ -185,8 +195,12 @@ public final class SplicedGroups {
       }
       position += count;
     }
-    inputs.set(current, without(source, taken).withRecordCount(left).build());
-    dead.set(current, moved);
+    if (left == 0) {
+      emptied.set(current);
+    } else {
+      inputs.set(current, without(source, taken).withRecordCount(left).build());
+      dead.set(current, moved);
+    }
     source = null;
     taken.clear();
   }
