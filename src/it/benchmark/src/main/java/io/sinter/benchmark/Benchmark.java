@@ -24,7 +24,7 @@ import picocli.CommandLine.Option;
 @Command(
     name = "src/it/benchmark/run",
     description =
-        "Runs Sinter, Spark and Iceberg's Flink job on the same tables, and compares them.",
+        "Runs Sinter, Spark, Iceberg's Flink job and Amoro on the same tables, and compares them.",
     showDefaultValues = true,
     sortOptions = false)
 final class Benchmark implements Callable<Integer> {
@@ -118,6 +118,12 @@ final class Benchmark implements Callable<Integer> {
   }
 
   private void run(List<Case> chosen) throws IOException {
+    if (engines.contains(Engine.AMORO) && Amoro.isNamed()) {
+      Amoro.compileDriver(settings);
+    } else if (engines.contains(Engine.AMORO)) {
+      System.err.println("Skipping amoro: set AMORO_HOME to a built checkout of apache/amoro");
+      engines = engines.stream().filter(engine -> engine != Engine.AMORO).toList();
+    }
     for (Engine engine : engines) {
       if (engine.isSinter()) {
         // The launcher builds on first use, which must not be timed.

@@ -4,7 +4,10 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 
-/** One piece of work on one workload. A target is the least speed-up over the faster peer. */
+/**
+ * One piece of work on one workload. A target is the least speed-up over the faster of Spark and
+ * Flink.
+ */
 enum Case {
   UPSERT(Workload.UPSERT, 5, "rewrite-all=true"),
   UPSERT_CLEAR(Workload.UPSERT, 10),
@@ -17,9 +20,15 @@ enum Case {
   DV_CONTENDED(Workload.DV, 0, "rewrite-all=true"),
   UPSERT_LATENCY(Workload.UPSERT, 0, "rewrite-all=true"),
   APPEND_LATENCY(Workload.APPEND, 0, "rewrite-all=true"),
+  PACK(Workload.PACK, 0),
   WIDE_KEYS(Workload.WIDE_KEYS, 0),
   PLAN(Workload.PLAN, 0),
-  STEADY(Workload.STEADY, 0, "poll-interval=1s");
+  CLEAR_1M(Workload.ORDERS_1M, 0, Clearing.options()),
+  CLEAR_10M(Workload.STEADY, 0, Clearing.options()),
+  CLEAR_100M(Workload.ORDERS_100M, 0, Clearing.options()),
+  STEADY(Workload.STEADY, 0, "poll-interval=1s"),
+  STEADY_EAGER(Workload.STEADY, 0, Steady.eagerOptions()),
+  STEADY_REWRITE(Workload.STEADY, 0, Steady.eagerOptions());
 
   private final Workload workload;
   private final int target;
@@ -40,23 +49,45 @@ enum Case {
     return target;
   }
 
+  /** The least speed-up over Amoro, or zero if there is none for these settings. */
+  double targetOverAmoro(Settings settings) {
+    if (this == PACK) {
+      return settings.scale >= 1 ? 8 : 0;
+    } else if (this != UPSERT && this != POSDEL && this != APPEND) {
+      return 0;
+    } else if (settings.jvmDefaults) {
+      return settings.scale == 10 ? 3 : 0;
+    }
+    return settings.scale == 1 ? 3.5 : 0;
+  }
+
   List<String> options() {
     return options;
   }
 
   String command() {
-    return switch (this) {
-      case PLAN -> "plan";
-      case STEADY -> "run";
-      default -> "compact";
-    };
+    if (isContinuous()) {
+      return "run";
+    }
+    return this == PLAN ? "plan" : "compact";
   }
 
-  /** Iceberg's Flink job refuses format v3 and cannot merge deletes. */
+  boolean isContinuous() {
+    return clears() || workload == Workload.STEADY;
+  }
+
+  boolean clears() {
+    return this == CLEAR_1M || this == CLEAR_10M || this == CLEAR_100M;
+  }
+
+  /** Iceberg's Flink job and Amoro's driver cannot rewrite format v3 or merge deletes. */
   List<Engine> engines() {
     return switch (this) {
-      case STEADY -> List.of(Engine.SINTER);
-      case WIDE_KEYS, PLAN -> List.of(Engine.SINTER, Engine.BASELINE);
+      case STEADY, STEADY_EAGER, STEADY_REWRITE -> List.of(Engine.SINTER);
+      case POSDEL_CONTENDED, UPSERT_LATENCY, APPEND_LATENCY ->
+          List.of(Engine.SINTER, Engine.BASELINE, Engine.SPARK, Engine.FLINK);
+      case WIDE_KEYS, PLAN, CLEAR_1M, CLEAR_10M, CLEAR_100M ->
+          List.of(Engine.SINTER, Engine.BASELINE);
       case POSDEL_MERGE, DV, DV_CONTENDED -> List.of(Engine.SINTER, Engine.BASELINE, Engine.SPARK);
       default -> List.of(Engine.values());
     };

@@ -59,6 +59,28 @@ final class Child implements AutoCloseable {
     }
   }
 
+  /** The CPU time so far. */
+  double cpuSeconds() {
+    return process
+            .descendants()
+            .flatMap(each -> each.info().totalCpuDuration().stream())
+            .mapToLong(Duration::toMillis)
+            .sum()
+        / 1e3;
+  }
+
+  /** What its system calls have read so far, from any file or socket. 0 except on Linux. */
+  long bytesRead() throws IOException {
+    long bytes = 0;
+    for (ProcessHandle each : process.children().toList()) {
+      Path counters = Path.of("/proc/" + each.pid() + "/io");
+      if (Files.isReadable(counters)) {
+        bytes += Long.parseLong(Files.readAllLines(counters).get(0).replace("rchar: ", ""));
+      }
+    }
+    return bytes;
+  }
+
   Exit await() throws IOException {
     try (this) {
       if (runsAfter(Duration.ofMinutes(timeoutMinutes))) {

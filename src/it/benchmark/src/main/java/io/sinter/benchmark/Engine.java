@@ -16,7 +16,8 @@ enum Engine {
   /** Another checkout of Sinter. */
   BASELINE,
   SPARK,
-  FLINK;
+  FLINK,
+  AMORO;
 
   boolean isSinter() {
     return this == SINTER || this == BASELINE;
@@ -29,9 +30,11 @@ enum Engine {
       return startSinter(work, table, hadoop, settings);
     }
     List<String> command =
-        this == SPARK
-            ? settings.java("spark", settings.peerHeap, "io.sinter.spark.Rewrite")
-            : settings.java("benchmark", settings.peerHeap, FlinkRewrite.class.getName());
+        switch (this) {
+          case SPARK -> settings.java("spark", settings.peerHeap, "io.sinter.spark.Rewrite");
+          case AMORO -> Amoro.command(settings);
+          default -> settings.java("benchmark", settings.peerHeap, FlinkRewrite.class.getName());
+        };
     command.addAll(List.of(table.toString(), Integer.toString(settings.slots)));
     if (this == SPARK) {
       command.add(work == Case.POSDEL_MERGE ? "deletes" : "data");
@@ -45,7 +48,7 @@ enum Engine {
     List<String> command =
         new ArrayList<>(
             List.of(settings.launcher(this).toString(), work.command(), table.toString()));
-    if (work != Case.STEADY) {
+    if (!work.isContinuous()) {
       command.add("--json");
     }
     if (work != Case.PLAN) {
@@ -58,7 +61,11 @@ enum Engine {
     Map<String, String> environment = new HashMap<>();
     environment.put(
         "SINTER_JAVA_OPTS",
-        "-Xmx" + heap(work, settings) + " " + System.getenv().getOrDefault("SINTER_JAVA_OPTS", ""));
+        String.join(
+            " ",
+            "-Xmx" + heap(work, settings),
+            settings.jvmDefaults ? "-XX:TieredStopAtLevel=4 -XX:+UseG1GC" : "",
+            System.getenv().getOrDefault("SINTER_JAVA_OPTS", "")));
     if (!hadoop.isEmpty()) {
       environment.put("SINTER_CLASSPATH", Settings.classes("benchmark").toString());
     }

@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.DataFile;
@@ -109,6 +110,24 @@ final class Lineitems {
         lineitems.append(Tables.scaled(ROWS, scale), Tables.scaled(10, scale)), 0.10);
   }
 
+  /**
+   * Files of one row group of about 48 MB, which is large enough to be spliced. Below scale 1 the
+   * files shrink, and with them the row groups that the table asks for.
+   */
+  static void generateLargeRowGroups(Path location, double scale) throws IOException {
+    int rounds = Math.max(2, Tables.scaled(2, scale));
+    int rows = rounds * Tables.scaled(7_600_000, Math.min(1, scale));
+    Lineitems lineitems = new Lineitems(location, (double) rows / ROWS, 2);
+    lineitems.append(rows, rounds);
+    int groupBytes =
+        Tables.scaled(TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES_DEFAULT, Math.min(1, scale));
+    lineitems
+        .table
+        .updateProperties()
+        .set(TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES, Integer.toString(groupBytes))
+        .commit();
+  }
+
   /** Manifest entries with a real file's statistics, for files that do not exist. */
   static void generateManifests(Path location, double scale) throws IOException {
     Lineitems lineitems = new Lineitems(location, 0, 2);
@@ -146,27 +165,31 @@ final class Lineitems {
   }
 
   private List<Written> write(int rows) throws IOException {
-    Map<PartitionKey, List<Record>> partitions = new LinkedHashMap<>();
+    record Open(DataWriter<Record> writer, BitSet spared, AtomicInteger rows) {}
+    Map<PartitionKey, Open> partitions = new LinkedHashMap<>();
     PartitionKey key = new PartitionKey(table.spec(), table.schema());
     for (int i = 0; i < rows; i++) {
       Record row = row(items.next());
       key.partition(row);
-      partitions.computeIfAbsent(key.copy(), k -> new ArrayList<>()).add(row);
+      Open file =
+          partitions.computeIfAbsent(
+              key.copy(),
+              partition ->
+                  new Open(
+                      writers.newDataWriter(
+                          names.newOutputFile(partition), FileFormat.PARQUET, partition),
+                      new BitSet(),
+                      new AtomicInteger()));
+      file.spared()
+          .set(
+              file.rows().getAndIncrement(),
+              spared(row.get(0, Long.class), row.get(3, Integer.class)));
+      file.writer().write(row);
     }
     List<Written> files = new ArrayList<>();
-    for (Map.Entry<PartitionKey, List<Record>> partition : partitions.entrySet()) {
-      DataWriter<Record> writer =
-          writers.newDataWriter(
-              names.newOutputFile(partition.getKey()), FileFormat.PARQUET, partition.getKey());
-      BitSet spared = new BitSet();
-      try (writer) {
-        int position = 0;
-        for (Record row : partition.getValue()) {
-          spared.set(position++, spared(row.get(0, Long.class), row.get(3, Integer.class)));
-          writer.write(row);
-        }
-      }
-      files.add(new Written(writer.toDataFile(), spared));
+    for (Open file : partitions.values()) {
+      file.writer().close();
+      files.add(new Written(file.writer().toDataFile(), file.spared()));
     }
     return files;
   }

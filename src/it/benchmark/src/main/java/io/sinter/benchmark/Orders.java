@@ -27,6 +27,7 @@ import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.RowDelta;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.flink.FlinkSchemaUtil;
@@ -65,10 +66,16 @@ final class Orders {
   private Iterator<Order> values = Collections.emptyIterator();
   private int version;
 
-  Orders(Table table, int rows) {
+  private Orders(Table table, int rows) {
     this.table = table;
     this.versions = new int[rows];
     this.generator = new OrderGenerator(Math.max(0.01, rows / 1_500_000.0), 1, 1);
+  }
+
+  /** For a table that was only loaded. */
+  static Orders of(Table table) {
+    long rows = Tables.summary(table.currentSnapshot(), SnapshotSummary.TOTAL_RECORDS_PROP);
+    return new Orders(table, Math.toIntExact(rows));
   }
 
   static void generateUpserted(Path location, double scale) throws IOException {

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Prints medians and ratios from the stored results, and marks those of earlier invocations. */
 final class Report {
-  private static final String ROW = "  %-8s %4s %5s %8s %9s %7s %8s %10s %7s  %s%n";
+  private static final String ROW = "  %-8s %4s %5s %8s %9s %7s %8s %8s %10s %7s  %s%n";
 
   private final Settings settings;
   private final Set<Path> fresh;
@@ -27,8 +27,11 @@ final class Report {
 
   void print(List<Case> cases) throws IOException {
     System.out.printf(
-        "%nScale %s, %d slots, %d processors. Medians.%n",
-        settings.scaleName(), settings.slots, Runtime.getRuntime().availableProcessors());
+        "%nScale %s, %d slots, %d processors%s. Medians.%n",
+        settings.scaleName(),
+        settings.slots,
+        Runtime.getRuntime().availableProcessors(),
+        settings.jvmDefaults ? ", Sinter with the JVM's defaults" : "");
     System.out.printf(
         ROW,
         "engine",
@@ -38,6 +41,7 @@ final class Report {
         "process s",
         "CPU s",
         "peak MB",
+        "read MB",
         "written MB",
         "scan s",
         "data/position/equality files");
@@ -72,16 +76,20 @@ final class Report {
     }
     finished.forEach((peer, result) -> printRatios(peer + mark(work, peer), result, sinter));
     finished.remove(Engine.BASELINE);
+    Result amoro = finished.remove(Engine.AMORO);
+    if (amoro != null && work.targetOverAmoro(settings) > 0) {
+      printSpeedUp("Amoro", amoro.median(Run::seconds), sinter, work.targetOverAmoro(settings));
+    }
     if (work.target() > 0 && !finished.isEmpty()) {
       double fastest =
           finished.values().stream()
               .mapToDouble(peer -> peer.median(Run::seconds))
               .min()
               .orElseThrow();
-      double speedUp = fastest / sinter.median(Run::seconds);
-      System.out.printf(
-          "  %sx as fast as the faster peer; target %dx %s%n",
-          number(speedUp), work.target(), speedUp >= work.target() ? "met" : "MISSED");
+      printSpeedUp("the faster of Spark and Flink", fastest, sinter, work.target());
+    }
+    if (work.clears() && work != Case.CLEAR_1M) {
+      printGrowth(work, sinter);
     }
     Case local = work.withoutLatency().orElse(null);
     Result baseline = local == null ? null : stored(local, Engine.SINTER);
@@ -90,6 +98,29 @@ final class Report {
           "  %sx Sinter's time on the local disk%s; target at most 2x%n",
           number(sinter.median(Run::seconds) / baseline.median(Run::seconds)),
           mark(local, Engine.SINTER));
+    }
+  }
+
+  private static void printSpeedUp(String peer, double seconds, Result sinter, double target) {
+    double speedUp = seconds / sinter.median(Run::seconds);
+    System.out.printf(
+        "  %sx as fast as %s; target %sx %s%n",
+        number(speedUp), peer, target, speedUp >= target ? "met" : "MISSED");
+  }
+
+  private void printGrowth(Case work, Result large) throws IOException {
+    Result small = stored(Case.CLEAR_1M, Engine.SINTER);
+    if (small != null && small.failure() == null) {
+      double bytes = large.median(Run::bytesRead) / small.median(Run::bytesRead);
+      double cpu = large.median(Run::cpuSeconds) / small.median(Run::cpuSeconds);
+      String verdict = Math.max(bytes, cpu) <= 2 ? "met" : "MISSED";
+      System.out.printf(
+          "  %sx the bytes read and %sx the CPU of %s%s%s%n",
+          number(bytes),
+          number(cpu),
+          Case.CLEAR_1M,
+          mark(Case.CLEAR_1M, Engine.SINTER),
+          work == Case.CLEAR_10M ? "; target at most 2x " + verdict : "");
     }
   }
 
@@ -108,6 +139,8 @@ final class Report {
           number(result.median(Run::processSeconds)),
           number(result.median(Run::cpuSeconds)),
           Math.round(result.median(Run::peakBytes) / 1e6),
+          number(
+              result.median(Run::bytesRead) > 0 ? result.median(Run::bytesRead) / 1e6 : Double.NaN),
           number(result.median(Run::bytesWritten) / 1e6),
           number(result.median(Run::scanSeconds)),
           result.runs().get(result.runs().size() - 1).files() + when);
@@ -128,6 +161,7 @@ final class Report {
         ratio.apply(Run::processSeconds),
         ratio.apply(Run::cpuSeconds),
         ratio.apply(Run::peakBytes),
+        peer.median(Run::bytesRead) > 0 ? ratio.apply(Run::bytesRead) : "-",
         ratio.apply(Run::bytesWritten),
         ratio.apply(Run::scanSeconds),
         "");

@@ -20,10 +20,11 @@ record Result(
     @Nullable String failure) {
 
   static Path file(Case work, Engine engine, Settings settings) {
+    String jvm = settings.jvmDefaults && engine.isSinter() ? ".jvm-defaults" : "";
     return settings
         .work()
         .resolve("results/scale-" + settings.scaleName() + "-slots-" + settings.slots)
-        .resolve(work.asRunBy(engine) + "." + engine + ".json");
+        .resolve(work.asRunBy(engine) + "." + engine + jvm + ".json");
   }
 
   double median(ToDoubleFunction<Run> figure) {

@@ -13,7 +13,7 @@ import picocli.CommandLine.Option;
 
 /** The flags that every case shares. */
 final class Settings {
-  private static final Path ROOT = Path.of(System.getProperty("sinter.root", "")).toAbsolutePath();
+  static final Path ROOT = Path.of(System.getProperty("sinter.root", "")).toAbsolutePath();
 
   @Option(names = "--work", description = "Directory for tables, logs and results.")
   private Path work = ROOT.resolve("src/it/benchmark/target/work");
@@ -33,7 +33,12 @@ final class Settings {
   @Option(names = "--heap", description = "Sinter's heap. Default: 1g, and 512m for wide-keys.")
   @Nullable String heap;
 
-  @Option(names = "--peer-heap", description = "The heap of Spark and of Iceberg's Flink job.")
+  @Option(
+      names = "--jvm-defaults",
+      description = "Give Sinter the JVM's own compiler and collector, as a Flink cluster does.")
+  boolean jvmDefaults;
+
+  @Option(names = "--peer-heap", description = "The heap of the other engines.")
   String peerHeap = "4g";
 
   @Option(names = "--set", paramLabel = "KEY=VALUE", description = "A further option for Sinter.")
@@ -49,7 +54,7 @@ final class Settings {
       description = "Also read the snapshot from before the run.")
   boolean checkOldSnapshot;
 
-  @Option(names = "--commits", description = "Upsert commits in the steady case, one a second.")
+  @Option(names = "--commits", description = "Upsert commits in the steady cases, one a second.")
   int commits = 500;
 
   @Option(names = "--timeout-minutes", description = "Limit for each process.")
@@ -80,6 +85,10 @@ final class Settings {
             classes("benchmark").toString(),
             classes("spark").toString(),
             Files.readString(classes(module).resolveSibling("classpath")).strip());
+    return jvm(maxHeap, classPath, mainClass);
+  }
+
+  static List<String> jvm(String maxHeap, String classPath, String mainClass) {
     return new ArrayList<>(
         List.of(
             Path.of(System.getProperty("java.home"), "bin", "java").toString(),

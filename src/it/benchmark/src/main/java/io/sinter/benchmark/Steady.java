@@ -5,8 +5,11 @@ import io.sinter.benchmark.SparkReader.Scan;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.Table;
@@ -19,6 +22,14 @@ final class Steady {
   private static final int SAMPLES = 10;
   private static final int FULL_REWRITE_EVERY = 20;
 
+  private static final String REQUEST = "sinter.request.benchmark";
+
+  /** How long the job gets to clear the last equality deletes. */
+  private static final Duration DRAIN = Duration.ofMinutes(1);
+
+  /** The share of the run that the long rewrite takes: five minutes of 500 commits. */
+  private static final double REWRITE_SHARE = 0.6;
+
   private record Sample(int commit, Snapshot snapshot, Rows model, long ingested, long written) {}
 
   private final Fixture fixture;
@@ -26,23 +37,35 @@ final class Steady {
   private final List<String> notes;
   private final Table table;
   private final Orders orders;
+  private long requestedMillis;
 
   Steady(Fixture fixture, Settings settings, List<String> notes) {
     this.fixture = fixture;
     this.settings = settings;
     this.notes = notes;
     this.table = Tables.load(fixture.location());
-    this.orders = new Orders(table, Math.toIntExact(pristine(SnapshotSummary.TOTAL_RECORDS_PROP)));
+    this.orders = Orders.of(table);
   }
 
-  Run run() throws IOException {
+  static String[] eagerOptions() {
+    return new String[] {
+      "poll-interval=1s", "min-commit-interval=1s", "equality-delete-file-threshold=1"
+    };
+  }
+
+  Run run(Case work) throws IOException {
     List<Sample> samples;
-    Child sinter =
-        Engine.SINTER.start(Case.STEADY, fixture.location(), AtomicFileSystem.SETTINGS, settings);
+    Child sinter = Engine.SINTER.start(work, fixture.location(), fileSystem(work), settings);
     try (sinter) {
-      samples = ingest(sinter);
+      samples = ingest(work, sinter);
+      if (work != Case.STEADY) {
+        Duration limit = Duration.ofMinutes(settings.timeoutMinutes);
+        Tables.await(table, each -> !each.properties().containsKey(REQUEST), sinter, limit);
+        Tables.await(table, Tables::hasNoEqualityDeletes, sinter, DRAIN);
+      }
     }
     table.refresh();
+    describeLifetimes(work, System.currentTimeMillis());
     List<Snapshot> commits = Tables.sinterSnapshots(table);
     if (commits.isEmpty()) {
       throw new RunFailure("Sinter never committed");
@@ -69,18 +92,64 @@ final class Steady {
         exit.seconds(),
         exit.cpuSeconds(),
         exit.peakBytes(),
+        commits.stream().mapToLong(each -> Tables.summary(each, "sinter.bytes-read")).sum(),
         written,
         FileCounts.of(table, table.currentSnapshot()),
         scanSeconds);
   }
 
-  private List<Sample> ingest(Child sinter) throws IOException {
+  /** The first eighth of a partition's bytes is free, which covers every other file. */
+  private Map<String, String> fileSystem(Case work) {
+    long size = pristine(SnapshotSummary.TOTAL_FILE_SIZE_PROP);
+    return work == Case.STEADY_REWRITE
+        ? PacedFileSystem.settings(
+            size / 8 / Tables.BUCKETS,
+            (long) ((size - size / 8.0) / (REWRITE_SHARE * settings.commits)))
+        : AtomicFileSystem.SETTINGS;
+  }
+
+  private void describeLifetimes(Case work, long endMillis) throws IOException {
+    DeleteLifetimes lifetimes = new DeleteLifetimes(table, fixture.snapshotId(), endMillis);
+    String target = work == Case.STEADY ? "" : " (target: 10 s at the 95th)";
+    notes.add(lifetimes.describe(0, endMillis) + target);
+    if (work == Case.STEADY_REWRITE) {
+      long finished = rewriteFinishedMillis();
+      notes.add(
+          "the rewrite took %d s, in which %s%s"
+              .formatted(
+                  (finished - requestedMillis) / 1000,
+                  lifetimes.describe(requestedMillis, finished),
+                  target));
+    }
+  }
+
+  /** When the last of the table's first files was replaced. */
+  private long rewriteFinishedMillis() {
+    Set<String> left = new HashSet<>();
+    table
+        .snapshot(fixture.snapshotId())
+        .addedDataFiles(table.io())
+        .forEach(file -> left.add(file.location()));
+    for (Snapshot commit : Tables.sinterSnapshots(table)) {
+      commit.removedDataFiles(table.io()).forEach(file -> left.remove(file.location()));
+      if (left.isEmpty()) {
+        return commit.timestampMillis();
+      }
+    }
+    throw new RunFailure("The rewrite did not finish: %d of the first files are left", left.size());
+  }
+
+  private List<Sample> ingest(Case work, Child sinter) throws IOException {
     List<Sample> samples = new ArrayList<>();
     long ingested = 0;
     long start = System.nanoTime();
     for (int commit = 1; commit <= settings.commits; commit++) {
       if (!sinter.runsAfter(Duration.ofSeconds(commit).minusNanos(System.nanoTime() - start))) {
         throw new RunFailure("Sinter stopped before commit %d. See %s", commit, sinter.log());
+      }
+      if (work == Case.STEADY_REWRITE && commit == settings.commits / 10 + 1) {
+        table.updateProperties().set(REQUEST, "optimize").commit();
+        requestedMillis = System.currentTimeMillis();
       }
       ingested += orders.change(Tables.scaled(5_000, settings.scale));
       if (commit % Math.max(1, settings.commits / SAMPLES) == 0 || commit == settings.commits) {
@@ -93,6 +162,11 @@ final class Steady {
                 Tables.addedBytes(Tables.sinterSnapshots(table))));
       }
     }
+    notes.add(
+        "Sinter used %s of a core, its start included%s"
+            .formatted(
+                Report.number(sinter.cpuSeconds() / ((System.nanoTime() - start) / 1e9)),
+                work == Case.STEADY_EAGER ? " (target: at most 0.5)" : ""));
     return samples;
   }
 

@@ -1,9 +1,11 @@
 package io.sinter.benchmark;
 
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.stream.StreamSupport;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.FileFormat;
@@ -73,14 +75,35 @@ final class Tables {
 
   static List<Snapshot> sinterSnapshots(Table table) {
     return StreamSupport.stream(table.snapshots().spliterator(), false)
-        .filter(snapshot -> snapshot.summary().containsKey("sinter.token"))
+        .filter(Tables::isSinters)
         .toList();
+  }
+
+  static boolean isSinters(Snapshot snapshot) {
+    return snapshot.summary().containsKey("sinter.token");
   }
 
   static long addedBytes(List<Snapshot> snapshots) {
     return snapshots.stream()
         .mapToLong(s -> summary(s, SnapshotSummary.ADDED_FILE_SIZE_PROP))
         .sum();
+  }
+
+  static boolean hasNoEqualityDeletes(Table table) {
+    return summary(table.currentSnapshot(), SnapshotSummary.TOTAL_EQ_DELETES_PROP) == 0;
+  }
+
+  /** Waits for a running Sinter to bring the table to a state, and says whether it did in time. */
+  static boolean await(Table table, Predicate<Table> state, Child sinter, Duration limit) {
+    long start = System.nanoTime();
+    do {
+      table.refresh();
+      if (state.test(table)) {
+        return true;
+      }
+    } while (System.nanoTime() - start < limit.toNanos()
+        && sinter.runsAfter(Duration.ofMillis(100)));
+    return false;
   }
 
   static int scaled(int count, double scale) {

@@ -36,8 +36,10 @@ final class Trial {
     if (settings.skipCheck) {
       notes.add("rows NOT checked");
     }
-    if (work == Case.STEADY) {
-      return new Steady(fixture, settings, notes).run();
+    if (work.clears()) {
+      return new Clearing(fixture, settings, notes).run(work, engine);
+    } else if (work.isContinuous()) {
+      return new Steady(fixture, settings, notes).run(work);
     }
     if (work == Case.PLAN) {
       return figures(start(Map.of()).await(), Double.NaN);
@@ -53,6 +55,14 @@ final class Trial {
     long equality = FileCounts.of(table, table.currentSnapshot()).equality();
     if (engine.isSinter() && equality > 0) {
       throw new RunFailure("%d equality delete files are left", equality);
+    }
+    if (work == Case.WIDE_KEYS) {
+      long size =
+          Tables.summary(
+              table.snapshot(fixture.snapshotId()), SnapshotSummary.TOTAL_FILE_SIZE_PROP);
+      notes.add(
+          "read %sx the table's bytes (target: at most 4x)"
+              .formatted(Report.number(exit.json().required("bytes_read").asDouble() / size)));
     }
     return figures(exit, settings.skipCheck ? Double.NaN : check(table));
   }
@@ -191,6 +201,7 @@ final class Trial {
         exit.seconds(),
         exit.cpuSeconds(),
         exit.peakBytes(),
+        exit.json().path("bytes_read").asLong(),
         fixture.bytesWritten(),
         FileCounts.of(table, table.currentSnapshot()),
         scanSeconds);

@@ -10,7 +10,10 @@ enum Workload {
   POSDEL(Lineitems::generatePositionDeletes),
   DV(Lineitems::generateDeletionVectors),
   APPEND(Lineitems::generateSmallFiles),
+  PACK(Lineitems::generateLargeRowGroups),
+  ORDERS_1M((location, scale) -> Orders.generateAppended(location, scale / 10)),
   STEADY(Orders::generateAppended),
+  ORDERS_100M((location, scale) -> Orders.generateAppended(location, scale * 10)),
   WIDE_KEYS(WideKeys::generate),
   PLAN(Lineitems::generateManifests);
 
