@@ -1,5 +1,7 @@
 package io.sinter.plan;
 
+import io.sinter.task.PositionDeleteTiers;
+import io.sinter.options.TablePolicy;
 import io.sinter.snapshot.ApplicableDeletes;
 import io.sinter.snapshot.LiveFiles;
 import java.util.ArrayList;
@@ -71,9 +73,12 @@ record FileDeleteStats(
     return deletes.equalityCount() > 0;
   }
 
-  /** Its own position files beyond the one that it should have, which on v3 is a vector. */
-  int surplusOwnFiles(int formatVersion) {
+  /** Its own position files beyond one for each tier or, without tiers, one: on v3 a vector. */
+  int surplusOwnFiles(TablePolicy policy, int formatVersion) {
     List<DeleteFile> own = deletes.own();
+    if (PositionDeleteTiers.areAllowed(policy, formatVersion)) {
+      return PositionDeleteTiers.surplus(own);
+    }
     boolean keepsOne = !own.isEmpty() && (formatVersion < 3 || ContentFileUtil.isDV(own.get(0)));
     return own.size() - (keepsOne ? 1 : 0);
   }

@@ -86,7 +86,7 @@ final class PartitionPlanner {
             .map(file -> file.deletes().sharedPositions())
             .max(Comparator.comparingInt(List::size))
             .orElse(List.of());
-    return mergeable.stream().mapToInt(f -> f.surplusOwnFiles(plannerInput.formatVersion())).sum()
+    return mergeable.stream().mapToInt(f -> f.surplusOwnFiles(policy, plannerInput.formatVersion())).sum()
         + (int) shared.stream().filter(plannerInput::isWorthResolving).count();
   }
 
@@ -165,7 +165,7 @@ final class PartitionPlanner {
 
   private boolean needsMerge(FileDeleteStats file) {
     return canMerge(file)
-        && (file.surplusOwnFiles(plannerInput.formatVersion()) > 0
+        && (file.surplusOwnFiles(policy, plannerInput.formatVersion()) > 0
             || anyWorthResolving(file.deletes().sharedPositions()));
   }
 

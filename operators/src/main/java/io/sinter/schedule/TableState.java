@@ -66,10 +66,10 @@ public record TableState(
     return indexed(table, policy, manifests, now).forRequest(request);
   }
 
-  /** The same look, with the files that a request may touch. */
+  /** The same look, with a request's thresholds and the files that it may touch. */
   TableState forRequest(CompactionRequest request) {
     if (request.overrides() != null) {
-      return with(policy, file -> true);
+      return with(policy.eager(), file -> true);
     } else if (policy.rewriteAll() || request.verb() == Verb.PURGE || request.order() != null) {
       PartitionFilter selected = new PartitionFilter(request.filter(table, now), table.specs());
       return with(policy.eager(), file -> selected.test(file.partition()));
@@ -102,7 +102,7 @@ public record TableState(
             index, thresholds, table.metadata().formatVersion(), history.timeline(), wanted);
     LiveFiles loaded = LiveFiles.of(table, index.load(triage.untidy(), partition -> true));
     TableSupportCheck.check(table, loaded);
-    return new TableState(table, policy, head, index, loaded, triage.tidy(), history, now);
+    return new TableState(table, thresholds, head, index, loaded, triage.tidy(), history, now);
   }
 
   boolean hasGlobalDeletes() {

@@ -34,6 +34,7 @@ final class Simulation implements Faults.Others {
   private final Faults.Rates faultRates;
   private final Neighbours neighbours;
   private final SinterProcess[] sinters;
+  private final SimulatedDisk disk = new SimulatedDisk();
   private final boolean[] busy;
   private final List<Runnable> inTransit = new ArrayList<>();
   private int neighbourActions;
@@ -67,7 +68,7 @@ final class Simulation implements Faults.Others {
 
   /** Throws, with the seed and every step so far, if anything is wrong. */
   Simulation run() {
-    try {
+    try (disk) {
       neighbours.begin();
       double neighbourShare = choices.pick(List.of(0.25, 0.4, 0.55));
       for (int step = 0; step < STEPS && neighbourActions < MAX_NEIGHBOUR_ACTIONS; step++) {
@@ -113,7 +114,7 @@ final class Simulation implements Faults.Others {
       Map<String, String> fixed = race == null ? Map.of() : race.options();
       sinters[which] =
           new SinterProcess(
-              state, faults, () -> now, !injectingFaults || choices.chance(0.5), fixed);
+              state, faults, disk, () -> now, !injectingFaults || choices.chance(0.6), fixed);
     }
     busy[which] = true;
     sinters[which].step(injectingFaults);

@@ -44,7 +44,7 @@ record SimulationState(
   static SimulationState from(long seed) {
     SeededChoices choices = new SeededChoices(seed);
     int version = choices.pick(List.of(1, 2, 2, 2, 2, 2, 3, 3, 3));
-    FileFormat format = choices.chance(0.08) ? FileFormat.PARQUET : FileFormat.AVRO;
+    FileFormat format = choices.chance(0.12) ? FileFormat.PARQUET : FileFormat.AVRO;
     TableBuilder table =
         TestTable.builder()
             .schema(SCHEMA)
@@ -53,6 +53,8 @@ record SimulationState(
             // File names are random. Compressed, they would make sizes, and so plans, random too.
             .property(TableProperties.AVRO_COMPRESSION, "uncompressed")
             .property(TableProperties.PARQUET_COMPRESSION, "uncompressed")
+            // So that the row groups of these files are large enough to be spliced.
+            .property(TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES, "450")
             .property(TableProperties.COMMIT_NUM_RETRIES, "0")
             .property(
                 TableProperties.MANIFEST_MIN_MERGE_COUNT, choices.pick(List.of("2", "4", "100")));

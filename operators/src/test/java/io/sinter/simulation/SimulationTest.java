@@ -36,7 +36,7 @@ class SimulationTest {
     assertThat(counts)
         .containsKeys("REWRITE tasks", "MERGE tasks", "CONVERT tasks", "RETIRE tasks")
         .containsKeys("rebased rows", "lost races", "tasks planned again", "CRASH at READ")
-        .containsKeys("plans beside another")
+        .containsKeys("plans beside another", "conversions beside cached keys", "spliced files")
         .containsKeys(
             Stream.of(Faults.CommitFault.values()).map(Enum::name).toArray(String[]::new));
     assertThat(counts.get("commits")).isGreaterThan(2L * SEEDS);

@@ -1,5 +1,13 @@
 package io.sinter.simulation;
 
+import java.io.IOException;
+import java.io.InputStream;
+import io.sinter.task.TaskKind;
+import java.nio.charset.StandardCharsets;
+import org.apache.iceberg.exceptions.NotFoundException;
+import java.io.UncheckedIOException;
+import io.sinter.disk.KeyCache;
+import org.apache.iceberg.DataFile;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sinter.catalog.Backoff;
@@ -39,6 +47,8 @@ final class SinterProcess {
   private final SeededChoices choices;
   private final Faults faults;
   private final StageServices services;
+  private final SimulatedDisk disk;
+  private final KeyCache keys;
   private final TableDriver driver;
   private final TableHandle commitTable;
   private final List<Task> queued = new ArrayList<>();
@@ -53,6 +63,7 @@ final class SinterProcess {
   SinterProcess(
       SimulationState state,
       Faults faults,
+      SimulatedDisk disk,
       InstantSource clock,
       boolean continuous,
       Map<String, String> fixed) {
@@ -65,6 +76,8 @@ final class SinterProcess {
             new ReadTraffic(),
             clock,
             Backoff.NONE);
+    this.disk = disk;
+    this.keys = disk.newCache(choices, clock);
     this.commitTable = connect();
     Map<String, String> options = options();
     CompactionRequest request =
@@ -90,14 +103,14 @@ final class SinterProcess {
         "strategy", choices.pick(List.of("auto", "auto", "rewrite-data", "rewrite-deletes")));
     // Files here have about a kilobyte, so these sizes make them large, middling or tiny.
     options.put("target-file-size-bytes", choices.pick(List.of("600", "3kb", "32kb", "1gb")));
-    options.put("max-file-group-size-bytes", choices.pick(List.of("2kb", "1gb", "1gb")));
+    options.put("max-file-group-size-bytes", choices.pick(List.of("900", "2kb", "1gb")));
     options.put("min-input-files", choices.pick(List.of("2", "3")));
     options.put("equality-delete-file-threshold", choices.pick(List.of("1", "1", "3")));
     options.put("equality-delete-max-age", choices.pick(List.of("1min", "3000d")));
     options.put("position-delete-file-threshold", "1");
     options.put("delete-ratio-threshold", choices.pick(List.of("0.3", "1")));
     options.put("partial-progress.enabled", String.valueOf(choices.chance(0.75)));
-    options.put("min-commit-interval", choices.pick(List.of("0s", "10d")));
+    options.put("min-commit-interval", choices.pick(List.of("0s", "0s", "10d")));
     return options;
   }
 
@@ -126,7 +139,7 @@ final class SinterProcess {
   void step(boolean overlaps) {
     faults.beforeStep();
     try {
-      if (plans.isEmpty() || (overlaps && isContinuous() && choices.chance(0.25))) {
+      if (plans.isEmpty() || (overlaps && isContinuous() && choices.chance(0.3))) {
         plan();
       } else if (finished.isEmpty() || (!queued.isEmpty() && choices.chance(0.6))) {
         work(queued.remove(choices.between(0, queued.size() - 1)));
@@ -171,6 +184,13 @@ final class SinterProcess {
   private void work(Task task) {
     state.note("works: %s of %d files", task.kind(), task.group().files().size());
     state.count(task.kind() + " tasks");
+    if (task.kind() == TaskKind.CONVERT && !disk.indexes().isEmpty()) {
+      boolean lost = choices.chance(0.2);
+      state.count(lost ? "key caches lost" : "conversions beside cached keys");
+      if (lost) {
+        disk.loseIndexes();
+      }
+    }
     TaskResult result =
         new RewriteWorker(
                 connect(),
@@ -178,11 +198,26 @@ final class SinterProcess {
                 task,
                 2,
                 SpillingSorter.inTemporaryDirectory(),
-                Backoff.NONE)
+                Backoff.NONE,
+                keys)
             .run();
     check(result.problem());
+    if (result.verified() != null) {
+      state.count("spliced files", result.candidate().data().stream().filter(this::isSpliced).count());
+    }
     // As between the job's operators.
     finished.add(SerializationUtils.clone(result));
+  }
+
+  private boolean isSpliced(DataFile file) {
+    try (InputStream in = state.store().newInputFile(file.location()).newStream()) {
+      return new String(in.readAllBytes(), StandardCharsets.ISO_8859_1)
+          .contains("sinter.spliced-row-groups");
+    } catch (NotFoundException vacuumedMeanwhile) {
+      return false;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   private void commit(TaskResult result) {

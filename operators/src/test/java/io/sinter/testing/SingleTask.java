@@ -1,5 +1,6 @@
 package io.sinter.testing;
 
+import io.sinter.task.Lane;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sinter.catalog.Backoff;
@@ -73,6 +74,7 @@ public final class SingleTask {
             old.snapshotId(),
             old.sequenceNumber(),
             1,
+            Lane.SOLE,
             old.policy(),
             old.spent(),
             false,
