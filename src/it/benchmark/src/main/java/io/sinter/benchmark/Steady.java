@@ -37,6 +37,7 @@ final class Steady {
   private final List<String> notes;
   private final Table table;
   private final Orders orders;
+  private long startMillis;
   private long requestedMillis;
 
   Steady(Fixture fixture, Settings settings, List<String> notes) {
@@ -57,9 +58,15 @@ final class Steady {
     List<Sample> samples;
     Child sinter = Engine.SINTER.start(work, fixture.location(), fileSystem(work), settings);
     try (sinter) {
+      Duration limit = Duration.ofMinutes(settings.timeoutMinutes);
+      if (work != Case.STEADY) {
+        // Or the first deletes would wait for the job to start.
+        orders.change(Tables.scaled(5_000, settings.scale));
+        Tables.await(table, Tables::hasNoEqualityDeletes, sinter, limit);
+      }
+      startMillis = System.currentTimeMillis();
       samples = ingest(work, sinter);
       if (work != Case.STEADY) {
-        Duration limit = Duration.ofMinutes(settings.timeoutMinutes);
         Tables.await(table, each -> !each.properties().containsKey(REQUEST), sinter, limit);
         Tables.await(table, Tables::hasNoEqualityDeletes, sinter, DRAIN);
       }
@@ -111,7 +118,7 @@ final class Steady {
   private void describeLifetimes(Case work, long endMillis) throws IOException {
     DeleteLifetimes lifetimes = new DeleteLifetimes(table, fixture.snapshotId(), endMillis);
     String target = work == Case.STEADY ? "" : " (target: 10 s at the 95th)";
-    notes.add(lifetimes.describe(0, endMillis) + target);
+    notes.add(lifetimes.describe(startMillis, endMillis) + target);
     if (work == Case.STEADY_REWRITE) {
       long finished = rewriteFinishedMillis();
       notes.add(
@@ -142,6 +149,7 @@ final class Steady {
   private List<Sample> ingest(Case work, Child sinter) throws IOException {
     List<Sample> samples = new ArrayList<>();
     long ingested = 0;
+    double cpuBefore = sinter.cpuSeconds();
     long start = System.nanoTime();
     for (int commit = 1; commit <= settings.commits; commit++) {
       if (!sinter.runsAfter(Duration.ofSeconds(commit).minusNanos(System.nanoTime() - start))) {
@@ -163,9 +171,10 @@ final class Steady {
       }
     }
     notes.add(
-        "Sinter used %s of a core, its start included%s"
+        "Sinter used %s of a core during the commits%s"
             .formatted(
-                Report.number(sinter.cpuSeconds() / ((System.nanoTime() - start) / 1e9)),
+                Report.number(
+                    (sinter.cpuSeconds() - cpuBefore) / ((System.nanoTime() - start) / 1e9)),
                 work == Case.STEADY_EAGER ? " (target: at most 0.5)" : ""));
     return samples;
   }
