@@ -1,9 +1,9 @@
 package io.sinter.plan;
 
-import io.sinter.task.PositionDeleteTiers;
 import io.sinter.options.TablePolicy;
 import io.sinter.snapshot.ApplicableDeletes;
 import io.sinter.snapshot.LiveFiles;
+import io.sinter.task.PositionDeleteTiers;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;

@@ -86,7 +86,9 @@ final class PartitionPlanner {
             .map(file -> file.deletes().sharedPositions())
             .max(Comparator.comparingInt(List::size))
             .orElse(List.of());
-    return mergeable.stream().mapToInt(f -> f.surplusOwnFiles(policy, plannerInput.formatVersion())).sum()
+    return mergeable.stream()
+            .mapToInt(f -> f.surplusOwnFiles(policy, plannerInput.formatVersion()))
+            .sum()
         + (int) shared.stream().filter(plannerInput::isWorthResolving).count();
   }
 

@@ -13,8 +13,8 @@ import java.util.List;
  */
 final class HeapBudget {
   /**
-   * Two thirds of the heap. The manifest cache may take another fifth, and the rest is for Flink,
-   * planning, commits and the collector.
+   * Two thirds of the heap. The manifest cache may take nearly a quarter, and the rest is for
+   * Flink, planning, commits and the collector.
    */
   static final HeapBudget PROCESS = new HeapBudget(Runtime.getRuntime().maxMemory() / 3 * 2);
 

@@ -12,8 +12,10 @@ import io.sinter.error.SinterException;
 import io.sinter.io.ByteMeter;
 import io.sinter.io.MeteredIO;
 import io.sinter.rewrite.sort.Sorter;
+import io.sinter.snapshot.IndexedFile;
 import io.sinter.snapshot.LiveFiles;
 import io.sinter.snapshot.ManifestCache;
+import io.sinter.snapshot.SnapshotIndex;
 import io.sinter.snapshot.TableSupportCheck;
 import io.sinter.task.Candidate;
 import io.sinter.task.HiddenHistoryCheck;
@@ -25,6 +27,7 @@ import io.sinter.task.TaskKind;
 import io.sinter.task.TaskResult;
 import io.sinter.task.VerifiedCandidate;
 import io.sinter.verify.Gate;
+import io.sinter.verify.GateEntries;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -39,8 +42,8 @@ import org.jspecify.annotations.Nullable;
 /** Runs one task and its gate. It always yields a result, and leaves files only if that passed. */
 @Internal
 public final class RewriteWorker {
-  /** The table, and the files of the plan's snapshot. */
-  private record Source(TableView table, ManifestCache.Entries entries, LiveFiles files) {}
+  /** The table, the plan's snapshot, and the task's files in it with their deletes. */
+  private record Source(TableView table, SnapshotIndex index, LiveFiles files) {}
 
   private final TableHandle table;
   private final ManifestCache manifests;
@@ -198,11 +201,13 @@ public final class RewriteWorker {
         || current.metadata().formatVersion() != plan.formatVersion()) {
       return null;
     }
-    ManifestCache.Entries entries = manifests.ofFiles(current, snapshot, task.group().files());
+    Set<Long> inputs = IndexedFile.hashes(task.group().files());
+    SnapshotIndex index =
+        manifests.index(current, snapshot, file -> inputs.contains(file.dataFile()));
     LiveFiles files =
-        new LiveFiles(current.metadata().specsById(), entries.data(), entries.deletes());
+        LiveFiles.of(current, index.load(inputs, index.partitionsOf(inputs)::contains));
     TableSupportCheck.check(current, files);
-    return new Source(current, entries, files);
+    return new Source(current, index, files);
   }
 
   private VerifiedCandidate rewriteAndVerify(Source source) {
@@ -213,7 +218,8 @@ public final class RewriteWorker {
     List<DataFile> inputs = source.files().data(task.group().files());
     long gateStart = System.nanoTime();
     try {
-      VerifiedCandidate verified = Gate.check(metered, source.entries(), task, candidate, keys);
+      ManifestCache.Entries entries = GateEntries.of(source.index(), task.group().files());
+      VerifiedCandidate verified = Gate.check(metered, entries, task, candidate, keys);
       if (task.kind() == TaskKind.REWRITE) {
         keys.cache().release(inputs);
       }

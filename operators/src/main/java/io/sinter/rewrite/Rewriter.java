@@ -47,7 +47,7 @@ public final class Rewriter {
    * Writes the task's files, which nothing refers to yet.
    *
    * @param table no older than the snapshot, so that its schema has every column of the files
-   * @param snapshot the files of the plan's snapshot
+   * @param snapshot the task's files at the plan's snapshot, with all their deletes
    */
   public static Candidate run(
       TableView table, LiveFiles snapshot, Task task, KeySpace keys, Sorter.Factory sorters) {
@@ -74,8 +74,17 @@ public final class Rewriter {
     }
     OutputFiles outputs = new OutputFiles(table, task.plan().id());
     return task.kind() == TaskKind.REWRITE
-        ? LiveRowCopy.write(outputs, resolver.dead(), task.plan().policy())
+        ? LiveRowCopy.write(outputs, resolver.dead(), task.plan().policy(), splicing(task))
         : writeBitmaps(outputs, resolver, task.group().isPreselected());
+  }
+
+  /**
+   * Whoever asks to rewrite all files, or names them through an action, wants them encoded anew.
+   */
+  private static LiveRowCopy.Splicing splicing(Task task) {
+    return task.plan().policy().rewriteAll() || task.group().isPreselected()
+        ? LiveRowCopy.Splicing.NEVER
+        : LiveRowCopy.Splicing.WHERE_FIT;
   }
 
   private static boolean convertsByTier(Task task) {

@@ -1,6 +1,5 @@
 package io.sinter.schedule;
 
-import io.sinter.schedule.PlanSession.Draft;
 import io.sinter.catalog.TableHandle;
 import io.sinter.error.Problem;
 import io.sinter.error.SinterException;

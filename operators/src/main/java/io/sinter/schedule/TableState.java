@@ -44,12 +44,6 @@ public record TableState(
     ReceiptHistory history,
     Instant now) {
 
-  /** With every file, and so in memory that grows with the table. */
-  public static TableState of(
-      TableView table, TablePolicy policy, ManifestCache manifests, Instant now) {
-    return indexed(table, policy, manifests, now).with(policy, file -> true);
-  }
-
   /** With the files that the policy's thresholds may call work for. */
   public static TableState forUpkeep(
       TableView table, TablePolicy policy, ManifestCache manifests, Instant now) {
@@ -96,7 +90,8 @@ public record TableState(
         table, policy, head, index, none, Map.of(), ReceiptHistory.of(table.metadata()), now);
   }
 
-  private TableState with(TablePolicy thresholds, Predicate<IndexedFile> wanted) {
+  /** The same look, with the files that these thresholds may call work for, and those wanted. */
+  TableState with(TablePolicy thresholds, Predicate<IndexedFile> wanted) {
     FileTriage triage =
         new FileTriage(
             index, thresholds, table.metadata().formatVersion(), history.timeline(), wanted);

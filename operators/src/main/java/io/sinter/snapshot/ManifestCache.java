@@ -164,13 +164,6 @@ public final class ManifestCache {
     return all;
   }
 
-  /** The data files at these locations, and every delete file that may apply to them. */
-  public Entries ofFiles(TableView table, Snapshot snapshot, List<String> locations) {
-    Set<Long> files = IndexedFile.hashes(locations);
-    SnapshotIndex index = index(table, snapshot, file -> files.contains(file.dataFile()));
-    return index.load(files, index.partitionsOf(files)::contains);
-  }
-
   /**
    * Indexes a snapshot.
    *

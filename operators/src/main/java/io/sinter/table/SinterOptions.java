@@ -99,7 +99,7 @@ public final class SinterOptions {
       add(
           Integer.class,
           key("max-concurrent-file-group-rewrites").intType().defaultValue(5),
-          "The most tasks of one table that run at once.");
+          "The most tasks of one table that run at once. Each lane may always run one.");
 
   public static final ConfigOption<String> REWRITE_JOB_ORDER =
       add(
@@ -164,7 +164,8 @@ public final class SinterOptions {
       add(
           MemorySize.class,
           key("max-bytes-per-second").memoryType().noDefaultValue(),
-          "The most that the table's tasks read and write in a second, together.");
+          "The most that the table's tasks read and write in a second, together. In the continuous"
+              + " job, each lane of a table with deletes gets half.");
 
   public static final ConfigOption<Integer> PRIORITY =
       add(

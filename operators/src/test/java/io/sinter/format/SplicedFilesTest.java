@@ -300,7 +300,10 @@ class SplicedFilesTest {
     Map<DataFile, RoaringBitmap> dead = new LinkedHashMap<>();
     files.forEach(file -> dead.put(file, new RoaringBitmap()));
     return LiveRowCopy.write(
-            new OutputFiles(view, "plan"), dead, JobSettings.NONE.resolve(view.properties()))
+            new OutputFiles(view, "plan"),
+            dead,
+            JobSettings.NONE.resolve(view.properties()),
+            LiveRowCopy.Splicing.WHERE_FIT)
         .data()
         .get(0);
   }

@@ -82,8 +82,8 @@ class TableStateTest extends HookedTable {
                   Map.of())
               .resolve(Map.of());
       Instant now = Instant.now();
-      TableState all = TableState.of(table.view(), policy, services.manifests(), now);
       TableState untidy = TableState.forUpkeep(table.view(), policy, services.manifests(), now);
+      TableState all = untidy.with(policy, file -> true);
 
       assertThat(work(untidy)).isEqualTo(work(all));
       assertThat(untidy.debt()).isEqualTo(all.debt());

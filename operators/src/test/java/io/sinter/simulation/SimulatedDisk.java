@@ -1,16 +1,16 @@
 package io.sinter.simulation;
 
-import java.io.IOException;
-import java.time.InstantSource;
-import java.util.Collection;
-import org.apache.commons.io.FileUtils;
-import java.nio.file.Path;
-import java.util.List;
-import java.util.ArrayList;
-import java.nio.file.Files;
 import io.sinter.disk.KeyCache;
-import java.io.UncheckedIOException;
 import java.io.File;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import org.apache.commons.io.FileUtils;
 import org.apache.commons.io.filefilter.FileFilterUtils;
 import org.apache.commons.io.filefilter.TrueFileFilter;
 

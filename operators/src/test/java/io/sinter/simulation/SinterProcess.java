@@ -1,18 +1,11 @@
 package io.sinter.simulation;
 
-import java.io.IOException;
-import java.io.InputStream;
-import io.sinter.task.TaskKind;
-import java.nio.charset.StandardCharsets;
-import org.apache.iceberg.exceptions.NotFoundException;
-import java.io.UncheckedIOException;
-import io.sinter.disk.KeyCache;
-import org.apache.iceberg.DataFile;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sinter.catalog.Backoff;
 import io.sinter.catalog.TableHandle;
 import io.sinter.commit.Committer;
+import io.sinter.disk.KeyCache;
 import io.sinter.error.Problem;
 import io.sinter.error.SinterException.Code;
 import io.sinter.flink.sort.SpillingSorter;
@@ -30,8 +23,13 @@ import io.sinter.snapshot.ManifestCache;
 import io.sinter.task.Outcome;
 import io.sinter.task.PlanHeader;
 import io.sinter.task.Task;
+import io.sinter.task.TaskKind;
 import io.sinter.task.TaskResult;
 import io.sinter.traffic.ReadTraffic;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -40,6 +38,8 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import org.apache.commons.lang3.SerializationUtils;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.exceptions.NotFoundException;
 
 /** One Sinter, from its start to its end or crash. Its stages take turns, a step at a time. */
 final class SinterProcess {
@@ -203,7 +203,8 @@ final class SinterProcess {
             .run();
     check(result.problem());
     if (result.verified() != null) {
-      state.count("spliced files", result.candidate().data().stream().filter(this::isSpliced).count());
+      state.count(
+          "spliced files", result.candidate().data().stream().filter(this::isSpliced).count());
     }
     // As between the job's operators.
     finished.add(SerializationUtils.clone(result));

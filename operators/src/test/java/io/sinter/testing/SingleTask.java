@@ -1,6 +1,5 @@
 package io.sinter.testing;
 
-import io.sinter.task.Lane;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sinter.catalog.Backoff;
@@ -11,6 +10,7 @@ import io.sinter.flink.sort.SpillingSorter;
 import io.sinter.io.IoParallelism;
 import io.sinter.rewrite.RewriteWorker;
 import io.sinter.snapshot.ManifestCache;
+import io.sinter.task.Lane;
 import io.sinter.task.Outcome;
 import io.sinter.task.PlanHeader;
 import io.sinter.task.Task;

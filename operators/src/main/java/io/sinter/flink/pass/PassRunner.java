@@ -44,7 +44,7 @@ public record PassRunner(
     if (dryRun) {
       return PassResult.planned(
           PlanPreview.of(
-              tables.handle(table.name()), tableState(table), request, StageServices.SHARED));
+              tables.handle(table.name()), table, settings, request, StageServices.SHARED));
     }
     // Bad input should not have to wait for a cluster to start.
     request.check(table, StageServices.SHARED.clock().instant());
@@ -70,9 +70,18 @@ public record PassRunner(
     return tables.handle(name).refresh();
   }
 
+  /** With the files that the request may touch. */
+  TableState tableState(TableView table, CompactionRequest request) {
+    StageServices services = StageServices.SHARED;
+    TablePolicy policy = settings.resolve(table.properties());
+    return TableState.forRequest(
+        table, policy, services.manifests(), services.clock().instant(), request);
+  }
+
+  /** With every delete file, but for the one that a tidy data file may have. */
   public TableState tableState(TableView table) {
     TablePolicy policy = settings.resolve(table.properties());
-    return TableState.of(
+    return TableState.forUpkeep(
         table, policy, StageServices.SHARED.manifests(), StageServices.SHARED.clock().instant());
   }
 

@@ -86,7 +86,7 @@ public final class Purge {
     }
     TableState after =
         pass.preview() == null
-            ? passRunner.tableState(passRunner.load(name))
+            ? passRunner.tableState(passRunner.load(name), request)
             : pass.preview().tableState();
     Set<String> kept = new HashSet<>();
     after.files().data().forEach(file -> kept.add(file.location()));

@@ -43,21 +43,13 @@ public final class LiveRowCopy {
     this.policy = policy;
   }
 
-  /**
-   * Writes the rows of the files that are not among their dead ones. Whoever asks to rewrite all
-   * files wants them encoded anew, so then nothing is spliced.
-   */
-  public static Candidate write(
-      OutputFiles outputs, Map<DataFile, RoaringBitmap> dead, TablePolicy policy) {
-    return write(outputs, dead, policy, policy.rewriteAll() ? Splicing.NEVER : Splicing.WHERE_FIT);
-  }
-
   /** Whether row groups may be copied as bytes. */
   public enum Splicing {
     NEVER,
     WHERE_FIT
   }
 
+  /** Writes the rows of the files that are not among their dead ones. */
   public static Candidate write(
       OutputFiles outputs,
       Map<DataFile, RoaringBitmap> dead,

@@ -2,7 +2,10 @@ package io.sinter.schedule.status;
 
 import io.sinter.Internal;
 import io.sinter.catalog.TableHandle;
+import io.sinter.catalog.TableView;
 import io.sinter.error.Problem;
+import io.sinter.options.JobSettings;
+import io.sinter.options.TablePolicy;
 import io.sinter.rewrite.InputCheck;
 import io.sinter.schedule.PlanSession;
 import io.sinter.schedule.PlanSession.Draft;
@@ -39,7 +42,15 @@ public final class PlanPreview {
 
   /** The first plan of a request. */
   public static Draft of(
-      TableHandle table, TableState tableState, CompactionRequest request, StageServices services) {
+      TableHandle table,
+      TableView view,
+      JobSettings settings,
+      CompactionRequest request,
+      StageServices services) {
+    TablePolicy policy = settings.resolve(view.properties());
+    TableState tableState =
+        TableState.forRequest(
+            view, policy, services.manifests(), services.clock().instant(), request);
     PlanSession session = new PlanSession(services.traffic());
     RequestProgress progress =
         new RequestProgress(request, tableState.table(), tableState.files(), tableState.now());

@@ -1,6 +1,5 @@
 package io.sinter.schedule.status;
 
-import io.sinter.schedule.PlanSession.Draft;
 import io.sinter.Internal;
 import io.sinter.catalog.TableHandle;
 import io.sinter.catalog.TableName;
