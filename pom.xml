@@ -199,6 +199,7 @@
           <version>3.5.3</version>
           <configuration>
             <argLine>${test.jvm} ${jvm.opens}</argLine>
+            <forkCount>2</forkCount>
             <forkedProcessTimeoutInSeconds>1500</forkedProcessTimeoutInSeconds>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <systemPropertyVariables>

@@ -1,5 +1,6 @@
 package io.sinter;
 
+import io.sinter.format.parquet.read.ThriftReader;
 import static com.tngtech.archunit.base.DescribedPredicate.not;
 import static com.tngtech.archunit.core.domain.JavaAccess.Predicates.target;
 import static com.tngtech.archunit.core.domain.JavaAccess.Predicates.targetOwner;
@@ -164,6 +165,7 @@ class LayeringTest {
                             ParquetFile.class,
                             ParquetOpener.class,
                             ChunkPages.class,
+ThriftReader.class,
                             OrcBatches.class))))
         .check(source);
   }

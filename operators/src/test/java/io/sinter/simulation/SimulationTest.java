@@ -15,11 +15,14 @@ import org.junit.jupiter.api.TestFactory;
 class SimulationTest {
   private static final int SEEDS = 40;
 
+  /** Focused races, since the others meet too few faults of the catalog to meet each kind. */
+  private static final long[] MISREPORTED_COMMITS = {-6, -12, -18, -24, -30};
+
   @TestFactory
   Stream<DynamicTest> noRowEverChanges() {
     Map<String, Long> counts = new TreeMap<>();
     return Stream.concat(
-        LongStream.rangeClosed(1, SEEDS)
+        LongStream.concat(LongStream.rangeClosed(1, SEEDS), LongStream.of(MISREPORTED_COMMITS))
             .mapToObj(
                 seed ->
                     DynamicTest.dynamicTest(

@@ -1,5 +1,6 @@
 package io.sinter.verify.splice;
 
+import io.sinter.format.parquet.read.ThriftReader;
 import io.sinter.format.fetch.FetchedFile;
 import io.sinter.format.parquet.read.ParquetFile;
 import io.sinter.format.parquet.read.ParquetOpener;
@@ -26,9 +27,7 @@ import org.apache.iceberg.shaded.org.apache.parquet.shaded.org.apache.thrift.pro
 import org.apache.iceberg.shaded.org.apache.parquet.shaded.org.apache.thrift.transport.TIOStreamTransport;
 
 /** A Parquet file with its whole footer. It takes the blame for whatever cannot be read of it. */
-record OpenFile(DataFile entry, FetchedFile bytes, ParquetFile parquet, FileMetaData footer) {
-  private static final int TRAILER = 2 * Integer.BYTES;
-
+record OpenFile(DataFile entry, FetchedFile bytes, ParquetFile parquet) {
   /** No header or index has a list or string that is longer. */
   private static final int MAX_ELEMENTS = 1 << 24;
 
@@ -37,12 +36,7 @@ record OpenFile(DataFile entry, FetchedFile bytes, ParquetFile parquet, FileMeta
         entry,
         () -> {
           FetchedFile bytes = fetch.get();
-          ParquetFile parquet = opener.open(bytes);
-          long end = bytes.length() - TRAILER;
-          int size = bytes.read(end, Integer.BYTES).order(ByteOrder.LITTLE_ENDIAN).getInt();
-          FileMetaData footer = new FileMetaData();
-          parse(footer, ByteBufferInputStream.wrap(bytes.read(end - size, size).slice()));
-          return new OpenFile(entry, bytes, parquet, footer);
+          return new OpenFile(entry, bytes, opener.open(bytes));
         });
   }
 
@@ -55,13 +49,11 @@ record OpenFile(DataFile entry, FetchedFile bytes, ParquetFile parquet, FileMeta
   }
 
   static <T extends TBase<?, ?>> T parse(T empty, InputStream in) {
-    try {
-      empty.read(new TCompactProtocol(new TIOStreamTransport(in), Integer.MAX_VALUE, MAX_ELEMENTS));
-      return empty;
-    } catch (TException e) {
-      throw new ParquetDecodingException(
-          "its " + empty.getClass().getSimpleName() + " is malformed", e);
-    }
+    return ThriftReader.read(empty, in, MAX_ELEMENTS);
+  }
+
+  FileMetaData footer() {
+    return parquet.footer();
   }
 
   String location() {
@@ -69,7 +61,7 @@ record OpenFile(DataFile entry, FetchedFile bytes, ParquetFile parquet, FileMeta
   }
 
   List<RowGroup> groups() {
-    return footer.row_groups;
+    return footer().row_groups;
   }
 
   ByteBuffer read(long offset, long size) {
@@ -85,7 +77,7 @@ record OpenFile(DataFile entry, FetchedFile bytes, ParquetFile parquet, FileMeta
 
   /** A new end for the file: a footer without some of its row groups. */
   byte[] endWithout(Set<Integer> hidden) {
-    FileMetaData rest = footer.deepCopy().setRow_groups(new ArrayList<>()).setNum_rows(0);
+    FileMetaData rest = footer().deepCopy().setRow_groups(new ArrayList<>()).setNum_rows(0);
     for (int i = 0; i < groups().size(); i++) {
       if (!hidden.contains(i)) {
         rest.row_groups.add(groups().get(i));

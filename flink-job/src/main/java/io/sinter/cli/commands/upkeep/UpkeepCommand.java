@@ -1,5 +1,6 @@
 package io.sinter.cli.commands.upkeep;
 
+import io.sinter.cli.output.JsonTrees;
 import com.fasterxml.jackson.core.StreamWriteFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
@@ -18,12 +19,6 @@ import picocli.CommandLine.Parameters;
 
 /** A command on one table that rewrites no data file, so that only a large table needs Flink. */
 abstract class UpkeepCommand extends CatalogCommand {
-  private static final ObjectMapper JSON =
-      JsonMapper.builder()
-          .propertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)
-          .disable(StreamWriteFeature.AUTO_CLOSE_TARGET)
-          .build();
-
   @Parameters(
       index = "0",
       paramLabel = "TABLE",
@@ -53,12 +48,7 @@ abstract class UpkeepCommand extends CatalogCommand {
     if (!commandOutput.json()) {
       return commandOutput.result(CommandOutput.object(), result.describe().lines().toList());
     }
-    // With no tree in between, since a result may list a million files.
-    try {
-      JSON.writeValue(commandOutput.out(), result);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    JsonTrees.write(result, commandOutput.out());
     commandOutput.out().println();
     commandOutput.out().flush();
     return 0;

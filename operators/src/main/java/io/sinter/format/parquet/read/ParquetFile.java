@@ -77,6 +77,11 @@ public final class ParquetFile {
         "it is encrypted", "Compact it with an engine that holds its keys");
   }
 
+  /** As it is stored. Callers must not change it. */
+  public FileMetaData footer() {
+    return footer;
+  }
+
   /** The same object for consecutive files with the same schema. */
   public MessageType schema() {
     return schema.type();

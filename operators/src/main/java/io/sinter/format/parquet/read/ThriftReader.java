@@ -1,5 +1,6 @@
 package io.sinter.format.parquet.read;
 
+import io.sinter.Internal;
 import java.io.InputStream;
 import org.apache.iceberg.shaded.org.apache.parquet.io.ParquetDecodingException;
 import org.apache.iceberg.shaded.org.apache.parquet.shaded.org.apache.thrift.TBase;
@@ -12,7 +13,8 @@ import org.apache.iceberg.shaded.org.apache.parquet.shaded.org.apache.thrift.pro
 import org.apache.iceberg.shaded.org.apache.parquet.shaded.org.apache.thrift.transport.TIOStreamTransport;
 
 /** Reads Parquet's metadata, without believing a size or depth that its bytes cannot have. */
-final class ThriftReader extends TCompactProtocol {
+@Internal
+public final class ThriftReader extends TCompactProtocol {
   /** Parquet's own structures nest less than half as deep. */
   private static final int MAX_DEPTH = 24;
 
@@ -22,7 +24,7 @@ final class ThriftReader extends TCompactProtocol {
     super(new TIOStreamTransport(in), maxBytes, maxBytes);
   }
 
-  static <T extends TBase<?, ?>> T read(T empty, InputStream in, long maxBytes) {
+  public static <T extends TBase<?, ?>> T read(T empty, InputStream in, long maxBytes) {
     try {
       empty.read(new ThriftReader(in, maxBytes));
       return empty;

@@ -1,5 +1,6 @@
 package io.sinter.format.parquet.splice;
 
+import java.util.stream.IntStream;
 import io.sinter.Internal;
 import io.sinter.catalog.TableView;
 import io.sinter.format.column.Leaf;
@@ -80,13 +81,12 @@ public final class SpliceRules {
    * Equal fields have the same names, ids, types and order. So nothing is converted or filled in,
    * and no dropped column is carried along.
    */
-  boolean admits(ParquetFile file, List<ColumnOrder> orders) {
+  boolean admits(ParquetFile file) {
     Matcher writer = WRITER.matcher(Objects.toString(file.createdBy()));
     return writer.matches()
         && Integer.parseInt(writer.group(1)) >= OLDEST_RELEASE
         && file.schema().getFields().equals(columns.type().getFields())
-        && orders.size() == columns.size()
-        && orders.stream().allMatch(ColumnOrder::isSetTYPE_ORDER)
+        && IntStream.range(0, columns.size()).allMatch(file::hasTypeOrder)
         && file.rowGroups().stream().allMatch(this::storesLineage);
   }
 

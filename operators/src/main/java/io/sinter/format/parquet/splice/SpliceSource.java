@@ -74,7 +74,7 @@ public final class SpliceSource {
     List<Admitted> admitted = new ArrayList<>();
     long position = 0;
     try {
-      if (!rules.admits(file, StoredIndexes.columnOrders(fetched))) {
+      if (!rules.admits(file)) {
         return List.of();
       }
       for (RowGroup each : file.rowGroups()) {

@@ -1,5 +1,6 @@
 package io.sinter.format.parquet.splice;
 
+import io.sinter.format.parquet.read.ThriftReader;
 import io.sinter.format.fetch.FetchedFile;
 import io.sinter.format.fetch.SizeLimit;
 import java.io.IOException;
@@ -40,14 +41,6 @@ final class StoredIndexes {
   StoredIndexes(FetchedFile file, RowGroup group) {
     this.file = file;
     this.group = group;
-  }
-
-  /** The orders that the statistics of a file's leaves follow. */
-  static List<ColumnOrder> columnOrders(FetchedFile file) throws IOException {
-    long end = file.length() - 2 * Integer.BYTES;
-    int size = file.read(end, Integer.BYTES).order(ByteOrder.LITTLE_ENDIAN).getInt();
-    FileMetaData footer = parse(new FileMetaData(), stream(file.read(end - size, size)));
-    return Objects.requireNonNullElse(footer.column_orders, List.of());
   }
 
   List<@Nullable ColumnIndex> columnIndexes() throws IOException {
@@ -123,15 +116,7 @@ final class StoredIndexes {
     return ByteBufferInputStream.wrap(bytes.slice());
   }
 
-  /** No list or string in it is believed to be longer than the bytes at hand. */
-  private static <T extends TBase<?, ?>> T parse(T empty, ByteBufferInputStream in)
-      throws IOException {
-    try {
-      empty.read(new TCompactProtocol(new TIOStreamTransport(in), in.available(), in.available()));
-      return empty;
-    } catch (TException e) {
-      throw new ParquetDecodingException(
-          "its " + empty.getClass().getSimpleName() + " is malformed", e);
-    }
+  private static <T extends TBase<?, ?>> T parse(T empty, ByteBufferInputStream in) {
+    return ThriftReader.read(empty, in, in.available());
   }
 }
