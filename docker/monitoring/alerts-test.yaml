@@ -125,6 +125,24 @@ tests:
         exp_samples:
           - {labels: '{alertname="SinterTableBehind", table="db.a"}', value: 1}
 
+  - name: a published branch that falls behind, unlike one that keeps up
+    interval: 1m
+    input_series:
+      - series: flink_taskmanager_job_task_operator_sinter_table_failing{table="db.a"}
+        values: 0x30
+      - series: flink_taskmanager_job_task_operator_sinter_table_publishLagSeconds{table="db.a"}
+        values: 0+60x30
+      - series: flink_taskmanager_job_task_operator_sinter_table_publishLagSeconds{table="db.b"}
+        values: 70x30
+    promql_expr_test:
+      - eval_time: 18m
+        expr: *firing
+        exp_samples: []
+      - eval_time: 25m
+        expr: *firing
+        exp_samples:
+          - {labels: '{alertname="SinterPublicationBehind", table="db.a"}', value: 1}
+
   - name: files that pile up, unlike a large steady number
     interval: 1m
     input_series:

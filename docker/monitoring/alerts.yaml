@@ -107,6 +107,18 @@ groups:
           summary: Equality deletes are over two hours old in {{ $labels.table }}
           description: Run sinter status {{ $labels.table }} for what it waits for.
 
+      # Fifteen times the default of publish-interval.
+      - alert: SinterPublicationBehind
+        expr: |
+          max by (table) (flink_taskmanager_job_task_operator_sinter_table_publishLagSeconds) > 900
+          unless table:sinter_failing:max == 1
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: The published branch of {{ $labels.table }} trails by over 15 minutes
+          description: Run sinter status {{ $labels.table }} for what it waits for.
+
       # Append-only tables have no equality deletes to grow old.
       - alert: SinterFilesPilingUp
         expr: |

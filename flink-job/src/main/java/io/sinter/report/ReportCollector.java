@@ -1,5 +1,6 @@
 package io.sinter.report;
 
+import io.sinter.snapshot.PublicationGap;
 import io.sinter.Internal;
 import io.sinter.catalog.TableHandle;
 import io.sinter.catalog.TableView;
@@ -104,6 +105,7 @@ public final class ReportCollector {
         .ifPresent(left -> alerts.add(left.message()));
     ControlProperties.requests(table.properties())
         .forEach(each -> notes.add("Request %s is pending: %s".formatted(each.id(), each.text())));
+    health.publicationGap().ifPresent(gap -> notes.add(gap.describe(now) + "."));
     Instant since = health.since();
     Snapshot head = ancestors.isEmpty() ? null : ancestors.get(0);
     Snapshot first =
@@ -229,6 +231,7 @@ public final class ReportCollector {
       want(wanted, beforeLast, Reading.BEFORE_RUN);
     }
     want(wanted, Objects.equals(first, beforeLast) ? null : first, "before the first commit");
+    health.publicationGap().ifPresent(gap -> wantPublished(wanted, gap));
     table.metadata().refs().entrySet().stream()
         .filter(ref -> ref.getValue().isTag())
         .map(ref -> Map.entry(ref.getKey(), table.metadata().snapshot(ref.getValue().snapshotId())))
@@ -243,6 +246,13 @@ public final class ReportCollector {
               + " table and keep its snapshots.");
     }
     return readings;
+  }
+
+  private void wantPublished(Map<Snapshot, List<String>> wanted, PublicationGap gap) {
+    want(wanted, gap.parent(), "branch " + gap.target());
+    gap.published()
+        .map(receipt -> table.metadata().snapshot(receipt.sourceSnapshotId()))
+        .ifPresent(source -> want(wanted, source, "source of branch " + gap.target()));
   }
 
   /** A run is commits with nobody else's between them. Its last may only have dropped deletes. */

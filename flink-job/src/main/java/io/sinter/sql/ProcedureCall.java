@@ -1,5 +1,6 @@
 package io.sinter.sql;
 
+import io.sinter.options.JobSettings;
 import io.sinter.catalog.CatalogTables;
 import io.sinter.catalog.TableName;
 import io.sinter.flink.pass.PassResult;
@@ -15,12 +16,14 @@ import org.jspecify.annotations.Nullable;
 /** One call of a procedure. Its result is one row: a summary, some values, and the warnings. */
 final class ProcedureCall {
   private final CatalogTables tables;
+  private final JobSettings settings;
   private final TableName table;
   private final boolean dryRun;
   private final List<String> warnings = new ArrayList<>();
 
-  ProcedureCall(CatalogTables tables, TableName table, boolean dryRun) {
+  ProcedureCall(CatalogTables tables, JobSettings settings, TableName table, boolean dryRun) {
     this.tables = tables;
+    this.settings = settings;
     this.table = table;
     this.dryRun = dryRun;
   }
@@ -35,11 +38,11 @@ final class ProcedureCall {
 
   /** The table, for a procedure that commits to it unless this is a dry run. */
   UpkeepTarget target() {
-    return UpkeepTarget.open(tables, table, !dryRun, this::warn);
+    return UpkeepTarget.open(tables, table, !dryRun, this::warn).with(settings);
   }
 
   UpkeepTarget readOnlyTarget() {
-    return UpkeepTarget.open(tables, table, false, this::warn);
+    return UpkeepTarget.open(tables, table, false, this::warn).with(settings);
   }
 
   void warn(String warning) {

@@ -62,7 +62,7 @@ public final class UpkeepProcedures {
           misspelt,
           call -> {
             ManifestRewrite checkpoint =
-                new ManifestRewrite(call.target()).settings(environment.settings());
+                new ManifestRewrite(call.target());
             ManifestRewrite.Result result = call.dryRun() ? checkpoint.plan() : checkpoint.run();
             return call.row(
                 result, result.rewrittenManifests(), result.addedManifests(), result.snapshotId());

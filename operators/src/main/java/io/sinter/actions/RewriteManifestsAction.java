@@ -56,7 +56,6 @@ final class RewriteManifestsAction
     checkedOptions(Set.of("use-caching"));
     ManifestRewrite checkpoint =
         new ManifestRewrite(target(passRunner, table))
-            .settings(passRunner.settings())
             .specId(table.metadata().defaultSpecId());
     ManifestRewrite.Result result = configured(checkpoint).run();
     return ImmutableRewriteManifests.Result.builder()

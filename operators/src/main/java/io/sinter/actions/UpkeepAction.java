@@ -30,6 +30,6 @@ abstract class UpkeepAction<A, R, O> extends BaseAction<A, R> {
   }
 
   static UpkeepTarget target(PassRunner passRunner, TableView table) {
-    return UpkeepTarget.of(passRunner.tables().handle(table.name())).with(passRunner.workers());
+    return UpkeepTarget.of(passRunner.tables().handle(table.name())).with(passRunner.workers()).with(passRunner.settings());
   }
 }

@@ -48,6 +48,24 @@ public record TableView(
     return metadata.snapshot(ref.snapshotId());
   }
 
+  /**
+   * With a branch's head as that of main, for the parts of Iceberg and of upkeep that know no other
+   * branch. Never commit it.
+   */
+  public TableView asMain(String branch) {
+    Snapshot head = head(branch);
+    return head == null ? this : asMain(head);
+  }
+
+  public TableView asMain(Snapshot head) {
+    return head.equals(metadata.currentSnapshot())
+        ? this
+        : with(
+            TableMetadata.buildFrom(metadata)
+                .setBranchSnapshot(head.snapshotId(), SnapshotRef.MAIN_BRANCH)
+                .build());
+  }
+
   /** Early v1 tables have no UUID until their next commit. */
   public String uuid() {
     return metadata.uuid() == null ? "" : metadata.uuid();

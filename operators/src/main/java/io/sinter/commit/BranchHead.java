@@ -1,5 +1,7 @@
 package io.sinter.commit;
 
+import io.sinter.disk.Entries;
+import org.apache.iceberg.PartitionSpec;
 import io.sinter.catalog.TableView;
 import io.sinter.snapshot.LiveFiles;
 import io.sinter.snapshot.ManifestCache;
@@ -63,10 +65,14 @@ final class BranchHead {
 
   /** The files written for an input carry partition values of the types that the worker saw. */
   boolean acceptsPartitionOf(Candidate candidate, DataFile input) {
+    return acceptsPartitions(table, candidate, table.spec(input));
+  }
+
+  static boolean acceptsPartitions(TableView table, Candidate candidate, PartitionSpec spec) {
     Schema used = table.metadata().schemasById().get(candidate.schemaId());
     Schema now = table.metadata().schema();
     return used != null
-        && table.spec(input).fields().stream()
+        && spec.fields().stream()
             .map(PartitionField::sourceId)
             .allMatch(id -> Objects.equals(used.findType(id), now.findType(id)));
   }

@@ -1,5 +1,7 @@
 package io.sinter.commit;
 
+import io.sinter.task.TaskKind;
+import io.sinter.commit.publish.Publisher;
 import io.sinter.catalog.Backoff;
 import io.sinter.catalog.TableHandle;
 import io.sinter.catalog.TableView;
@@ -39,7 +41,10 @@ import org.jspecify.annotations.Nullable;
 final class CommitBatch {
   /** What the steps and the files need once the table is loaded. */
   private record Tools(
-      MeteredIO contentIo, MeteredIO metadataIo, Map<CommitStep, SnapshotStaging> steps) {}
+      MeteredIO contentIo,
+      MeteredIO metadataIo,
+      Map<CommitStep, SnapshotStaging> steps,
+      Publisher publisher) {}
 
   private final TableHandle table;
   private final ManifestCache manifests;
@@ -150,13 +155,37 @@ final class CommitBatch {
     SnapshotDraft draft =
         new SnapshotDraft(
             table.operations(), base.with(ready.metadataIo()), plan.policy().branch(), manifests);
-    Outcome outcome = Outcome.NONE;
+    Outcome outcome = plan.publishes() ? publish(ready.publisher(), draft, trace) : Outcome.NONE;
     for (Map.Entry<CommitStep, SnapshotStaging> step : ready.steps().entrySet()) {
       outcome = outcome.plus(stage(step.getKey(), step.getValue(), files, draft, trace));
     }
+    outcome = outcome.plus(moveSource(ready.publisher(), draft, trace)); // guard: move-source
     CommitProposal<Outcome> proposal = draft.propose(outcome);
     idle = outcome;
     return proposal;
+  }
+
+  private Outcome publish(Publisher publisher, SnapshotDraft draft, List<String> trace) {
+    TableView base = draft.view();
+    checkPartitionTypes(base); // guard: published-partition-types
+    return publisher.stage(
+        draft,
+        base.metadata().snapshot(plan.snapshotId()),
+        (source, digest) -> receipts.ofPublication(source, digest, draft, trace).toSummary());
+  }
+
+  private Outcome moveSource(Publisher publisher, SnapshotDraft draft, List<String> trace) {
+    return publisher.moveSource(draft, receipts.of(new StepChange(), draft, trace, 0).toSummary());
+  }
+
+  private void checkPartitionTypes(TableView base) {
+    for (TaskResult result : results) {
+      ReplanException.unless(
+          result.task().kind() == TaskKind.RETIRE
+              || BranchHead.acceptsPartitions(
+                  base, result.candidate(), base.spec(result.task().group().specId())),
+          "a partition column changed its type");
+    }
   }
 
   /** Adds the step's snapshot to the draft, if it has anything to do. */
@@ -201,7 +230,7 @@ final class CommitBatch {
       newSteps
           .apply(new RebaseFiles(plan, base.with(contentIo)))
           .forEach(step -> steps.put(step, new SnapshotStaging(plan, manifests)));
-      tools = new Tools(contentIo, new MeteredIO(base.io(), ByteMeter.unlimited()), steps);
+      tools = new Tools(contentIo, new MeteredIO(base.io(), ByteMeter.unlimited()), steps, new Publisher(table.operations(), manifests, plan, results));
     }
     return tools;
   }

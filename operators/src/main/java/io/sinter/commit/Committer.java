@@ -36,6 +36,7 @@ public final class Committer {
   private final Set<String> inputs = new HashSet<>();
   private Backoff backoff;
   private int arrived;
+  private int passed;
   private Instant lastCommit;
   private Outcome outcome = Outcome.NONE;
 
@@ -59,8 +60,11 @@ public final class Committer {
     arrivedByUnit.merge(result.task().unit(), 1, Integer::sum);
     outcome = outcome.plus(Outcome.of(result.usage())).plus(Outcome.setAside(result.setAside()));
     if (result.verified() != null) {
-      waiting.add(result);
-      inputs.addAll(result.task().group().files());
+      passed++;
+      for (TaskResult part = result; part != null; part = part.spared()) {
+        waiting.add(part);
+        inputs.addAll(part.task().group().files());
+      }
     } else if (result.problem() != null) {
       outcome = outcome.plus(Outcome.failed(result.problem(), List.of(result.task().index())));
     } else if (result.setAside().isEmpty()) {
@@ -76,7 +80,7 @@ public final class Committer {
       abandon();
       return;
     }
-    if (!policy.partialProgress()) {
+    if (!policy.partialProgress() || plan.publishes()) {
       if (arrived == plan.taskCount()) {
         commitWhole();
       }
@@ -98,7 +102,7 @@ public final class Committer {
 
   private void commitWhole() {
     List<TaskResult> all = List.copyOf(waiting);
-    if (all.size() < plan.taskCount()) {
+    if (passed < plan.taskCount()) {
       abandon();
     } else {
       commit(

@@ -1,5 +1,6 @@
 package io.sinter.commit;
 
+import io.sinter.snapshot.DailySpending;
 import io.sinter.commit.loop.SnapshotDraft;
 import io.sinter.snapshot.Receipt;
 import io.sinter.task.FileGroup;
@@ -52,7 +53,7 @@ record ReceiptWriter(PlanHeader plan, Outcome before, InstantSource clock) {
             .map(result -> result.task().group())
             .max(Comparator.comparingDouble(FileGroup::score));
     return new Receipt(
-        plan.id() + "." + (before.commits() + draft.snapshotCount() + 1),
+        token(draft),
         (kinds.isEmpty() ? Set.of(TaskKind.RETIRE) : kinds)
             .stream().map(TaskKind::label).collect(Collectors.joining(",")),
         plan.snapshotId(),
@@ -66,9 +67,36 @@ record ReceiptWriter(PlanHeader plan, Outcome before, InstantSource clock) {
         usage.bytesWritten(),
         first.map(FileGroup::partition).orElse(""),
         first.map(FileGroup::score).orElse(0.0),
-        plan.spent()
-            .at(clock.instant())
-            .plus(before.usage().bytesWritten() + batchBytes + writtenByOtherPlans(draft)));
+        spent(draft, batchBytes));
+  }
+
+  /** The tasks' rows and bytes are in the receipts on the source, and are not counted twice. */
+  Receipt ofPublication(Snapshot source, long digest, SnapshotDraft draft, List<String> trace) {
+    return new Receipt(
+        token(draft),
+        Receipt.PUBLISH,
+        source.snapshotId(),
+        source.sequenceNumber(),
+        "%016x".formatted(digest),
+        0,
+        0,
+        trace,
+        0,
+        0,
+        0,
+        "",
+        0,
+        spent(draft, 0));
+  }
+
+  private String token(SnapshotDraft draft) {
+    return plan.id() + "." + (before.commits() + draft.snapshotCount() + 1);
+  }
+
+  private DailySpending spent(SnapshotDraft draft, long batchBytes) {
+    return plan.spent()
+        .at(clock.instant())
+        .plus(before.usage().bytesWritten() + batchBytes + writtenByOtherPlans(draft));
   }
 
   /** What the plans that run beside this one have committed today, since it was made. */

@@ -21,6 +21,7 @@ public final class SinterException extends RuntimeException {
     GATE_REJECTED(false),
     OVER_BUDGET(false),
     BATCH_STAGED(false),
+    PUBLISHING_STOPPED(false),
     COMMIT_REJECTED(false),
     COMMIT_UNKNOWN(false),
     FAILED(false);

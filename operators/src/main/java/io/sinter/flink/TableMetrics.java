@@ -1,5 +1,6 @@
 package io.sinter.flink;
 
+import org.jspecify.annotations.Nullable;
 import io.sinter.catalog.TableName;
 import io.sinter.schedule.TableStats;
 import java.time.Duration;
@@ -37,7 +38,8 @@ final class TableMetrics {
     gauge(group, "equalityDeleteFiles", () -> stats.debt().equalityDeleteFiles());
     gauge(group, "danglingDeleteFiles", () -> stats.debt().danglingDeleteFiles());
     gauge(group, "excessReadBytes", () -> stats.debt().excessReadBytes());
-    gauge(group, "oldestEqualityDeleteSeconds", () -> ageOfEqualities(stats));
+    gauge(group, "oldestEqualityDeleteSeconds", () -> age(stats.debt().oldestEqualityDelete()));
+    gauge(group, "publishLagSeconds", () -> age(stats.unpublishedSince()));
     gauge(group, "budgetBytesLeft", stats::budgetBytesLeft);
     gauge(group, "setAsideFiles", stats::setAsideFiles);
     gauge(group, "failing", () -> stats.isFailing() ? 1 : 0);
@@ -51,8 +53,7 @@ final class TableMetrics {
     return stats;
   }
 
-  private long ageOfEqualities(TableStats stats) {
-    Instant oldest = stats.debt().oldestEqualityDelete();
+  private long age(@Nullable Instant oldest) {
     return oldest == null ? 0 : Math.max(0, Duration.between(oldest, clock.instant()).toSeconds());
   }
 

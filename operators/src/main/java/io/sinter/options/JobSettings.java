@@ -111,6 +111,16 @@ public record JobSettings(Map<String, String> job, Map<String, String> command)
       }
     }
     command.forEach((key, value) -> values.put(key, OptionParser.parse("", key, value)));
+    String branch = SinterOptions.BRANCH.key();
+    String target = SinterOptions.PUBLISH_TO.key();
+    Object source = values.getOrDefault(branch, SinterOptions.BRANCH.defaultValue());
+    if (values.remove(target, source)) {
+      mistakes.add(
+          "Options '%s' and '%s' both name '%s'. The first must be the branch that is written to"
+              .formatted(branch, target, StringUtils.abbreviate(source.toString(), 80)));
+      // Such a command would commit to a branch that is published, or publish nothing.
+      held |= command.containsKey(branch) || command.containsKey(target);
+    }
     return new TablePolicy(values, command.keySet(), properties, mistakes, held);
   }
 

@@ -32,6 +32,8 @@ final class OptionParser {
       Map.of(
           SinterOptions.STRATEGY,
           List.of("auto", "rewrite-data", "rewrite-deletes"),
+          SinterOptions.PUBLISH_DELETES,
+          List.of("positions", "none"),
           SinterOptions.REWRITE_JOB_ORDER,
           List.of("none", "bytes-asc", "bytes-desc", "files-asc", "files-desc"));
 

@@ -1,5 +1,6 @@
 package io.sinter.options;
 
+import org.apache.iceberg.SnapshotRef;
 import io.sinter.Internal;
 import io.sinter.error.SinterException;
 import io.sinter.table.SinterOptions;
@@ -99,6 +100,26 @@ public final class TablePolicy implements Serializable {
 
   public String branch() {
     return get(SinterOptions.BRANCH);
+  }
+
+  public Optional<String> publishTo() {
+    return find(SinterOptions.PUBLISH_TO);
+  }
+
+  public Duration publishInterval() {
+    return get(SinterOptions.PUBLISH_INTERVAL);
+  }
+
+  /** Whether a publication sheds dead rows by rewriting their files, and has no delete file. */
+  public boolean publishesByRewriting() {
+    return publishTo().isPresent()
+        && (get(SinterOptions.PUBLISH_DELETES).equals("none")
+            || strategy() == Strategy.REWRITE_DATA);
+  }
+
+  /** The branch that upkeep changes. A commit on a published one would stop its publishing. */
+  public String upkeepBranch() {
+    return publishTo().isPresent() ? branch() : SnapshotRef.MAIN_BRANCH;
   }
 
   public long targetFileBytes() {

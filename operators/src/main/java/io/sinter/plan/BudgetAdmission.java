@@ -74,11 +74,20 @@ final class BudgetAdmission {
 
   /** The groups in the order in which they were offered. */
   Plan plan() {
+    return plan(plannerInput.policy().partialProgress());
+  }
+
+  /** The same, with none if any must wait. */
+  Plan wholePlan() {
+    return plan(false);
+  }
+
+  private Plan plan(boolean partial) {
     if (deferred.isEmpty()) {
       return new Plan(groups, List.of(), List.of(), null);
     }
     return new Plan(
-        plannerInput.policy().partialProgress() ? groups : List.of(),
+        partial ? groups : List.of(),
         List.of(),
         deferred,
         plannerInput.budgetRenewal());

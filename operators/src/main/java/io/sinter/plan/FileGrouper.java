@@ -79,17 +79,20 @@ final class FileGrouper {
       defer(work, Cause.BUDGET, overBudget("resolving its deletes", needed));
       return;
     }
-    long deleteGroupBytes = (long) ((double) DELETE_GROUP_FACTOR * policy.maxGroupBytes());
     // A file that is set aside can be merged, but must not end up in a task that converts.
     Map<Boolean, List<FileDeleteStats>> readable =
         rest.stream().collect(Collectors.partitioningBy(work::canRead));
     List<List<FileDeleteStats>> bins = new ArrayList<>();
-    readable.values().forEach(part -> bins.addAll(pack(part, deleteGroupBytes)));
+    readable.values().forEach(part -> bins.addAll(pack(part, deleteGroupBytes(policy))));
     for (List<FileDeleteStats> bin : bins) {
       boolean converts = bin.stream().anyMatch(work::converts);
       TaskKind kind = converts ? TaskKind.CONVERT : TaskKind.MERGE;
       admit(kind, choice, bin, sum(bin, FileDeleteStats::bitmapBytes), work.whyResolve(converts));
     }
+  }
+
+  static long deleteGroupBytes(TablePolicy policy) {
+    return (long) ((double) DELETE_GROUP_FACTOR * policy.maxGroupBytes());
   }
 
   /** Returns the files that were taken. */

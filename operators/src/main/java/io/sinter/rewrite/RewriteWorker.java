@@ -100,8 +100,9 @@ public final class RewriteWorker {
     this.table = table;
     this.manifests = manifests;
     this.task = task;
-    // The inputs of a rewrite are about to leave the table.
-    boolean fills = task.kind() == TaskKind.CONVERT && cache.isEnabled();
+    // The inputs of any other rewrite are about to leave the table.
+    boolean fills =
+        (task.kind() == TaskKind.CONVERT || task.plan().publishes()) && cache.isEnabled();
     this.keys = new KeySpace(task.plan().policy().keyMemoryBytes(slots), cache, fills);
     this.outage = new CatalogOutage(table, backoff);
     this.heap = heap;
@@ -132,7 +133,7 @@ public final class RewriteWorker {
       Source source = admit();
       return source == null
           ? TaskResult.outdated(task, usage())
-          : TaskResult.passed(task, rewriteAndVerify(source), usage());
+          : work(source);
     } catch (Throwable e) {
       // Errors too: a table that exhausts the heap, or whose store throws one, fails alone.
       table.discard(io == null ? Set.of() : io.created());
@@ -210,10 +211,20 @@ public final class RewriteWorker {
     return new Source(current, index, files);
   }
 
-  private VerifiedCandidate rewriteAndVerify(Source source) {
+  private TaskResult work(Source source) {
     io = new MeteredIO(source.table().io(), meter, manifests.ioParallelism());
     TableView metered = source.table().with(io);
     filesAtFault = problem -> InputCheck.afterFailure(metered, source.files(), task, problem);
+    List<Task> parts = Rewriter.split(metered, source.files(), task, keys);
+    List<VerifiedCandidate> verified =
+        parts.stream().map(part -> rewriteAndVerify(source, metered, part)).toList();
+    TaskResult result = TaskResult.passed(parts.get(0), verified.get(0), usage());
+    return parts.size() == 1
+        ? result
+        : result.withSpared(TaskResult.passed(parts.get(1), verified.get(1), ResourceUsage.NONE));
+  }
+
+  private VerifiedCandidate rewriteAndVerify(Source source, TableView metered, Task task) {
     Candidate candidate = Rewriter.run(metered, source.files(), task, keys, sorters);
     List<DataFile> inputs = source.files().data(task.group().files());
     long gateStart = System.nanoTime();
@@ -231,7 +242,7 @@ public final class RewriteWorker {
       }
       throw e;
     } finally {
-      gateNanos = System.nanoTime() - gateStart;
+      gateNanos += System.nanoTime() - gateStart;
     }
   }
 

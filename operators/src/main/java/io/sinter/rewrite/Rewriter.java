@@ -1,5 +1,7 @@
 package io.sinter.rewrite;
 
+import java.util.EnumMap;
+import java.util.Map;
 import io.sinter.Internal;
 import io.sinter.catalog.TableView;
 import io.sinter.disk.KeySpace;
@@ -30,6 +32,35 @@ import org.roaringbitmap.RoaringBitmap;
 @Internal
 public final class Rewriter {
   private Rewriter() {}
+
+  /**
+   * The task itself, unless it rewrites for a publication. An equality delete applies to every
+   * older file and kills rows in few, so that rewrites only the files with dead rows, and then
+   * converts the others, which writes nothing.
+   */
+  static List<Task> split(TableView table, LiveFiles snapshot, Task task, KeySpace keys) {
+    if (!task.plan().publishes() || task.kind() != TaskKind.REWRITE) {
+      return List.of(task);
+    }
+    DeleteResolver resolver =
+        new DeleteResolver(table, snapshot, snapshot.data(task.group().files()));
+    resolver.applyEqualities(keys);
+    resolver.applyPositions();
+    Map<TaskKind, List<String>> files = new EnumMap<>(TaskKind.class);
+    resolver
+        .dead()
+        .forEach(
+            (file, rows) -> {
+              boolean clean = rows.isEmpty() && snapshot.deletesFor(file).own().isEmpty();
+              files
+                  .computeIfAbsent(
+                      clean ? TaskKind.CONVERT : TaskKind.REWRITE, kind -> new ArrayList<>())
+                  .add(file.location());
+            });
+    return files.entrySet().stream()
+        .map(part -> task.narrowed(part.getKey(), part.getValue()))
+        .toList();
+  }
 
   /** Does a task that does not sort. */
   public static Candidate run(TableView table, LiveFiles snapshot, Task task, long keyMemoryBytes) {

@@ -1,5 +1,6 @@
 package io.sinter.schedule;
 
+import java.util.Set;
 import io.sinter.Internal;
 import io.sinter.catalog.TableHandle;
 import io.sinter.catalog.TableView;
@@ -29,6 +30,10 @@ import org.slf4j.LoggerFactory;
 public final class ContinuousDriver implements TableDriver {
   private static final Logger LOG = LoggerFactory.getLogger(ContinuousDriver.class);
 
+  /** Errors that any look at the table would meet again, if they still stood. */
+  private static final Set<String> FOUND_AFRESH =
+      Set.of(Code.BAD_INPUT.label(), Code.PUBLISHING_STOPPED.label());
+
   private final TableHandle table;
   private final JobSettings settings;
   private final StageServices services;
@@ -37,6 +42,7 @@ public final class ContinuousDriver implements TableDriver {
   private PlanSession session;
   private RequestQueue requests;
   private ScheduledUpkeep scheduledUpkeep;
+  private PublicationSchedule publications;
   private FailureBackoff failureBackoff = new FailureBackoff();
   private PartitionBackoff partitionBackoff = new PartitionBackoff();
   private SetAsideTracker setAside = new SetAsideTracker();
@@ -65,6 +71,7 @@ public final class ContinuousDriver implements TableDriver {
     this.session = new PlanSession(services.traffic());
     this.requests = new RequestQueue(table, settings, services);
     this.scheduledUpkeep = new ScheduledUpkeep(table, settings, services);
+    this.publications = new PublicationSchedule(table, services, slots);
     this.pollInterval = settings.resolve(Map.of()).pollInterval();
   }
 
@@ -96,6 +103,7 @@ public final class ContinuousDriver implements TableDriver {
       session = new PlanSession(services.traffic());
       requests = new RequestQueue(table, settings, services);
       scheduledUpkeep = new ScheduledUpkeep(table, settings, services);
+      publications = new PublicationSchedule(table, services, slots);
       failureBackoff = new FailureBackoff();
       partitionBackoff = new PartitionBackoff();
       setAside = new SetAsideTracker();
@@ -108,6 +116,7 @@ public final class ContinuousDriver implements TableDriver {
       failureBackoff.retryNow();
       partitionBackoff.retryNow();
       setAside.retryNow();
+      publications.retryNow();
     }
   }
 
@@ -127,9 +136,19 @@ public final class ContinuousDriver implements TableDriver {
       return Decision.waitUntil(now.isBefore(policy.pauseUntil()) ? policy.pauseUntil() : null);
     }
     table.checkAtomicCommits(view);
-    if (!inFlight.isEmpty()) {
-      return beside(view, policy, inFlight, now);
-    }
+    stats.setUnpublishedSince(publications.observe(view, policy).orElse(null));
+    return publications.decide(
+        view,
+        policy,
+        session,
+        inFlight,
+        () ->
+            inFlight.isEmpty()
+                ? alone(view, policy, inFlight, now)
+                : beside(view, policy, inFlight, now));
+  }
+
+  private Decision alone(TableView view, TablePolicy policy, PlansInFlight inFlight, Instant now) {
     steered = false;
     // Upkeep that takes longer than its interval must still leave compaction its turn.
     TableView current = scheduledUpkeep.run(view, policy, now) ? table.refresh() : view;
@@ -215,9 +234,9 @@ public final class ContinuousDriver implements TableDriver {
     }
     boolean wasMistake =
         ControlProperties.lastError(view.properties())
-            .map(last -> last.code().equals(Code.BAD_INPUT.label()))
+            .map(last -> FOUND_AFRESH.contains(last.code()))
             .orElse(true);
-    if (partitionBackoff.problem() != null) {
+    if (partitionBackoff.problem() != null || publications.problem() != null) {
       tryToReport(view, Objects.requireNonNull(failure()));
     } else if (failureBackoff.hasSucceeded() || wasMistake) {
       report(view, standingProblem(draft));
@@ -226,7 +245,7 @@ public final class ContinuousDriver implements TableDriver {
   }
 
   private @Nullable Problem failure() {
-    return ObjectUtils.firstNonNull(failureBackoff.problem(), partitionBackoff.problem());
+    return ObjectUtils.firstNonNull(failureBackoff.problem(), publications.problem(), partitionBackoff.problem());
   }
 
   /** The worst of what is wrong without holding the table back. */
@@ -272,6 +291,10 @@ public final class ContinuousDriver implements TableDriver {
     PlanHeader plan = tasks.get(0).plan();
     session.settle(tasks, outcome, slots, now);
     stats.count(outcome);
+    if (plan.publishes()) {
+      publications.settle(plan.policy(), outcome, now);
+      return;
+    }
     lastTurn = plan.lane() == Lane.SHORT ? now : lastTurn;
     boolean requested = plan.id().equals(requestPlan);
     boolean learnt = requested && requests.settle(plan, outcome);

@@ -37,7 +37,7 @@ record LanePlanner(
   record Result(Draft draft, List<Task> tasks, @Nullable Instant nextChange) {}
 
   /**
-   * A plan that commits whole must hold all the work. And each lane gets half of a limit on the
+   * A plan that commits whole must hold all the work, and a publication that rewrites may need any file. And each lane gets half of a limit on the
    * rate, which a table that only appends has no reason to give up.
    */
   static boolean hasLanes(TableState tableState) {
@@ -46,7 +46,9 @@ record LanePlanner(
             || !tableState.files().deletes().isEmpty()
             || tableState.tidy().values().stream().anyMatch(files -> files.deleteFiles() > 0);
     TablePolicy policy = tableState.policy();
-    return policy.partialProgress() && (deletesRows || policy.maxBytesPerSecond().isEmpty());
+    return policy.partialProgress()
+        && !policy.publishesByRewriting()
+        && (deletesRows || policy.maxBytesPerSecond().isEmpty());
   }
 
   /**

@@ -1,5 +1,8 @@
 package io.sinter.schedule;
 
+import io.sinter.snapshot.PublicationGap;
+import java.util.Objects;
+import io.sinter.task.PlanHeader;
 import io.sinter.Internal;
 import io.sinter.catalog.TableHandle;
 import io.sinter.catalog.TableView;
@@ -54,6 +57,7 @@ public final class OnePassDriver implements TableDriver {
   private @Nullable RequestProgress progress;
   private @Nullable Instant started;
   private @Nullable Instant lastWork;
+  private boolean compacted;
   private volatile @Nullable Report report;
 
   public OnePassDriver(
@@ -104,7 +108,29 @@ public final class OnePassDriver implements TableDriver {
     TableState tableState = TableState.forRequest(view, policy, services.manifests(), now, request);
     progress =
         progress == null ? new RequestProgress(request, view, tableState.files(), now) : progress;
-    PlanSession.Draft draft = session.next(tableState, progress, PlansInFlight.NONE);
+    List<Task> tasks = compacted ? List.of() : compaction(tableState, progress);
+    compacted = tasks.isEmpty();
+    return compacted ? publication(view, policy, now) : tasks;
+  }
+
+  /** Once the debt is cleared, so that it has the least to do. An action only compacts. */
+  private List<Task> publication(TableView view, TablePolicy policy, Instant now) {
+    PublicationGap gap = PublicationGap.atHead(view, policy).orElse(null);
+    if (gap == null || request.overrides() != null) {
+      return List.of();
+    } else if (gap.stop().isPresent()) {
+      throw gap.stop().get().toException();
+    } else if (!gap.isDue()) {
+      return List.of();
+    }
+    TableState tableState = TableState.forUpkeep(view, policy, services.manifests(), now);
+    PlanSession.Draft draft = session.publication(tableState, PlansInFlight.NONE);
+    checkNotHeldBack(draft);
+    return PlanTasks.publishing(draft, Lane.SOLE, slots);
+  }
+
+  private void checkNotHeldBack(PlanSession.Draft draft) {
+    TableView view = draft.tableState().table();
     warnings.addAll(draft.warnings());
     if (draft.plan().isOverBudget()) {
       throw new SinterException(
@@ -114,6 +140,11 @@ public final class OnePassDriver implements TableDriver {
     if (staged.isPresent()) {
       throw StagedWapBatch.refusal(view, staged.get());
     }
+  }
+
+  private List<Task> compaction(TableState tableState, RequestProgress soFar) {
+    PlanSession.Draft draft = session.next(tableState, soFar, PlansInFlight.NONE);
+    checkNotHeldBack(draft);
     draft.plan().deferred().stream()
         .filter(each -> each.cause() == Plan.Cause.BUSY_PARTITION)
         .forEach(
@@ -133,9 +164,19 @@ public final class OnePassDriver implements TableDriver {
   public void settle(List<Task> tasks, Outcome outcome) {
     lastWork = services.clock().instant();
     session.settle(tasks, outcome, slots, lastWork);
-    if (progress == null
-        || !progress.advance(tasks.get(0).plan(), outcome, progress.learn(outcome, lastWork))) {
-      finish(null);
+    PlanHeader plan = tasks.get(0).plan();
+    RequestProgress soFar = Objects.requireNonNull(progress);
+    if (plan.publishes()) {
+      boolean lost = soFar.advance(plan, outcome, false) && outcome.commits() == 0;
+      Problem files = SetAsideTracker.summary(outcome.setAside());
+      if (!lost || files != null) {
+        finish(files == null ? null : PublicationSchedule.unpublished(files));
+      }
+    } else if (!soFar.advance(plan, outcome, soFar.learn(outcome, lastWork))) {
+      compacted = true;
+      if (soFar.total().problem() != null || plan.policy().publishTo().isEmpty()) {
+        finish(null);
+      }
     }
   }
 

@@ -1,5 +1,6 @@
 package io.sinter.schedule;
 
+import io.sinter.plan.PublicationPlanner;
 import io.sinter.Internal;
 import io.sinter.error.Problem;
 import io.sinter.io.ByteMeter;
@@ -153,6 +154,20 @@ public final class PlanSession {
         .withSetAside(progress.setAside().files());
   }
 
+  /** The work that a publication needs. It cannot go round a file that was set aside. */
+  Draft publication(TableState tableState, PlansInFlight inFlight) {
+    TableState state = tableState.policy().publishesByRewriting() ? tableState.withDeletes() : tableState;
+    Terms terms =
+        new Terms(
+            state.files(),
+            state.policy(),
+            PlanScope.UPKEEP,
+            SetAsideExclusions.NONE,
+            Instant.EPOCH,
+            Map.of());
+    return draft(state, inFlight, terms, PublicationPlanner::plan);
+  }
+
   /** What differs between the plans of the thresholds and those of a request. */
   private record Terms(
       LiveFiles files,
@@ -205,6 +220,9 @@ public final class PlanSession {
   /** Takes note of what a plan cost, in a job with so many workers. */
   void settle(List<Task> tasks, Outcome outcome, int slots, Instant now) {
     spent = spent.at(now).plus(outcome.usage().bytesWritten());
+    if (tasks.get(0).plan().publishes()) {
+      return;
+    }
     // Even one that was served in part, or a large backlog would stay ahead of all the others.
     Map<PartitionPath, Instant> waiting = waitingSince.get(tasks.get(0).plan().lane());
     if (waiting != null) {

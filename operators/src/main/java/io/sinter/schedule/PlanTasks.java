@@ -18,12 +18,27 @@ import org.apache.iceberg.Snapshot;
 final class PlanTasks {
   private PlanTasks() {}
 
+  /** The tasks of a publication, which commit together or not at all. */
+  static List<Task> publishing(Draft draft, Lane lane, int slots) {
+    return of(draft, lane, slots, true, true, Map.of());
+  }
+
   /** For a job with so many workers. */
   static List<Task> of(
       Draft draft,
       Lane lane,
       int slots,
       boolean stopsOnFailure,
+      Map<String, String> snapshotProperties) {
+    return of(draft, lane, slots, stopsOnFailure, false, snapshotProperties);
+  }
+
+  private static List<Task> of(
+      Draft draft,
+      Lane lane,
+      int slots,
+      boolean stopsOnFailure,
+      boolean publishes,
       Map<String, String> snapshotProperties) {
     TableState tableState = draft.tableState();
     TablePolicy policy = tableState.policy();
@@ -45,6 +60,7 @@ final class PlanTasks {
             policy,
             draft.spent(),
             stopsOnFailure,
+            publishes,
             snapshotProperties);
     int atOnce = Math.min(groups.size(), Math.min(slots, policy.maxConcurrentTasks()));
     int lanes = lane == Lane.SOLE ? 1 : 2;

@@ -18,7 +18,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a table's snapshots say of Sinter's past. It is all the memory that survives a restart.
  *
- * @param lastCommit Sinter's newest snapshot
+ * @param lastCommit Sinter's newest snapshot but for those of publications, which must not keep
+ *     compaction waiting
  * @param firstWriteSince when another writer first committed after that
  */
 @Internal
@@ -37,13 +38,19 @@ public record ReceiptHistory(
     DailySpending spent = DailySpending.NONE;
     Snapshot lastCommit = null;
     Instant firstWrite = null;
+    Set<String> publishing = new HashSet<>();
+    table
+        .snapshots()
+        .forEach(each -> Receipt.ofPublication(each).ifPresent(its -> publishing.add(its.planId())));
     for (Snapshot snapshot : table.snapshots().stream().sorted(OLDEST_FIRST).toList()) {
       Instant time = Instant.ofEpochMilli(snapshot.timestampMillis());
       Optional<Receipt> receipt = Receipt.of(snapshot);
       if (receipt.isPresent()) {
         spent = spent.max(receipt.get().spent());
-        lastCommit = snapshot;
-        firstWrite = null;
+        if (!publishing.contains(receipt.get().planId())) {
+          lastCommit = snapshot;
+          firstWrite = null;
+        }
       } else if (firstWrite == null) {
         firstWrite = time;
       }

@@ -57,7 +57,7 @@ final class RequestQueue {
     }
     try {
       if (CompactionRequest.isManifestRewrite(request.text())) {
-        Optional<StagedWapBatch> staged = tableState.stagedOn(SnapshotRef.MAIN_BRANCH);
+        Optional<StagedWapBatch> staged = tableState.stagedOn(tableState.policy().upkeepBranch());
         if (staged.isPresent()) {
           return session.waitFor(tableState, staged.get());
         }
@@ -103,7 +103,7 @@ final class RequestQueue {
     Long snapshotId;
     try {
       snapshotId =
-          new ManifestRewrite(services.target(table)).settings(settings).run().snapshotId();
+          new ManifestRewrite(services.target(table, settings)).run().snapshotId();
     } catch (Throwable e) {
       if (Problem.of(e).code() == SinterException.Code.BATCH_STAGED) {
         return;

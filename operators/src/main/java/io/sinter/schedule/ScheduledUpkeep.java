@@ -35,7 +35,6 @@ final class ScheduledUpkeep {
   private static final Duration RETRY = Duration.ofMinutes(15);
 
   private final UpkeepTarget target;
-  private final JobSettings settings;
   private final Operation manifestRewrite = new Operation();
   private final Operation vacuum = new Operation();
   private @Nullable Instant wakeAt;
@@ -46,8 +45,7 @@ final class ScheduledUpkeep {
   }
 
   ScheduledUpkeep(TableHandle table, JobSettings settings, StageServices services) {
-    this.settings = settings;
-    this.target = services.target(table);
+    this.target = services.target(table, settings);
   }
 
   /** Does what is due. Returns whether anything was tried, and so may have changed the table. */
@@ -60,7 +58,7 @@ final class ScheduledUpkeep {
     Optional<StagedWapBatch> staged =
         policy.checkpointInterval().isZero()
             ? Optional.empty()
-            : StagedWapBatch.on(table.metadata(), SnapshotRef.MAIN_BRANCH, policy, now);
+            : StagedWapBatch.on(table.metadata(), policy.upkeepBranch(), policy, now);
     staged.ifPresent(batch -> wakeAt = batch.until());
     boolean tried =
         staged.isEmpty()
@@ -69,7 +67,7 @@ final class ScheduledUpkeep {
                 policy.checkpointInterval(),
                 policy,
                 now,
-                () -> new ManifestRewrite(target).settings(settings).run());
+                () -> new ManifestRewrite(target).run());
     tried |= run(vacuum, policy.vacuumInterval(), policy, now, () -> vacuum(table, policy));
     return tried;
   }

@@ -1,5 +1,6 @@
 package io.sinter.schedule;
 
+import io.sinter.options.JobSettings;
 import io.sinter.Internal;
 import io.sinter.catalog.Backoff;
 import io.sinter.catalog.TableHandle;
@@ -21,7 +22,7 @@ public record StageServices(
           InstantSource.system(),
           Backoff.JITTERED);
 
-  UpkeepTarget target(TableHandle table) {
-    return new UpkeepTarget(table, manifests, clock, backoff);
+  UpkeepTarget target(TableHandle table, JobSettings settings) {
+    return new UpkeepTarget(table, manifests, clock, backoff).with(settings);
   }
 }

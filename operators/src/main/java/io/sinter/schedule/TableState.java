@@ -1,5 +1,6 @@
 package io.sinter.schedule;
 
+import io.sinter.snapshot.IndexedDeletes;
 import io.sinter.Internal;
 import io.sinter.catalog.TableView;
 import io.sinter.options.TablePolicy;
@@ -75,6 +76,12 @@ public record TableState(
   TableState withSmallFiles() {
     FileSizeLimits sizes = new FileSizeLimits(policy.targetFileBytes());
     return with(policy, file -> sizes.isSmall(file.bytes()));
+  }
+
+  /** The same look, with every file that has a delete. */
+  TableState withDeletes() {
+    IndexedDeletes deletes = new IndexedDeletes(index);
+    return with(policy, file -> deletes.own(file).files() > 0);
   }
 
   private static TableState indexed(

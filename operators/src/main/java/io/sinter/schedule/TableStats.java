@@ -1,5 +1,7 @@
 package io.sinter.schedule;
 
+import org.jspecify.annotations.Nullable;
+import java.time.Instant;
 import io.sinter.Internal;
 import io.sinter.io.ByteMeter;
 import io.sinter.plan.CompactionDebt;
@@ -20,6 +22,7 @@ public final class TableStats {
   private volatile long budgetBytes = ByteMeter.UNLIMITED;
   private volatile int setAsideFiles;
   private volatile boolean failing;
+  private volatile @Nullable Instant unpublishedSince;
 
   void observe(CompactionDebt newDebt, long newBudgetBytes, int newSetAsideFiles) {
     debt = newDebt;
@@ -45,6 +48,16 @@ public final class TableStats {
   void clear() {
     observe(CompactionDebt.NONE, ByteMeter.UNLIMITED, 0);
     failing = false;
+    unpublishedSince = null;
+  }
+
+  void setUnpublishedSince(@Nullable Instant time) {
+    unpublishedSince = time;
+  }
+
+  /** When the oldest change that the published branch lacks was committed. */
+  public @Nullable Instant unpublishedSince() {
+    return unpublishedSince;
   }
 
   public CompactionDebt debt() {

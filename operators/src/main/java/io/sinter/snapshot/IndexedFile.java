@@ -82,6 +82,11 @@ public record IndexedFile(
     return ContentFileUtil.isDV(delete) ? Kind.VECTOR : Kind.FILE_POSITIONS;
   }
 
+  /** The {@link #fingerprint} that an index has for an entry. */
+  public static long fingerprint(ContentFile<?> file) {
+    return of(file, Partition.of(file), false).fingerprint;
+  }
+
   private static long fingerprint(
       ContentFile<?> file, String id, @Nullable String dataFile, Partition partition) {
     HashStream64 hash =

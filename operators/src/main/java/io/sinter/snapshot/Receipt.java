@@ -1,5 +1,6 @@
 package io.sinter.snapshot;
 
+import org.apache.commons.lang3.StringUtils;
 import io.sinter.Internal;
 import java.time.DateTimeException;
 import java.time.LocalDate;
@@ -42,6 +43,9 @@ public record Receipt(
   /** In place of a receipt, an upkeep snapshot names its operation under this key. */
   public static final String OPERATION = "sinter.operation";
 
+  /** The strategy of a snapshot on the branch that {@code publish-to} names. */
+  public static final String PUBLISH = "publish";
+
   private static final String PREFIX = "sinter.";
 
   public Receipt {
@@ -50,6 +54,15 @@ public record Receipt(
 
   public boolean isOf(String planId) {
     return token.startsWith(planId + ".");
+  }
+
+  public String planId() {
+    return StringUtils.substringBeforeLast(token, ".");
+  }
+
+  /** Empty unless the snapshot is a publication. */
+  public static Optional<Receipt> ofPublication(Snapshot snapshot) {
+    return of(snapshot).filter(receipt -> receipt.strategy.equals(PUBLISH));
   }
 
   public int attempts() {

@@ -1,5 +1,8 @@
 package io.sinter.snapshot;
 
+import java.util.stream.Stream;
+import java.util.Map;
+import java.util.LinkedHashMap;
 import io.sinter.Internal;
 import io.sinter.catalog.TableView;
 import java.util.HashSet;
@@ -30,6 +33,19 @@ public final class SnapshotIndex {
     this.cache = cache;
     this.manifests = manifests;
     this.indexes = indexes;
+  }
+
+  /** Those with live files, and the index of each. */
+  public Map<ManifestFile, ManifestIndex> manifests() {
+    Map<ManifestFile, ManifestIndex> both = new LinkedHashMap<>();
+    for (int i = 0; i < manifests.size(); i++) {
+      both.put(manifests.get(i), indexes.get(i));
+    }
+    return both;
+  }
+
+  public Stream<IndexedFile> files() {
+    return indexes.stream().flatMap(index -> index.files().stream());
   }
 
   public void forEachData(Consumer<IndexedFile> action) {

@@ -32,6 +32,25 @@ public final class SinterOptions {
   public static final ConfigOption<String> BRANCH =
       add(String.class, key("branch").stringType().defaultValue("main"), "The branch to compact.");
 
+  public static final ConfigOption<String> PUBLISH_TO =
+      add(
+          String.class,
+          key("publish-to").stringType().noDefaultValue(),
+          "A branch that follows `branch`, with the same rows and never an equality delete.");
+
+  public static final ConfigOption<Duration> PUBLISH_INTERVAL =
+      add(
+          Duration.class,
+          key("publish-interval").durationType().defaultValue(Duration.ofMinutes(1)),
+          "The least time between two publications of the continuous job.");
+
+  public static final ConfigOption<String> PUBLISH_DELETES =
+      add(
+          String.class,
+          key("publish-deletes").stringType().defaultValue("positions"),
+          "`positions` publishes position delete files on format version 2, and deletion vectors"
+              + " on 3. `none` rewrites each file with a dead row, and publishes no delete file.");
+
   public static final ConfigOption<MemorySize> TARGET_FILE_SIZE_BYTES =
       add(
           MemorySize.class,

@@ -14,6 +14,7 @@ import java.util.Map;
  * @param snapshotId the snapshot whose rows the tasks read
  * @param spent what had been written to the table that day before this plan
  * @param stopsOnFailure once a task has failed, nothing more is committed
+ * @param publishes the snapshot is to be published, with the results of all tasks applied
  * @param snapshotProperties added to the summary of each snapshot
  */
 @Internal
@@ -29,6 +30,7 @@ public record PlanHeader(
     TablePolicy policy,
     DailySpending spent,
     boolean stopsOnFailure,
+    boolean publishes,
     Map<String, String> snapshotProperties)
     implements Serializable {
   public PlanHeader {

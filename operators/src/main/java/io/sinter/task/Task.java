@@ -1,5 +1,6 @@
 package io.sinter.task;
 
+import java.util.List;
 import io.sinter.Internal;
 import java.io.Serializable;
 
@@ -24,5 +25,20 @@ public record Task(
     implements Serializable {
   public TaskKind kind() {
     return group.kind();
+  }
+
+  /** The same place in the plan, with other work on some of its files. */
+  public Task narrowed(TaskKind otherKind, List<String> files) {
+    FileGroup part =
+        new FileGroup(
+            otherKind,
+            group.specId(),
+            group.partition(),
+            files,
+            group.inputBytes(),
+            group.expectedBytes(),
+            group.score(),
+            group.reason());
+    return new Task(plan, index, part, unit, unitSize, allowanceBytes, bytesPerSecond);
   }
 }

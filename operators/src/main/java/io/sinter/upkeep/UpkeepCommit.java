@@ -35,7 +35,7 @@ import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.util.ContentFileUtil;
 import org.jspecify.annotations.Nullable;
 
-/** One commit that adds snapshots to main. Afterwards it deletes whatever it wrote in vain. */
+/** One commit that adds snapshots to main, or to the source if the table is published. Afterwards it deletes whatever it wrote in vain. */
 @Internal
 public final class UpkeepCommit {
   /**
@@ -60,15 +60,18 @@ public final class UpkeepCommit {
   public final class Draft {
     private final SnapshotDraft snapshots;
 
+    private final String branch;
+
     private Draft(TableView base) {
+      this.branch = target.policy(base).upkeepBranch();
       this.snapshots =
           new SnapshotDraft(
-              target.table().operations(), base, SnapshotRef.MAIN_BRANCH, target.manifests());
+              target.table().operations(), base, branch, target.manifests());
     }
 
-    /** The base, with the snapshots staged so far. */
+    /** The base, with the snapshots staged so far, and the branch as its main one. */
     public TableView view() {
-      return snapshots.view();
+      return snapshots.view().asMain(branch);
     }
 
     /** Says that the table owns this file if the attempt lands. */
@@ -155,7 +158,7 @@ public final class UpkeepCommit {
     result.discardUnused(target.table(), io == null ? List.of() : io.created());
     result.checkApplied(target.table());
     CommitProposal<String> landed = result.landed();
-    return landed == null ? null : landed.updated().currentSnapshot().snapshotId();
+    return landed == null ? null : landed.snapshots().get(landed.snapshots().size() - 1).snapshotId();
   }
 
   private @Nullable CommitProposal<String> propose(TableView first, TableView base, Author author) {

@@ -1,5 +1,7 @@
 package io.sinter.upkeep;
 
+import io.sinter.options.TablePolicy;
+import io.sinter.options.JobSettings;
 import io.sinter.Internal;
 import io.sinter.catalog.Backoff;
 import io.sinter.catalog.CatalogTables;
@@ -22,10 +24,11 @@ public record UpkeepTarget(
     ManifestCache manifests,
     InstantSource clock,
     Backoff backoff,
-    Workers workers) {
+    Workers workers,
+    JobSettings settings) {
   public UpkeepTarget(
       TableHandle table, ManifestCache manifests, InstantSource clock, Backoff backoff) {
-    this(table, manifests, clock, backoff, Workers.IN_PROCESS);
+    this(table, manifests, clock, backoff, Workers.IN_PROCESS, JobSettings.NONE);
   }
 
   public static UpkeepTarget of(TableHandle table) {
@@ -45,7 +48,21 @@ public record UpkeepTarget(
   }
 
   public UpkeepTarget with(Workers otherWorkers) {
-    return new UpkeepTarget(table, manifests, clock, backoff, otherWorkers);
+    return new UpkeepTarget(table, manifests, clock, backoff, otherWorkers, settings);
+  }
+
+  /** With the options from outside the table. */
+  public UpkeepTarget with(JobSettings outside) {
+    return new UpkeepTarget(table, manifests, clock, backoff, workers, outside);
+  }
+
+  public TablePolicy policy(TableView view) {
+    return settings.resolve(view.properties());
+  }
+
+  /** The table with the branch that upkeep changes as its main one. Never commit it. */
+  public TableView onItsBranch(TableView view) {
+    return view.asMain(policy(view).upkeepBranch());
   }
 
   /** See {@link Workers#run}. */

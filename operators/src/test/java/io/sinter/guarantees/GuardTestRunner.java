@@ -21,6 +21,7 @@ public final class GuardTestRunner {
             ConcurrentTableChangesTest.class,
             FailureTest.class,
             LargeTableTest.class,
+            PublishingTest.class,
             BinaryPartitionsTest.class)
         .flatMap(type -> Arrays.stream(type.getDeclaredMethods()))
         .filter(method -> method.isAnnotationPresent(NeedsGuards.class))

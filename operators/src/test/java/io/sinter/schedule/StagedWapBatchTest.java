@@ -253,12 +253,12 @@ class StagedWapBatchTest extends HookedTable {
     stageOnBranch();
     Set<String> files = table.filesOnDisk();
 
-    assertThatThrownBy(new ManifestRewrite(services.target(handle()))::run)
+    assertThatThrownBy(new ManifestRewrite(services.target(handle(), JobSettings.NONE))::run)
         .hasMessageContaining("branch 'audit' is not yet published");
     assertThat(table.filesOnDisk()).isEqualTo(files);
 
     JobSettings noWait = new JobSettings(Map.of(), Map.of("wap-max-wait", "0"));
-    assertThat(new ManifestRewrite(services.target(handle())).settings(noWait).run().snapshotId())
+    assertThat(new ManifestRewrite(services.target(handle(), noWait)).run().snapshotId())
         .isNotNull();
   }
 }

@@ -1,5 +1,7 @@
 package io.sinter.simulation;
 
+import java.util.Arrays;
+import java.util.stream.Collectors;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sinter.testing.StockReader;
@@ -34,13 +36,28 @@ final class Model {
   private final Map<Long, Checked> snapshots = new HashMap<>();
   private final Map<String, Row> written = new HashMap<>();
   private final Set<String> everReferenced = new HashSet<>();
+  private final Set<Long> foreign = new HashSet<>();
   private TableMetadata last;
+  private PublishedBranch published;
 
   Model(SimulatedCatalog catalog, InMemoryStore store) {
     this.catalog = catalog;
     this.store = store;
     this.oracle = new ScanOracle(store);
     this.last = catalog.current();
+  }
+
+  void expect(PublishedBranch branch) {
+    published = branch;
+  }
+
+  /** Null if the run does not publish. */
+  PublishedBranch published() {
+    return published;
+  }
+
+  List<Row> rows(Snapshot snapshot) {
+    return snapshots.get(snapshot.snapshotId()).rows();
   }
 
   /** The live rows of a snapshot and where they are, in an order that the seed alone decides. */
@@ -110,7 +127,9 @@ final class Model {
         });
   }
 
-  private static List<Object> settings(TableMetadata table) {
+  private List<Object> settings(TableMetadata table) {
+    Set<String> refs = new HashSet<>(table.refs().keySet());
+    refs.removeIf(name -> published != null && name.equals(published.name()));
     Map<String, String> properties = new HashMap<>(table.properties());
     properties.keySet().removeIf(key -> key.startsWith("sinter."));
     return List.of(
@@ -118,7 +137,7 @@ final class Model {
         table.formatVersion(),
         table.currentSchemaId(),
         table.defaultSpecId(),
-        table.refs().keySet(),
+        refs,
         properties);
   }
 
@@ -142,7 +161,9 @@ final class Model {
     last = catalog.current();
     for (Snapshot snapshot : last.snapshots()) {
       Checked known = snapshots.get(snapshot.snapshotId());
-      if (known == null) {
+      if (known == null && PublishedBranch.isPublication(snapshot)) {
+        snapshots.put(snapshot.snapshotId(), checkPublication(snapshot));
+      } else if (known == null) {
         Checked parent = snapshots.getOrDefault(snapshot.parentId(), EMPTY);
         List<Row> rows = effect.rows(snapshot, parent.rows());
         rows.forEach(row -> written.put(row.tag(), row));
@@ -151,6 +172,29 @@ final class Model {
         checkPresent(snapshot, known.files());
       }
     }
+  }
+
+  private Checked checkPublication(Snapshot snapshot) {
+    assertThat(foreign).as("others' commits on the target").doesNotContain(snapshot.parentId());
+    Checked source = snapshots.get(PublishedBranch.source(snapshot));
+    Checked checked = check(snapshot, source.rows(), source.lineage());
+    Set<String> before =
+        snapshots.getOrDefault(snapshot.parentId(), EMPTY).rows().stream()
+            .map(Row::tag)
+            .collect(Collectors.toSet());
+    published.check(last, store, snapshot, oracle.read(last, snapshot).rows(), before);
+    return checked;
+  }
+
+  /** Notes a commit on the published branch that the source has never had. */
+  void markForeign(long snapshotId) {
+    foreign.add(snapshotId);
+  }
+
+  /** The source was moved onto it, which makes it Sinter's to follow up. */
+  void markInSource(Snapshot head) {
+    SnapshotUtil.ancestorsOf(head.snapshotId(), catalog.current()::snapshot)
+        .forEach(each -> foreign.removeAll(Arrays.asList(each.snapshotId(), each.parentId())));
   }
 
   private Checked check(Snapshot snapshot, List<Row> rows, Map<String, List<Object>> inherited) {
@@ -218,7 +262,7 @@ final class Model {
     return rows.stream().sorted(Comparator.comparing(Model::tag)).toList();
   }
 
-  private static String tag(Stored stored) {
+  static String tag(Stored stored) {
     return stored.row().getField(stored.row().struct().field(Row.TAG).name()).toString();
   }
 }

@@ -195,10 +195,22 @@ final class Neighbours {
       case UPGRADE -> alone(maintenance::upgrade);
       case EXPIRE -> expire();
       case REWRITE_MANIFESTS -> rewriteManifests();
-      case APPEND_TO_OTHER_BRANCH -> writers.appendTo(table.onBranch("other"));
+      case APPEND_TO_OTHER_BRANCH -> appendElsewhere();
     }
     state.model().afterNeighbour(rows -> rows);
+    state.model().markInSource(state.head());
     state.note("  head %d @%d", state.head().snapshotId(), state.head().sequenceNumber());
+  }
+
+  private void appendElsewhere() {
+    PublishedBranch published = state.model().published();
+    if (published == null || !choices.chance(0.15)) {
+      writers.appendTo(table.onBranch("other"));
+      return;
+    }
+    writers.appendTo(table.onBranch(published.name()));
+    state.count("foreign commits on the target");
+    state.model().markForeign(state.metadata().ref(published.name()).snapshotId());
   }
 
   private void expire() {

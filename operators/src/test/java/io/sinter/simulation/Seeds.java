@@ -14,6 +14,9 @@ import java.util.stream.LongStream;
 /** Runs a range of seeds, and prints the steps of each that fails. */
 public final class Seeds {
 
+  /** The seeds after this one also publish. */
+  static final long PUBLISHING = 1_000_000;
+
   private Seeds() {}
 
   /** The first line of the first failure among the seeds, or null. */
@@ -64,6 +67,10 @@ public final class Seeds {
     }
   }
 
+  private static Simulation simulation(long seed) {
+    return seed > PUBLISHING ? new Simulation(seed).withPublishing() : new Simulation(seed);
+  }
+
   /** Yields seeds in order, while running a few ahead: Iceberg's commits spend much time asleep. */
   private static final class Runs {
     private static final int AHEAD = 3 * Runtime.getRuntime().availableProcessors();
@@ -84,7 +91,7 @@ public final class Seeds {
         long seed = unstarted.nextLong();
         running.add(
             CompletableFuture.supplyAsync(
-                () -> new Simulation(seed).run(), task -> new Thread(task).start()));
+                () -> simulation(seed).run(), task -> new Thread(task).start()));
       }
       try {
         return running.remove().join();

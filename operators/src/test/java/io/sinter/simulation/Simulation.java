@@ -1,5 +1,8 @@
 package io.sinter.simulation;
 
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.SnapshotRef;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sinter.options.JobSettings;
@@ -66,6 +69,13 @@ final class Simulation implements Faults.Others {
     return this;
   }
 
+  Simulation withPublishing() {
+    String target = state.branch().equals(SnapshotRef.MAIN_BRANCH) ? "published" : "main";
+    state.model().expect(new PublishedBranch(target, choices.chance(0.25)));
+    state.note("publishes as %s", state.model().published());
+    return this;
+  }
+
   /** Throws, with the seed and every step so far, if anything is wrong. */
   Simulation run() {
     try (disk) {
@@ -76,6 +86,9 @@ final class Simulation implements Faults.Others {
       }
       drain();
       state.model().recheckAll(state.head());
+      state.metadata().snapshots().stream()
+          .filter(PublishedBranch::isPublication)
+          .forEach(each -> state.count("publications by " + each.operation()));
       return this;
     } catch (AssertionError | RuntimeException e) {
       throw new AssertionError(
@@ -179,7 +192,7 @@ final class Simulation implements Faults.Others {
       sinters[0] = null;
     }
     for (int plans = 0; ; plans++) {
-      assertThat(plans).as("plans after the faults stopped").isLessThan(MAX_PLANS_TO_DRAIN);
+      assertThat(plans).as("plans after the faults stopped").isLessThan(MAX_PLANS_TO_DRAIN * (state.model().published() == null ? 1 : 2));
       now = now.plus(Duration.ofDays(3000));
       step(0);
       if (sinters[0].isIdle()) {
@@ -196,13 +209,42 @@ final class Simulation implements Faults.Others {
     }
   }
 
+  /** It has caught up, or has stopped for a reason that the table bears out. */
+  private void checkPublished(String error) {
+    TableMetadata table = state.metadata();
+    SnapshotRef ref = table.ref(state.model().published().name());
+    Snapshot target = ref == null ? null : table.snapshot(ref.snapshotId());
+    boolean ours = target != null && PublishedBranch.isPublication(target);
+    if (error == null) {
+      assertThat(ours).as("the target's head is a publication").isTrue();
+      assertThat(state.model().rows(target))
+          .containsExactlyInAnyOrderElementsOf(state.model().rows(state.head()));
+      state.count("targets that caught up");
+    } else if (table.formatVersion() == 1) {
+      assertThat(error).contains("format version 1");
+    } else if (error.contains("rolled back")) {
+      assertThat(ours ? PublishedBranch.sourceSequence(target) : target.sequenceNumber())
+          .isGreaterThanOrEqualTo(state.head().sequenceNumber());
+    } else if (error.contains("no row ids")) {
+      assertThat(state.head().firstRowId()).isNull();
+    } else {
+      assertThat(error).contains("never overwrites it");
+      assertThat(ours).as("the target's head is a publication").isFalse();
+    }
+  }
+
   private void checkNoBacklog() {
     TestTable table =
         new TestTable(SimulationState.TABLE, new BaseTable(state.catalog().connect(), "drained"))
             .onBranch(state.branch());
     List<FileScanTask> tasks = new StockReader(table.table(), state.head()).tasks();
     List<DeleteFile> deletes = table.deleteFiles();
-    assertThat(state.metadata().properties()).doesNotContainKey(JobSettings.LAST_ERROR);
+    String error = state.metadata().properties().get(JobSettings.LAST_ERROR);
+    if (state.model().published() == null) {
+      assertThat(error).as("the last error").isNull();
+    } else {
+      checkPublished(error);
+    }
     assertThat(deletes)
         .as("delete files after draining")
         .allMatch(file -> file.content() == FileContent.POSITION_DELETES)

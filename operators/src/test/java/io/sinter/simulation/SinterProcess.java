@@ -88,6 +88,14 @@ final class SinterProcess {
       options.put("rewrite-all", "true");
     }
     options.putAll(fixed);
+    PublishedBranch published = state.model().published();
+    if (published != null) {
+      options.putAll(published.options());
+      options.put("publish-interval", choices.pick(List.of("0s", "1min")));
+      if (published.withoutDeletes()) {
+        options.replace("strategy", "rewrite-deletes", "auto");
+      }
+    }
     state.note("starts %s with %s", continuous ? "run" : request.verb().label(), options);
     JobSettings settings = new JobSettings(Map.of(), options);
     this.driver =
@@ -253,7 +261,10 @@ final class SinterProcess {
 
   /** Sinter may fail only for a reason: an injected fault, or the expiry of what it needed. */
   private void check(Problem problem) {
-    if (problem != null) {
+    if (problem != null && problem.code() == Code.PUBLISHING_STOPPED) {
+      state.note("  stops publishing");
+      state.count("publishing stopped");
+    } else if (problem != null) {
       state.note("  fails: %s", problem.code());
       boolean expired =
           state.expiries() > expiriesAtPlan

@@ -1,5 +1,7 @@
 package io.sinter.cli.commands;
 
+import io.sinter.snapshot.PublicationGap;
+import org.apache.commons.lang3.StringUtils;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sinter.Internal;
@@ -149,8 +151,22 @@ public final class StatusCommand extends CatalogCommand {
             Figures.bytes(debt.excessReadBytes()))
         .forEach(figure -> cells.add(draft == null ? "-" : figure.toString()));
     cells.add(health.reason());
-    return new Row(
-        debt, fields, cells, draft == null ? List.of() : details(draft, debt, fields), failure);
+    List<String> notes = new ArrayList<>();
+    if (draft != null) {
+      Instant now = draft.tableState().now();
+      health.publicationGap().ifPresent(gap -> notes.add(publication(gap, now, fields)));
+      notes.addAll(details(draft, debt, fields));
+    }
+    return new Row(debt, fields, cells, notes, failure);
+  }
+
+  private static String publication(PublicationGap gap, Instant now, ObjectNode fields) {
+    fields
+        .putObject("publication")
+        .put("branch", gap.target())
+        .put("source_snapshot_id", gap.published().map(Receipt::sourceSnapshotId).orElse(null))
+        .put("lag_seconds", gap.lag(now).toSeconds());
+    return StringUtils.uncapitalize(gap.describe(now));
   }
 
   /** Adds to the fields, and returns the lines that go under the table's row. */

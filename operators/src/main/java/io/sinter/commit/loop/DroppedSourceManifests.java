@@ -46,11 +46,7 @@ final class DroppedSourceManifests {
     }
     Snapshot parent = staged.get(staged.size() - 1);
     // Iceberg rewrites the manifests of main only. The snapshot itself names no branch.
-    TableMetadata onMain =
-        TableMetadata.buildFrom(table.metadata())
-            .setBranchSnapshot(parent.snapshotId(), SnapshotRef.MAIN_BRANCH)
-            .build();
-    PinnedOperations pinned = new PinnedOperations(real, table.with(onMain), parent);
+    PinnedOperations pinned = new PinnedOperations(real, table.asMain(parent), parent);
     RewriteManifests rewrite = pinned.table().rewriteManifests();
     rewrite.set(Receipt.OPERATION, "merge-manifests");
     ManifestSorter sorter =

@@ -1,5 +1,6 @@
 package io.sinter.commit.loop;
 
+import java.util.function.BiPredicate;
 import io.sinter.Internal;
 import io.sinter.catalog.TableView;
 import io.sinter.io.IoParallelism;
@@ -83,6 +84,12 @@ public final class ManifestSorter {
 
   /** The manifests must share their content and their spec. */
   public List<ManifestFile> rewrite(List<ManifestFile> group) {
+    return rewrite(group, (manifest, index) -> true);
+  }
+
+  /** The same for some entries, each known by its place among the live ones of its manifest. */
+  public List<ManifestFile> rewrite(
+      List<ManifestFile> group, BiPredicate<ManifestFile, Integer> chosen) {
     PartitionSpec spec = table.spec(group.get(0).partitionSpecId());
     int version = table.metadata().formatVersion();
     List<Supplier<List<Place>>> reads = new ArrayList<>();
@@ -90,6 +97,7 @@ public final class ManifestSorter {
     List<Place> places =
         ioParallelism.all(reads).stream()
             .flatMap(List::stream)
+            .filter(place -> chosen.test(place.manifest(), place.index()))
             .sorted(Comparator.comparing(Place::partition, order(spec)))
             .toList();
     try {

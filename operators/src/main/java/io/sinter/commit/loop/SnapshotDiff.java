@@ -88,13 +88,7 @@ public final class SnapshotDiff {
   private void checkBounds(TableView table, List<ManifestFile> written, ManifestCache manifests) {
     for (ManifestFile manifest : ManifestCache.withLiveFiles(written)) {
       if (!bounded.contains(manifest.path())) {
-        List<ManifestFile> one = List.of(manifest);
-        for (Partition partition : manifests.index(table, one).get(0).partitions()) {
-          if (!covers(table, manifest, partition)) {
-            var live = manifests.read(table, one, file -> file.partition().equals(partition));
-            throw outOfBounds(live.data().isEmpty() ? live.deletes().get(0) : live.data().get(0));
-          }
-        }
+        checkLiveBounds(table, manifest, manifests);
         bounded.add(manifest.path());
       }
     }
@@ -104,6 +98,16 @@ public final class SnapshotDiff {
             .collect(Collectors.partitioningBy(m -> m.content() == ManifestContent.DATA));
     checkCovered(table, removedData, removing.getOrDefault(true, List.of()));
     checkCovered(table, removedDeletes, removing.getOrDefault(false, List.of()));
+  }
+
+  static void checkLiveBounds(TableView table, ManifestFile manifest, ManifestCache manifests) {
+    List<ManifestFile> one = List.of(manifest);
+    for (Partition partition : manifests.index(table, one).get(0).partitions()) {
+      if (!covers(table, manifest, partition)) {
+        var live = manifests.read(table, one, file -> file.partition().equals(partition));
+        throw outOfBounds(live.data().isEmpty() ? live.deletes().get(0) : live.data().get(0));
+      }
+    }
   }
 
   private static void checkCovered(
@@ -216,7 +220,7 @@ public final class SnapshotDiff {
     return unasked;
   }
 
-  void checkNoChange() {
+  public void checkNoChange() {
     if (!counts().equals(FileCounts.NONE)) {
       throw refusal("add or remove files where it was to merge manifests");
     }

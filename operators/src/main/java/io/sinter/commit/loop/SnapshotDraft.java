@@ -1,5 +1,6 @@
 package io.sinter.commit.loop;
 
+import java.util.stream.Stream;
 import io.sinter.Internal;
 import io.sinter.catalog.TableView;
 import io.sinter.snapshot.ManifestCache;
@@ -19,6 +20,7 @@ public final class SnapshotDraft {
   private final String branch;
   private final ManifestCache manifests;
   private final List<Snapshot> snapshots = new ArrayList<>();
+  private final List<Snapshot> published = new ArrayList<>();
   private final Set<String> files = new HashSet<>();
   private TableView view;
 
@@ -41,7 +43,12 @@ public final class SnapshotDraft {
   }
 
   public int snapshotCount() {
-    return snapshots.size();
+    return published.size() + snapshots.size();
+  }
+
+  /** Whether it has snapshots, and none for its own branch. */
+  public boolean onlyPublishes() {
+    return snapshots.isEmpty() && !published.isEmpty();
   }
 
   /** Says that the table owns this file if the attempt lands. */
@@ -52,11 +59,21 @@ public final class SnapshotDraft {
   /** Takes a snapshot that was staged on the head, and has passed its {@link SnapshotDiff}. */
   public void add(Snapshot snapshot) {
     snapshots.add(snapshot);
+    moveTo(snapshot, branch);
+  }
+
+  /** Takes a snapshot for another branch. All those must come before the draft's own. */
+  public void publish(Snapshot snapshot, String target) {
+    published.add(snapshot);
+    moveTo(snapshot, target);
+  }
+
+  private void moveTo(Snapshot snapshot, String ref) {
     files.add(snapshot.manifestListLocation());
     ManifestCache.list(view, snapshot).forEach(manifest -> files.add(manifest.path()));
     view =
         view.with(
-            TableMetadata.buildFrom(view.metadata()).setBranchSnapshot(snapshot, branch).build());
+            TableMetadata.buildFrom(view.metadata()).setBranchSnapshot(snapshot, ref).build());
   }
 
   /** Ends the draft. Null if it has no snapshot. */
@@ -65,7 +82,7 @@ public final class SnapshotDraft {
     if (merged != null) {
       add(merged);
     }
-    List<Snapshot> ours = List.copyOf(snapshots);
+    List<Snapshot> ours = Stream.concat(published.stream(), snapshots.stream()).toList();
     return ours.isEmpty()
         ? null
         : new CommitProposal<>(view.metadata(), ours, files, now -> hasAny(now, ours), value);

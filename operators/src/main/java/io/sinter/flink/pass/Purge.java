@@ -1,5 +1,6 @@
 package io.sinter.flink.pass;
 
+import io.sinter.options.TablePolicy;
 import io.sinter.Internal;
 import io.sinter.catalog.TableHandle;
 import io.sinter.catalog.TableName;
@@ -76,10 +77,14 @@ public final class Purge {
     CompactionRequest request = new CompactionRequest(CompactionRequest.Verb.PURGE, where);
     TableView before = passRunner.load(name);
     PassResult pass = passRunner.run(before, request, dryRun);
-    String branch = passRunner.settings().resolve(before.properties()).branch();
-    // Iceberg rewrites the manifests of no other branch.
-    if (!dryRun && pass.ranToItsEnd() && branch.equals(SnapshotRef.MAIN_BRANCH)) {
+    TablePolicy policy = passRunner.settings().resolve(before.properties());
+    if (!dryRun && pass.ranToItsEnd() && policy.branch().equals(policy.upkeepBranch())) {
       pass = pass.plus(dropRemovedEntries(passRunner.tables().handle(name), passRunner.settings()));
+      if (pass.ranToItsEnd() && policy.publishTo().isPresent()) {
+        // The published branch lists removed files too, until its next publication.
+        PassResult again = passRunner.run(passRunner.load(name), request, false);
+        pass = pass.plus(again.report().outcome());
+      }
     }
     if (!pass.ranToItsEnd()) {
       return new Result(pass, List.of(), List.of(), List.of());
@@ -114,7 +119,7 @@ public final class Purge {
   private static Outcome dropRemovedEntries(TableHandle table, JobSettings settings) {
     try {
       Long snapshotId =
-          ManifestRewrite.dropRemovedEntries(UpkeepTarget.of(table), settings).snapshotId();
+          ManifestRewrite.dropRemovedEntries(UpkeepTarget.of(table).with(settings)).snapshotId();
       return snapshotId == null
           ? Outcome.NONE
           : Outcome.committed(snapshotId, Outcome.FileCounts.NONE, 0);

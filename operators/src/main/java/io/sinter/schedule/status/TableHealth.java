@@ -1,5 +1,6 @@
 package io.sinter.schedule.status;
 
+import io.sinter.snapshot.PublicationGap;
 import io.sinter.Internal;
 import io.sinter.catalog.TableHandle;
 import io.sinter.catalog.TableName;
@@ -76,6 +77,13 @@ public record TableHealth(
     }
   }
 
+  /** Empty unless the table is published. */
+  public Optional<PublicationGap> publicationGap() {
+    return Optional.ofNullable(draft)
+        .map(PlanSession.Draft::tableState)
+        .flatMap(state -> PublicationGap.atHead(state.table(), state.policy()));
+  }
+
   private static TableHealth fromDraft(PlanSession.Draft draft) {
     TableState tableState = draft.tableState();
     TablePolicy policy = tableState.policy();
@@ -92,6 +100,15 @@ public record TableHealth(
       return of(draft, State.PAUSED, "sinter.enabled is false", lastCommit);
     } else if (tableState.now().isBefore(policy.pauseUntil())) {
       return of(draft, State.PAUSED, "pause-until is " + policy.pauseUntil(), lastCommit);
+    }
+    Optional<PublicationGap> gap = PublicationGap.atHead(tableState.table(), policy);
+    Optional<Problem> stop = gap.flatMap(PublicationGap::stop);
+    if (stop.isPresent()) {
+      return of(
+          draft,
+          State.FAILING,
+          stop.get().message(),
+          error.map(ControlProperties.LastError::since).orElse(null));
     } else if (error.isPresent() && !FOUND_AFRESH.contains(error.get().code())) {
       return of(draft, State.FAILING, error.get().message(), error.get().since());
     } else if (draft.plan().isOverBudget()) {

@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
- * Deletes the rows of main that match a predicate: whole files by metadata, the rest by position.
+ * Deletes the rows that match a predicate: whole files by metadata, the rest by position.
  *
  * <p>Every attempt works from the files of its own base, so the commit deletes exactly what matches
  * at that moment, whatever was written or compacted meanwhile. The predicate is not recorded in the
@@ -95,7 +95,7 @@ public final class DeleteRows {
               + target.name()
               + " without a predicate. For every row, use WHERE true");
     }
-    TableView table = target.refresh();
+    TableView table = target.onItsBranch(target.refresh());
     DeleteRows delete = new DeleteRows(target, table, where);
     // The long reading comes before the first attempt, which then has only news to catch up on.
     delete.select(table);

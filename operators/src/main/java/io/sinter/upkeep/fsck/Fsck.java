@@ -27,7 +27,10 @@ import org.apache.commons.lang3.StringUtils;
 import org.apache.iceberg.Snapshot;
 import org.jspecify.annotations.Nullable;
 
-/** Checks that the head of main matches what is stored, and if asked repairs it. */
+/**
+ * Checks that the head of main matches what is stored, and if asked repairs it. Of a table that is
+ * published it checks both branches, and repairs the source.
+ */
 @Internal
 public final class Fsck {
   private static final DateTimeFormatter STAMP =
@@ -84,7 +87,8 @@ public final class Fsck {
   private Fsck() {}
 
   public static Result run(UpkeepTarget target, Options options) {
-    TableView table = target.refresh();
+    TableView whole = target.refresh();
+    TableView table = target.onItsBranch(whole);
     HeadInspector inspector = new HeadInspector(target, named(target, table, options.files()));
     HeadInspection before = inspector.inspect(table);
     List<FileFinding> remaining = before.findings();
@@ -95,7 +99,7 @@ public final class Fsck {
           table.metadata().location() + "/_fsck/" + STAMP.format(target.clock().instant());
       HeadRepair repair = new HeadRepair(inspector, options.dropDeletes(), directory);
       snapshotId = new UpkeepCommit(target, "fsck").run(table, repair::write);
-      remaining = inspector.inspect(target.refresh(table)).findings();
+      remaining = inspector.inspect(target.onItsBranch(target.refresh(table))).findings();
       backup = snapshotId == null ? null : repair.backup();
       for (FileFinding finding : remaining) {
         if (repair.dropped().contains(finding.file())) {
@@ -105,22 +109,39 @@ public final class Fsck {
         }
       }
     }
+    List<FileFinding> published = inspectPublished(target, whole, inspector);
+    List<String> advice = new ArrayList<>(advice(remaining, options));
+    if (!published.isEmpty()) {
+      advice.add(
+          "The published branch has damage. Its next publication has only the source's files; if"
+              + " that fails, move the branch to the source's head");
+    }
     return new Result(
         target.name(),
         options.dryRun(),
         before.files(),
-        redact(target, before.findings()),
-        redact(target, remaining),
+        redact(target, List.of(before.findings(), published)),
+        redact(target, List.of(remaining, published)),
         snapshotId,
         backup,
-        advice(remaining, options));
+        advice);
+  }
+
+  private static List<FileFinding> inspectPublished(
+      UpkeepTarget target, TableView table, HeadInspector inspector) {
+    return target
+        .policy(table)
+        .publishTo()
+        .filter(name -> table.metadata().ref(name) != null && table.metadata().ref(name).isBranch())
+        .map(name -> inspector.inspect(table.asMain(name)).findings())
+        .orElse(List.of());
   }
 
   /** Each finding once, with no credential in it. */
-  private static List<FileFinding> redact(UpkeepTarget target, List<FileFinding> findings) {
+  private static List<FileFinding> redact(UpkeepTarget target, List<List<FileFinding>> findings) {
     List<FileFinding> redacted = new PackedList<>();
     Fingerprints seen = new Fingerprints();
-    for (FileFinding each : findings) {
+    for (FileFinding each : (Iterable<FileFinding>) findings.stream().flatMap(List::stream)::iterator) {
       String detail =
           each.detail().isEmpty()
               ? ""

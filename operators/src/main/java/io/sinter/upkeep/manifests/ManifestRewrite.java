@@ -38,7 +38,7 @@ import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
 import org.jspecify.annotations.Nullable;
 
-/** Rewrites the main branch's data and delete manifests, clustered by partition. For one run. */
+/** Rewrites a branch's data and delete manifests, clustered by partition. For one run. */
 @Internal
 public final class ManifestRewrite {
   private static final String OPERATION = "checkpoint";
@@ -87,7 +87,6 @@ public final class ManifestRewrite {
   private final UpkeepTarget target;
   private final Map<String, String> summary = new HashMap<>();
   private Predicate<ManifestFile> wanted = manifest -> true;
-  private JobSettings settings = JobSettings.NONE;
   private @Nullable Integer specId;
   private List<String> sortFields = List.of();
   private @Nullable String directory;
@@ -102,9 +101,8 @@ public final class ManifestRewrite {
    * Rewrites only the manifests that still list removed files. Those entries keep each column's
    * least and greatest value, so a purge is not complete until they are gone.
    */
-  public static Result dropRemovedEntries(UpkeepTarget target, JobSettings settings) {
+  public static Result dropRemovedEntries(UpkeepTarget target) {
     return new ManifestRewrite(target)
-        .settings(settings)
         .rewriteIf(manifest -> Objects.requireNonNullElse(manifest.deletedFilesCount(), 0) > 0)
         .run();
   }
@@ -115,12 +113,6 @@ public final class ManifestRewrite {
         .filter(each -> OPERATION.equals(Snapshots.summary(each).get(Receipt.OPERATION)))
         .map(each -> Instant.ofEpochMilli(each.timestampMillis()))
         .max(Comparator.naturalOrder());
-  }
-
-  /** The options from outside the table, which may say how long a staged batch is waited for. */
-  public ManifestRewrite settings(JobSettings outside) {
-    this.settings = outside;
-    return this;
   }
 
   public ManifestRewrite rewriteIf(Predicate<ManifestFile> predicate) {
@@ -153,7 +145,7 @@ public final class ManifestRewrite {
 
   /** What {@link #run} would do. It changes nothing. */
   public Result plan() {
-    List<ManifestFile> due = due(target.refresh()).stream().flatMap(List::stream).toList();
+    List<ManifestFile> due = due(target.onItsBranch(target.refresh())).stream().flatMap(List::stream).toList();
     return new Result(target.name(), true, null, due, List.of());
   }
 
@@ -176,7 +168,7 @@ public final class ManifestRewrite {
       outputs = written;
     }
     if (!inputs.isEmpty()) {
-      StagedWapBatch.check(table, settings, target.clock().instant());
+      StagedWapBatch.check(table, target.settings(), target.clock().instant());
       draft.stage(
           new FileChanges(),
           pinned -> {

@@ -1,5 +1,8 @@
 package io.sinter.upkeep.restore;
 
+import io.sinter.snapshot.PublicationGap;
+import io.sinter.snapshot.Receipt;
+import io.sinter.options.TablePolicy;
 import io.sinter.Internal;
 import io.sinter.catalog.TableView;
 import io.sinter.commit.loop.MetadataCommit;
@@ -30,7 +33,8 @@ import org.apache.iceberg.TableMetadata;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Moves main back, or forward, to a snapshot that the table still has. Moving the head, unlike
+ * Moves main back, or forward, to a snapshot that the table still has; or the source, which it
+ * creates if need be, if the table is published. Moving the head, unlike
  * adding the old files again, keeps their sequence numbers, and voids the compactions in flight.
  */
 @Internal
@@ -70,28 +74,57 @@ public final class Restore {
           "Cannot restore " + target.name() + ": give either a version or a timestamp");
     }
     TableView first = target.refresh();
-    long wanted =
+    TablePolicy policy = target.policy(first);
+    String branch = policy.upkeepBranch();
+    long named =
         version != null
             ? atVersion(first, version.strip())
-            : atTime(first, time(Objects.requireNonNull(timestamp)), target.clock().instant());
+            : atTime(first, branch, time(Objects.requireNonNull(timestamp)), target.clock().instant());
+    long wanted =
+        policy.publishTo().isPresent() && head(first, branch) != null ? source(first, named) : named;
     checkFiles(target, first, wanted);
     TableView table = target.refresh(first);
-    Long from = head(table);
+    Long from = head(table, branch);
     if (!dryRun) {
-      target.commit(first, new Move(from, wanted));
+      target.commit(first, new Move(branch, from, wanted));
     }
-    return new Result(target.name(), dryRun, from, wanted, warnings(table.metadata(), wanted));
+    List<String> warnings = warnings(table.metadata(), from, wanted);
+    if (policy.publishTo().isPresent()
+        && PublicationGap.at(table, policy, table.metadata().snapshot(wanted)).isAhead()) {
+      warnings.add(
+          "Branch '%s' never goes back: it keeps its rows until the next commit on '%s'"
+              .formatted(policy.publishTo().get(), branch));
+    }
+    return new Result(target.name(), dryRun, from, wanted, warnings);
   }
 
-  private static @Nullable Long head(TableView table) {
-    Snapshot head = table.metadata().currentSnapshot();
+  /** A publication stands for its source, whose history the streaming writers need. */
+  private static long source(TableView table, long snapshotId) {
+    long source =
+        Receipt.ofPublication(table.metadata().snapshot(snapshotId))
+            .map(Receipt::sourceSnapshotId)
+            .orElse(snapshotId);
+    if (table.metadata().snapshot(source) == null) {
+      throw SinterException.badInput(
+          "Cannot restore %s to snapshot %d: it was published from snapshot %d, which has expired"
+              .formatted(table, snapshotId, source));
+    }
+    return source;
+  }
+
+  private static @Nullable Long head(TableView table, String branch) {
+    Snapshot head = table.metadata().ref(branch) == null ? null : table.head(branch);
     return head == null ? null : head.snapshotId();
   }
 
-  private record Move(@Nullable Long from, long wanted) implements MetadataCommit.Edit {
+  private static List<Snapshot> history(TableMetadata table, @Nullable Long head) {
+    return Snapshots.history(table, head == null ? null : table.snapshot(head));
+  }
+
+  private record Move(String branch, @Nullable Long from, long wanted) implements MetadataCommit.Edit {
     @Override
     public @Nullable TableMetadata apply(TableView base) {
-      Long head = head(base);
+      Long head = head(base, branch);
       if (Objects.equals(head, wanted)) {
         return null;
       } else if (!Objects.equals(head, from) || base.metadata().snapshot(wanted) == null) {
@@ -100,15 +133,14 @@ public final class Restore {
             "Cannot restore " + base + ": it changed meanwhile. Stop its writers, then try again");
       }
       return TableMetadata.buildFrom(base.metadata())
-          .setBranchSnapshot(wanted, SnapshotRef.MAIN_BRANCH)
+          .setBranchSnapshot(wanted, branch)
           .build();
     }
 
     /** Others may have written on top of the move since. */
     @Override
     public boolean isIn(TableView table) {
-      TableMetadata metadata = table.metadata();
-      for (Snapshot each : Snapshots.history(metadata, metadata.currentSnapshot())) {
+      for (Snapshot each : history(table.metadata(), head(table, branch))) {
         if (each.snapshotId() == wanted || Objects.equals(from, each.snapshotId())) {
           return each.snapshotId() == wanted;
         }
@@ -141,16 +173,24 @@ public final class Restore {
     }
   }
 
-  private static long atTime(TableView table, Instant time, Instant now) {
+  private static long atTime(TableView table, String branch, Instant time, Instant now) {
     if (time.isAfter(now)) {
       throw SinterException.badInput(
           "Cannot restore %s to %s: that is in the future. Times are in UTC unless they have an offset"
               .formatted(table, time));
     }
-    return table.metadata().snapshotLog().stream()
-        .filter(entry -> !Instant.ofEpochMilli(entry.timestampMillis()).isAfter(time))
-        .map(HistoryEntry::snapshotId)
-        .reduce((earlier, later) -> later)
+    // Only main has a log of its heads.
+    Optional<Long> then =
+        branch.equals(SnapshotRef.MAIN_BRANCH)
+            ? table.metadata().snapshotLog().stream()
+                .filter(entry -> entry.timestampMillis() <= time.toEpochMilli())
+                .map(HistoryEntry::snapshotId)
+                .reduce((earlier, later) -> later)
+            : history(table.metadata(), head(table, branch)).stream()
+                .filter(each -> each.timestampMillis() <= time.toEpochMilli())
+                .map(Snapshot::snapshotId)
+                .findFirst();
+    return then
         .filter(id -> table.metadata().snapshot(id) != null)
         .orElseThrow(
             () ->
@@ -180,8 +220,8 @@ public final class Restore {
     }
   }
 
-  private static List<String> warnings(TableMetadata table, long wanted) {
-    Set<Snapshot> undone = new HashSet<>(Snapshots.history(table, table.currentSnapshot()));
+  private static List<String> warnings(TableMetadata table, @Nullable Long from, long wanted) {
+    Set<Snapshot> undone = new HashSet<>(history(table, from));
     Snapshots.history(table, table.snapshot(wanted)).forEach(undone::remove);
     List<String> warnings = new ArrayList<>();
     if (!undone.isEmpty()) {

@@ -1,5 +1,7 @@
 package io.sinter.upkeep.retention;
 
+import io.sinter.snapshot.PublicationGap;
+import org.jspecify.annotations.Nullable;
 import io.sinter.Internal;
 import io.sinter.error.SinterException;
 import io.sinter.snapshot.Snapshots;
@@ -57,13 +59,19 @@ public record SnapshotRetention(
       List<StatisticsFile> movedStatistics) {}
 
   public Decision decide(TableMetadata table) {
+    return decide(table, null);
+  }
+
+  /** For a table that is published, whose two branches stay whatever their age. */
+  public Decision decide(TableMetadata table, @Nullable PublicationGap gap) {
+    Set<String> ageless = gap == null ? Set.of() : Set.of(gap.policy().branch(), gap.target());
     Set<Long> kept = new HashSet<>();
     List<String> agedRefs = new ArrayList<>();
     List<List<Snapshot>> histories = new ArrayList<>();
     List<List<Snapshot>> branches = new ArrayList<>();
     for (Map.Entry<String, SnapshotRef> each : new TreeMap<>(table.refs()).entrySet()) {
       SnapshotRef ref = each.getValue();
-      if (hasAged(table, each.getKey(), ref)) {
+      if (!ageless.contains(each.getKey()) && hasAged(table, each.getKey(), ref)) {
         agedRefs.add(each.getKey());
         continue;
       }
@@ -82,6 +90,12 @@ public record SnapshotRetention(
     kept.removeAll(explicitIds);
 
     List<HistoryHold> holds = holds(table, branches, kept);
+    if (gap != null && gap.parent() != null && gap.published().isEmpty() && !gap.isForeign()) {
+      List<Snapshot> chain = new ArrayList<>(gap.pending());
+      Collections.reverse(chain);
+      chain.add(gap.parent());
+      holds.add(new HistoryHold("publishing", "which the first publication must follow", chain));
+    }
     Set<String> holdWarnings = new LinkedHashSet<>();
     holds.stream()
         .filter(hold -> !kept.containsAll(ids(hold.chain())))

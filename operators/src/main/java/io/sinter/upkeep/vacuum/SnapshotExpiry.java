@@ -1,5 +1,8 @@
 package io.sinter.upkeep.vacuum;
 
+import io.sinter.snapshot.PublicationGap;
+import org.apache.iceberg.SnapshotRef;
+import io.sinter.options.TablePolicy;
 import io.sinter.Internal;
 import io.sinter.catalog.TableView;
 import io.sinter.error.SinterException;
@@ -166,7 +169,11 @@ public final class SnapshotExpiry {
   }
 
   private SnapshotRetention.Decision collectFiles(TableView table) {
-    SnapshotRetention.Decision decision = retention(table.metadata()).decide(table.metadata());
+    TablePolicy policy = target.policy(table);
+    SnapshotRef source = table.metadata().ref(policy.branch());
+    PublicationGap gap =
+        source == null || !source.isBranch() ? null : PublicationGap.atHead(table, policy).orElse(null);
+    SnapshotRetention.Decision decision = retention(table.metadata()).decide(table.metadata(), gap);
     holdWarnings = decision.holdWarnings();
     if (!decision.expired().isEmpty()) {
       retainedFiles.add(table, decision.kept());

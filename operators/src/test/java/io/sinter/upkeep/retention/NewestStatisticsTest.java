@@ -185,7 +185,7 @@ class NewestStatisticsTest {
   void theBoundsOfRemovedFilesAreNotHeldForEver() throws IOException {
     table.table().newDelete().deleteFile(small).commit();
     analysePartitions();
-    ManifestRewrite.dropRemovedEntries(UpkeepFixtures.now(table), JobSettings.NONE);
+    ManifestRewrite.dropRemovedEntries(UpkeepFixtures.now(table));
 
     assertThat(vacuum(10, false).warnings()).hasSize(1);
     vacuum(31, false);

@@ -12,7 +12,7 @@ import picocli.CommandLine.Command;
 public final class CheckpointCommand extends UpkeepCommand {
   @Override
   public int run(CommandContext context) {
-    ManifestRewrite checkpoint = new ManifestRewrite(target(context)).settings(context.settings());
+    ManifestRewrite checkpoint = new ManifestRewrite(target(context));
     return print(dryRun ? checkpoint.plan() : checkpoint.run(), context.commandOutput());
   }
 }

@@ -36,6 +36,7 @@ abstract class UpkeepCommand extends CatalogCommand {
   UpkeepTarget target(CommandContext context, boolean writes) {
     return UpkeepTarget.open(
             context.tables(), context.table(table), writes, context.commandOutput()::warn)
+        .with(context.settings())
         .with(
             new ClusterWorkers(
                 context.catalog(),

@@ -1,0 +1,222 @@
+package io.sinter.commit.loop;
+
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import java.time.InstantSource;
+import io.sinter.catalog.TableView;
+import org.apache.iceberg.TableOperations;
+import io.sinter.Internal;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.Snapshot;
+import java.util.List;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.UncheckedIOException;
+import org.apache.iceberg.io.FileAppender;
+import org.apache.iceberg.SnapshotParser;
+import org.apache.iceberg.types.Types.NestedField;
+import java.util.Map;
+import org.apache.iceberg.InternalData;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.IOException;
+import io.sinter.snapshot.ManifestCache;
+import org.apache.iceberg.ManifestContent;
+import java.util.UUID;
+import org.apache.iceberg.ManifestFile;
+import java.util.ArrayList;
+import org.apache.iceberg.Schema;
+import java.util.Arrays;
+import org.apache.iceberg.TableMetadata;
+import java.util.HashMap;
+import org.apache.iceberg.data.GenericRecord;
+import org.apache.iceberg.data.Record;
+
+/**
+ * Makes a snapshot of given manifests, once for each attempt. Iceberg's updates would give the
+ * files that they add new sequence numbers and row ids.
+ */
+@Internal
+public final class SnapshotAssembly {
+  private static final ObjectMapper JSON = new ObjectMapper();
+
+  /** Optional in Iceberg's schema of all versions, but not from version 2. */
+  private static final List<NestedField> REQUIRED =
+      List.of(
+          ManifestFile.PATH,
+          ManifestFile.LENGTH,
+          ManifestFile.SPEC_ID,
+          ManifestFile.MANIFEST_CONTENT,
+          ManifestFile.SEQUENCE_NUMBER,
+          ManifestFile.MIN_SEQUENCE_NUMBER,
+          ManifestFile.SNAPSHOT_ID,
+          ManifestFile.ADDED_FILES_COUNT,
+          ManifestFile.EXISTING_FILES_COUNT,
+          ManifestFile.DELETED_FILES_COUNT,
+          ManifestFile.ADDED_ROWS_COUNT,
+          ManifestFile.EXISTING_ROWS_COUNT,
+          ManifestFile.DELETED_ROWS_COUNT);
+
+  /**
+   * A manifest to list.
+   *
+   * @param file as its writer or an earlier list described it
+   * @param allAdded whether it is a copy of that file in which every entry counts as added
+   */
+  public record Listed(ManifestFile file, String path, long length, boolean allAdded) {
+    public Listed(ManifestFile file) {
+      this(file, file.path(), file.length(), false);
+    }
+  }
+
+  private final TableOperations real;
+  private final ManifestCache manifests;
+  private final long snapshotId;
+  private final @Nullable Long parentId;
+  private final List<ManifestFile> kept;
+  private final List<Listed> written;
+  private final ManifestBoundsRepair bounds = new ManifestBoundsRepair();
+  private boolean bounded;
+
+  /** The manifests that are kept stay listed as they were. */
+  public SnapshotAssembly(
+      TableOperations real,
+      ManifestCache manifests,
+      long snapshotId,
+      @Nullable Long parentId,
+      List<ManifestFile> kept,
+      List<Listed> written) {
+    this.real = real;
+    this.manifests = manifests;
+    this.snapshotId = snapshotId;
+    this.parentId = parentId;
+    this.kept = kept;
+    this.written = written;
+  }
+
+  /** Writes the manifest list, with the next sequence number and row ids of this base. */
+  public Snapshot on(TableView base, String operation, Map<String, String> summary) {
+    TableMetadata metadata = base.metadata();
+    String list = real.metadataFileLocation("snap-%d-1-%s.avro".formatted(snapshotId, UUID.randomUUID()));
+    ObjectNode json =
+        JSON.createObjectNode()
+            .put("snapshot-id", snapshotId)
+            .put("sequence-number", metadata.nextSequenceNumber());
+    Optional.ofNullable(parentId).ifPresent(id -> json.put("parent-snapshot-id", id));
+    if (base.isV3()) {
+      json.put("first-row-id", metadata.nextRowId());
+    }
+    long nextRowId = writeList(base, list, json);
+    if (base.isV3()) {
+      json.put("added-rows", nextRowId - metadata.nextRowId());
+    }
+    summary.forEach(json.putObject("summary").put("operation", operation)::put);
+    json.put("timestamp-ms", InstantSource.system().millis())
+        .put("schema-id", metadata.currentSchemaId())
+        .put("manifest-list", list);
+    json.put("manifest-list", bounds.correctedList(base, SnapshotParser.fromJson(json.toString())));
+    Snapshot snapshot = SnapshotParser.fromJson(json.toString());
+    if (!bounded) {
+      ManifestCache.withLiveFiles(ManifestCache.list(base, snapshot)).stream()
+          .filter(manifest -> manifest.snapshotId() == snapshotId)
+          .forEach(manifest -> SnapshotDiff.checkLiveBounds(base, manifest, manifests));
+      bounded = true;
+    }
+    return snapshot;
+  }
+
+  /** Returns the first row id that it leaves unused. */
+  private long writeList(TableView base, String location, ObjectNode identity) {
+    Schema schema = schema(base.isV3());
+    Map<String, String> header = new HashMap<>();
+    identity.properties().forEach(field -> header.put(field.getKey(), field.getValue().asText()));
+    header.put("format-version", String.valueOf(base.metadata().formatVersion()));
+    List<Record> records = new ArrayList<>();
+    written.forEach(each -> records.add(listed(schema, each, base.metadata().nextSequenceNumber())));
+    kept.forEach(each -> records.add(record(schema, each)));
+    long nextRowId = base.metadata().nextRowId();
+    try (FileAppender<Record> out =
+        InternalData.write(FileFormat.AVRO, base.io().newOutputFile(location))
+            .schema(schema)
+            .named("manifest_file")
+            .meta(header)
+            .build()) {
+      for (Record record : records) {
+        if (base.isV3()) {
+          nextRowId = assignRowIds(record, nextRowId);
+        }
+        out.add(record);
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return nextRowId;
+  }
+
+  /** Readers ignore even the row ids that entries state, if their manifest is listed with none. */
+  private static long assignRowIds(Record manifest, long next) {
+    String first = ManifestFile.FIRST_ROW_ID.name();
+    if (manifest.getField(first) != null
+        || !manifest.getField(ManifestFile.MANIFEST_CONTENT.name()).equals(ManifestContent.DATA.id())) {
+      return next;
+    }
+    manifest.setField(first, next);
+    return next
+        + (Long) manifest.getField(ManifestFile.ADDED_ROWS_COUNT.name())
+        + (Long) manifest.getField(ManifestFile.EXISTING_ROWS_COUNT.name());
+  }
+
+  private static Schema schema(boolean withRowIds) {
+    List<NestedField> fields = new ArrayList<>();
+    REQUIRED.forEach(field -> fields.add(field.asRequired()));
+    fields.add(ManifestFile.PARTITION_SUMMARIES);
+    fields.add(ManifestFile.KEY_METADATA);
+    if (withRowIds) {
+      fields.add(ManifestFile.FIRST_ROW_ID);
+    }
+    return new Schema(fields);
+  }
+
+  private Record listed(Schema schema, Listed manifest, long sequenceNumber) {
+    ManifestFile file = manifest.file();
+    Record record = record(schema, file);
+    record.setField(ManifestFile.PATH.name(), manifest.path());
+    record.setField(ManifestFile.LENGTH.name(), manifest.length());
+    record.setField(ManifestFile.SNAPSHOT_ID.name(), snapshotId);
+    record.setField(ManifestFile.SEQUENCE_NUMBER.name(), sequenceNumber);
+    if (file.minSequenceNumber() < 0) {
+      record.setField(ManifestFile.MIN_SEQUENCE_NUMBER.name(), sequenceNumber);
+    }
+    if (manifest.allAdded()) {
+      record.setField(ManifestFile.ADDED_FILES_COUNT.name(), file.existingFilesCount());
+      record.setField(ManifestFile.ADDED_ROWS_COUNT.name(), file.existingRowsCount());
+      record.setField(ManifestFile.EXISTING_FILES_COUNT.name(), 0);
+      record.setField(ManifestFile.EXISTING_ROWS_COUNT.name(), 0L);
+    }
+    return record;
+  }
+
+  private static Record record(Schema schema, ManifestFile file) {
+    List<@Nullable Object> values =
+        Arrays.asList(
+            file.path(),
+            file.length(),
+            file.partitionSpecId(),
+            file.content().id(),
+            file.sequenceNumber(),
+            file.minSequenceNumber(),
+            file.snapshotId(),
+            file.addedFilesCount(),
+            file.existingFilesCount(),
+            file.deletedFilesCount(),
+            file.addedRowsCount(),
+            file.existingRowsCount(),
+            file.deletedRowsCount(),
+            file.partitions(),
+            file.keyMetadata(),
+            file.firstRowId());
+    Record record = GenericRecord.create(schema);
+    for (int i = 0; i < record.size(); i++) {
+      record.set(i, values.get(i));
+    }
+    return record;
+  }
+}

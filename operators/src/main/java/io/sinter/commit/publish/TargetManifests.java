@@ -1,0 +1,201 @@
+package io.sinter.commit.publish;
+
+import org.apache.iceberg.FileContent;
+import io.sinter.snapshot.SnapshotIndex;
+import io.sinter.snapshot.IndexedFile;
+import io.sinter.commit.loop.ManifestSorter;
+import io.sinter.catalog.TableView;
+import org.apache.iceberg.TableOperations;
+import io.sinter.io.IoParallelism;
+import io.sinter.format.avro.AvroCopy;
+import org.apache.iceberg.ManifestWriter;
+import org.apache.iceberg.PartitionSpec;
+import io.sinter.snapshot.LiveFiles;
+import java.io.UncheckedIOException;
+import io.sinter.snapshot.ManifestIndex;
+import org.apache.iceberg.DataFile;
+import java.util.stream.Stream;
+import java.util.Comparator;
+import java.util.stream.Collectors;
+import org.apache.iceberg.ManifestFiles;
+import java.util.Map;
+import org.apache.iceberg.DeleteFile;
+import java.io.IOException;
+import org.apache.iceberg.ContentFile;
+import java.util.IdentityHashMap;
+import org.apache.iceberg.ManifestContent;
+import java.util.UUID;
+import java.util.Collections;
+import java.util.Set;
+import org.apache.iceberg.io.OutputFile;
+import org.apache.iceberg.ManifestFile;
+import java.util.Objects;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.function.Predicate;
+import java.util.function.BiPredicate;
+import java.util.List;
+import io.sinter.commit.loop.SnapshotAssembly.Listed;
+
+/** Writes the manifests that a change of the target touches, and merges small ones by tier. */
+final class TargetManifests {
+  private static final int STATUS_ADDED = 1;
+
+  /** Fewer small manifests of a kind than this are left as they are. */
+  private static final int MIN_MERGED = 8;
+
+  /** A manifest has one content and one spec. */
+  private record Group(ManifestContent content, int specId) {
+    static Group of(ManifestFile manifest) {
+      return new Group(manifest.content(), manifest.partitionSpecId());
+    }
+
+    static Group of(ContentFile<?> file) {
+      boolean data = file.content() == FileContent.DATA;
+      return new Group(data ? ManifestContent.DATA : ManifestContent.DELETES, file.specId());
+    }
+  }
+
+  private final TableOperations real;
+  private final TableView table;
+  private final long snapshotId;
+  private final ManifestSorter sorter;
+  private final List<ManifestFile> kept = new ArrayList<>();
+  private final List<Listed> written = new ArrayList<>();
+
+  TargetManifests(
+      TableOperations real, TableView table, IoParallelism ioParallelism, long snapshotId) {
+    this.real = real;
+    this.table = table;
+    this.snapshotId = snapshotId;
+    this.sorter = new ManifestSorter(table, ioParallelism, List.of(), this::newLocation);
+  }
+
+  List<ManifestFile> kept() {
+    return kept;
+  }
+
+  List<Listed> written() {
+    return written;
+  }
+
+  /**
+   * Writes them.
+   *
+   * @param sequenceNumber of the source's snapshot, which the plan's files take
+   */
+  void write(SnapshotIndex target, SnapshotIndex source, TargetChange change, long sequenceNumber) {
+    Map<ManifestFile, ManifestIndex> touched = target.manifests();
+    touched.forEach(
+        (manifest, index) -> {
+          if (ManifestSorter.canRewrite(manifest)
+              && !manifest.hasDeletedFiles()
+              && index.files().stream().allMatch(change::stays)) {
+            kept.add(manifest);
+          }
+        });
+    kept.removeAll(toMerge());
+    kept.forEach(touched::remove);
+    Map<ManifestFile, ManifestIndex> sources = source.manifests();
+    copy(touched, change::stays).forEach(manifest -> written.add(new Listed(manifest)));
+    copy(sources, change::isRestated).forEach(manifest -> written.add(new Listed(manifest)));
+    try {
+      for (ManifestFile manifest : copy(sources, change::isAdded)) {
+        written.add(asAdded(manifest));
+      }
+      writeOwn(change, sequenceNumber);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** As with data files, a manifest joins only if it is not much larger than the smaller ones. */
+  private List<ManifestFile> toMerge() {
+    long targetBytes = ManifestSorter.targetBytes(table);
+    List<ManifestFile> merged = new ArrayList<>();
+    for (List<ManifestFile> group :
+        kept.stream()
+            .filter(manifest -> manifest.length() < targetBytes)
+            .sorted(Comparator.comparingLong(ManifestFile::length))
+            .collect(Collectors.groupingBy(Group::of))
+            .values()) {
+      int count = 1;
+      for (long bytes = group.get(0).length();
+          count < group.size() && group.get(count).length() <= 2 * bytes;
+          count++) {
+        bytes += group.get(count).length();
+      }
+      merged.addAll(group.subList(0, count >= MIN_MERGED ? count : 0));
+    }
+    return merged;
+  }
+
+  private List<ManifestFile> copy(
+      Map<ManifestFile, ManifestIndex> manifests, Predicate<IndexedFile> chosen) {
+    Map<Group, List<ManifestFile>> groups = new LinkedHashMap<>();
+    manifests.forEach(
+        (manifest, index) -> {
+          if (index.files().stream().anyMatch(chosen)) {
+            groups.computeIfAbsent(Group.of(manifest), key -> new ArrayList<>()).add(manifest);
+          }
+        });
+    BiPredicate<ManifestFile, Integer> entries =
+        (manifest, place) ->
+            chosen.test(Objects.requireNonNull(manifests.get(manifest)).files().get(place));
+    return groups.values().stream().flatMap(each -> sorter.rewrite(each, entries).stream()).toList();
+  }
+
+  /** Iceberg's writer keeps the row ids and sequence numbers of existing entries alone. */
+  private Listed asAdded(ManifestFile existing) throws IOException {
+    String location = newLocation();
+    long length =
+        AvroCopy.withFields(
+            table.io().newInputFile(existing.path(), existing.length()),
+            table.io().newOutputFile(location),
+            Map.of("status", STATUS_ADDED, "snapshot_id", snapshotId));
+    return new Listed(existing, location, length, true);
+  }
+
+  /** The files that the plan wrote, and the entries that tell of removals. */
+  private void writeOwn(TargetChange change, long sequenceNumber) throws IOException {
+    Map<Group, List<ContentFile<?>>> groups = new LinkedHashMap<>();
+    Stream.concat(change.written().stream(), change.removed().stream())
+        .forEach(file -> groups.computeIfAbsent(Group.of(file), key -> new ArrayList<>()).add(file));
+    Set<ContentFile<?>> added = Collections.newSetFromMap(new IdentityHashMap<>());
+    added.addAll(change.written());
+    int version = table.metadata().formatVersion();
+    for (Map.Entry<Group, List<ContentFile<?>>> group : groups.entrySet()) {
+      PartitionSpec spec = table.spec(group.getKey().specId());
+      OutputFile out = table.io().newOutputFile(newLocation());
+      OwnEntries entries = new OwnEntries(group.getValue(), added, sequenceNumber);
+      written.add(
+          new Listed(
+              group.getKey().content() == ManifestContent.DATA
+                  ? entries.write(ManifestFiles.write(version, spec, out, snapshotId), DataFile.class)
+                  : entries.write(
+                      ManifestFiles.writeDeleteManifest(version, spec, out, snapshotId),
+                      DeleteFile.class)));
+    }
+  }
+
+  private record OwnEntries(
+      List<ContentFile<?>> files, Set<ContentFile<?>> added, long sequenceNumber) {
+    <F extends ContentFile<F>> ManifestFile write(ManifestWriter<F> writer, Class<F> type)
+        throws IOException {
+      try (writer) {
+        for (ContentFile<?> file : files) {
+          if (added.contains(file)) {
+            writer.add(type.cast(file), sequenceNumber);
+          } else {
+            writer.delete(type.cast(file), LiveFiles.sequence(file), file.fileSequenceNumber());
+          }
+        }
+      }
+      return writer.toManifestFile();
+    }
+  }
+
+  private String newLocation() {
+    return real.metadataFileLocation(UUID.randomUUID() + "-m0.avro");
+  }
+}

@@ -1,0 +1,40 @@
+package io.sinter.format.avro;
+
+import io.sinter.Internal;
+import org.apache.iceberg.io.OutputFile;
+import java.util.Map;
+import org.apache.iceberg.io.InputFile;
+import java.io.IOException;
+import org.apache.iceberg.shaded.org.apache.avro.file.CodecFactory;
+import org.apache.iceberg.shaded.org.apache.avro.file.DataFileStream;
+import org.apache.iceberg.shaded.org.apache.avro.file.DataFileWriter;
+import org.apache.iceberg.shaded.org.apache.avro.generic.GenericDatumReader;
+import org.apache.iceberg.shaded.org.apache.avro.generic.GenericDatumWriter;
+import org.apache.iceberg.shaded.org.apache.avro.generic.GenericRecord;
+
+/** Copies an Avro file in its own schema and with its own header, converting no value. */
+@Internal
+public final class AvroCopy {
+  private static final int DEFLATE_LEVEL = 6;
+
+  private AvroCopy() {}
+
+  /** Gives these fields these values in every record, and returns the copy's length. */
+  public static long withFields(InputFile from, OutputFile to, Map<String, Object> fields)
+      throws IOException {
+    try (var in = new DataFileStream<GenericRecord>(from.newStream(), new GenericDatumReader<>());
+        var out = new DataFileWriter<GenericRecord>(new GenericDatumWriter<>())) {
+      for (String key : in.getMetaKeys()) {
+        if (!DataFileWriter.isReservedMeta(key)) {
+          out.setMeta(key, in.getMeta(key));
+        }
+      }
+      out.setCodec(CodecFactory.deflateCodec(DEFLATE_LEVEL)).create(in.getSchema(), to.create());
+      for (GenericRecord record : in) {
+        fields.forEach(record::put);
+        out.append(record);
+      }
+    }
+    return to.toInputFile().getLength();
+  }
+}

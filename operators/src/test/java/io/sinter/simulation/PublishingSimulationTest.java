@@ -1,0 +1,21 @@
+package io.sinter.simulation;
+
+import java.util.TreeSet;
+import org.junit.jupiter.api.Test;
+import java.util.Set;
+import static org.assertj.core.api.Assertions.assertThat;
+
+/** The simulation, with a second branch that Sinter publishes to. */
+class PublishingSimulationTest {
+  private static final int SEEDS = 12;
+
+  @Test
+  void everyPublicationHasTheRowsOfItsSource() {
+    Set<String> events = new TreeSet<>();
+    for (long seed = Seeds.PUBLISHING + 1; seed <= Seeds.PUBLISHING + SEEDS; seed++) {
+      events.addAll(new Simulation(seed).withPublishing().run().counts().keySet());
+    }
+    assertThat(events)
+        .contains("targets that caught up", "publications by overwrite", "publications by replace");
+  }
+}
