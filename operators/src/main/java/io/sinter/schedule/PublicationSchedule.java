@@ -89,14 +89,19 @@ final class PublicationSchedule {
       // It needs every partition, so nothing more may start in its way.
       return Decision.IDLE;
     }
-    List<Task> tasks = due && !wentLast ? plan(view, policy, session, inFlight, now) : List.of();
+    boolean goesFirst = due && !wentLast;
+    List<Task> tasks = goesFirst ? plan(view, policy, session, inFlight, now) : List.of();
     if (!tasks.isEmpty()) {
       return new Decision(tasks, null);
     }
     wentLast = false;
     Decision other = compaction.get();
+    tasks = other.tasks();
+    if (due && !goesFirst && tasks.isEmpty()) {
+      tasks = plan(view, policy, session, inFlight, now);
+    }
     Instant next = dueAt == null ? null : ObjectUtils.max(dueAt, backoff.retryAt());
-    return new Decision(other.tasks(), ObjectUtils.min(other.wakeAt(), next));
+    return new Decision(tasks, ObjectUtils.min(other.wakeAt(), next));
   }
 
   private List<Task> plan(

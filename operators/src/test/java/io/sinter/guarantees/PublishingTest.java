@@ -109,7 +109,9 @@ class PublishingTest extends Scenario {
       assertThat(main().deleteFiles().isEmpty()).isEqualTo(deletes.equals("none"));
       assertThat(t.deleteFiles(FileContent.EQUALITY_DELETES)).isEmpty();
     }
-    assertThat(publisher().run().commits()).isZero();
+    assertThat(sinter().run().problem()).isNull();
+    assertPublished();
+    assertThat(sinter().run().commits()).isZero();
   }
 
   @Test
@@ -314,6 +316,22 @@ class PublishingTest extends Scenario {
   }
 
   @Test
+  @NeedsGuards("source-retained")
+  void overRestASourceThatExpiresDuringTheCommitIsNotPublished() {
+    try (RestServer server = overRest();
+        CatalogTables tables = new CatalogTables(server.config())) {
+      long source = t.snapshot().snapshotId();
+      Compactor sinter = new Compactor(tables, t.name());
+      Compactor.Work work = sinter.start();
+      t.foreignRewrite(file -> true).commit();
+      sinter.beforeNextCommit(() -> t.table().expireSnapshots().expireSnapshotId(source).commit());
+
+      assertPlansAgain(work, "expired");
+      assertThat(t.table().refs()).containsOnlyKeys("ingest");
+    }
+  }
+
+  @Test
   @NeedsGuards("move-source")
   void overRestAWriterThatLosesToAPublicationMayRetry() {
     try (RestServer server = overRest();
@@ -326,7 +344,7 @@ class PublishingTest extends Scenario {
       assertThatThrownBy(
               () -> writer.commit(base, TableMetadata.buildFrom(base).setBranchSnapshot(staged, "ingest").build()))
           .isInstanceOf(CommitFailedException.class)
-          .hasMessageContaining("ingest has changed");
+          .hasMessageContaining("409");
     }
   }
 }

@@ -99,6 +99,11 @@ final class Neighbours {
         .forEach(action -> weights.merge(action, 4, Integer::sum));
   }
 
+  /** A publication takes a replace at its word, and this one changes rows. */
+  void neverBackdate() {
+    weights.put(Action.BACKDATE_DELETE, 0);
+  }
+
   void restrictTo(List<Action> actions) {
     weights.clear();
     actions.forEach(action -> weights.put(action, 1));

@@ -72,6 +72,7 @@ final class Simulation implements Faults.Others {
   Simulation withPublishing() {
     String target = state.branch().equals(SnapshotRef.MAIN_BRANCH) ? "published" : "main";
     state.model().expect(new PublishedBranch(target, choices.chance(0.25)));
+    neighbours.neverBackdate();
     state.note("publishes as %s", state.model().published());
     return this;
   }

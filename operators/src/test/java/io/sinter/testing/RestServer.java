@@ -1,5 +1,6 @@
 package io.sinter.testing;
 
+import org.apache.iceberg.exceptions.ValidationException;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.sun.net.httpserver.HttpExchange;
@@ -127,6 +128,8 @@ public final class RestServer implements AutoCloseable {
         }
       } catch (CommitFailedException e) {
         status = 409;
+      } catch (ValidationException e) {
+        status = 400;
       } catch (NoSuchTableException e) {
         status = 404;
       }

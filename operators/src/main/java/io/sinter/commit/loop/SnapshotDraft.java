@@ -1,5 +1,7 @@
 package io.sinter.commit.loop;
 
+import java.util.UUID;
+import org.apache.iceberg.SnapshotRef;
 import java.util.stream.Stream;
 import io.sinter.Internal;
 import io.sinter.catalog.TableView;
@@ -66,6 +68,20 @@ public final class SnapshotDraft {
   public void publish(Snapshot snapshot, String target) {
     published.add(snapshot);
     moveTo(snapshot, target);
+  }
+
+  /**
+   * Makes the attempt fail if the snapshot has expired when it arrives, and so may have lost files.
+   * A catalog that replays changes checks that only of a snapshot that a ref is set to.
+   */
+  public void requireRetained(Snapshot snapshot) {
+    String name = "sinter-" + UUID.randomUUID();
+    view =
+        view.with(
+            TableMetadata.buildFrom(view.metadata())
+                .setRef(name, SnapshotRef.tagBuilder(snapshot.snapshotId()).build())
+                .removeRef(name)
+                .build());
   }
 
   private void moveTo(Snapshot snapshot, String ref) {

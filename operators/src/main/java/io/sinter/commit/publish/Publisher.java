@@ -133,6 +133,9 @@ public final class Publisher {
     Map<String, String> summary = new LinkedHashMap<>(ready.counts());
     summary.putAll(receipts.of(source, ready.digest()));
     Snapshot snapshot = ready.assembly().on(table, ready.operation(), summary);
+    if (replaysChanges()) {
+      draft.requireRetained(source); // guard: source-retained
+    }
     draft.publish(snapshot, gap.target());
     return Outcome.committed(snapshot.snapshotId(), Outcome.FileCounts.NONE, 0);
   }
