@@ -33,6 +33,7 @@ import org.apache.iceberg.io.CloseableIterable;
 /** Iceberg's own Flink upsert sink, fed with {@link Upserts} and committing every second. */
 final class Ingestion {
   static final TableIdentifier TABLE = TableIdentifier.of("demo", "upserts");
+  static final String BRANCH = "ingest";
   static final int EVENTS_PER_SECOND = 1000;
 
   private Ingestion() {}
@@ -64,6 +65,7 @@ final class Ingestion {
     FlinkSink.forRowData(env.fromSource(source, WatermarkStrategy.noWatermarks(), "changes"))
         .tableLoader(TableLoader.fromCatalog(catalog, TABLE))
         .equalityFieldColumns(List.of("id"))
+        .toBranch(BRANCH)
         .append();
     return env.getStreamGraph().getJobGraph();
   }

@@ -30,7 +30,10 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.util.PropertyUtil;
 import org.jspecify.annotations.Nullable;
 
-/** Real upsert ingestion on a Flink cluster in this process: first alone, then beside Sinter. */
+/**
+ * Real upsert ingestion into a branch, on a Flink cluster in this process: first alone, then beside
+ * Sinter, which compacts it and publishes it to main.
+ */
 @Internal
 public final class LiveDemo {
   private static final int WORKERS = 2;
@@ -82,13 +85,13 @@ public final class LiveDemo {
     screen.accept(
         "Flink upserts "
             + Ingestion.EVENTS_PER_SECOND
-            + " rows a second, and commits every second.");
-    screen.accept("  time   data  deletes");
+            + " rows a second, and commits to branch 'ingest' every second.");
+    screen.accept("  time   data  deletes  on main");
     CompletableFuture<JobResult> ingestion = submit(cluster, Ingestion.job(catalog, events));
     int commitsAlone = Math.min(MAX_SECONDS_ALONE, Math.max(1, seconds / 3));
     showUntil(() -> ingestion.isDone() || snapshots() >= commitsAlone, PATIENCE);
-    screen.accept("Sinter starts, as a second job.");
-    Snapshot uncompacted = table.currentSnapshot();
+    screen.accept("Sinter starts, as a second job. It publishes to main, with no equality delete.");
+    Snapshot uncompacted = table.snapshot(Ingestion.BRANCH);
     JobGraph sinter = sinter();
     CompletableFuture<JobResult> compaction = submit(cluster, sinter);
     showUntil(() -> ingestion.isDone() || compaction.isDone(), PATIENCE.plusSeconds(2L * seconds));
@@ -96,7 +99,7 @@ public final class LiveDemo {
     screen.accept(
         "Ingestion has ended. ALTER TABLE ... SET ('" + REQUEST + "' = 'compact') finishes up.");
     table.updateProperties().set(REQUEST, "compact").commit();
-    showUntil(() -> !table.properties().containsKey(REQUEST), PATIENCE);
+    showUntil(() -> !table.properties().containsKey(REQUEST) && isPublished(), PATIENCE);
     JobID job = sinter.getJobID();
     cluster
         .cancelJob(job)
@@ -108,6 +111,20 @@ public final class LiveDemo {
         measure(uncompacted), measure(table.currentSnapshot()), events, commitsShown, wrongRows);
   }
 
+  /** Whether main has the files of the branch's head, and not only its rows. */
+  private boolean isPublished() {
+    Snapshot main = table.currentSnapshot();
+    Snapshot head = table.snapshot(Ingestion.BRANCH);
+    return main != null
+        && Receipt.of(main)
+            .filter(
+                last ->
+                    last.sourceSnapshotId() == head.snapshotId()
+                        || (Objects.equals(head.parentId(), last.sourceSnapshotId())
+                            && Receipt.of(head).filter(own -> own.isOf(last.planId())).isPresent()))
+            .isPresent();
+  }
+
   private JobGraph sinter() {
     StreamExecutionEnvironment env = new StreamExecutionEnvironment();
     Sinter.forCatalog(catalog.properties())
@@ -115,6 +132,9 @@ public final class LiveDemo {
         .option("poll-interval", "1s")
         .option("min-commit-interval", "8s")
         .option("equality-delete-file-threshold", "5")
+        .option("branch", Ingestion.BRANCH)
+        .option("publish-to", SnapshotRef.MAIN_BRANCH)
+        .option("publish-interval", "4s")
         .parallelism(WORKERS)
         .attach(env);
     return env.getStreamGraph().getJobGraph();
@@ -150,18 +170,26 @@ public final class LiveDemo {
   }
 
   private void show() {
-    int data = total(table.currentSnapshot(), SnapshotSummary.TOTAL_DATA_FILES_PROP);
-    int deletes = total(table.currentSnapshot(), SnapshotSummary.TOTAL_DELETE_FILES_PROP);
+    Snapshot head = table.snapshot(Ingestion.BRANCH);
+    Snapshot main = table.currentSnapshot();
+    int data = total(head, SnapshotSummary.TOTAL_DATA_FILES_PROP);
+    int deletes = total(head, SnapshotSummary.TOTAL_DELETE_FILES_PROP);
     int commits = 0;
     for (Snapshot snapshot : table.snapshots()) {
-      commits += Receipt.of(snapshot).isPresent() ? 1 : 0;
+      commits += Receipt.of(snapshot).isPresent() && Receipt.ofPublication(snapshot).isEmpty() ? 1 : 0;
     }
     screen.accept(
-        "%5ds %6d %8d  %s%s%s"
+        "%5ds %6d %8d  %-24s %s%s%s"
             .formatted(
                 Duration.ofNanos(System.nanoTime() - startNanos).toSeconds(),
                 data,
                 deletes,
+                main == null
+                    ? "nothing"
+                    : "%d s old, %d eq. deletes"
+                        .formatted(
+                            (InstantSource.system().millis() - main.timestampMillis()) / 1000,
+                            total(main, SnapshotSummary.TOTAL_EQ_DELETES_PROP)),
                 "#".repeat(Math.min(40, (data + 3) / 4)),
                 "-".repeat(Math.min(40, (deletes + 3) / 4)),
                 commits > commitsShown ? "  < compacted" : ""));
@@ -169,7 +197,7 @@ public final class LiveDemo {
   }
 
   private long snapshots() {
-    return table.history().size();
+    return StreamSupport.stream(table.snapshots().spliterator(), false).count();
   }
 
   private static int total(@Nullable Snapshot head, String property) {
