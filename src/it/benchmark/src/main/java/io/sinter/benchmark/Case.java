@@ -28,7 +28,8 @@ enum Case {
   CLEAR_100M(Workload.ORDERS_100M, 0, Clearing.options()),
   STEADY(Workload.STEADY, 0, "poll-interval=1s"),
   STEADY_EAGER(Workload.STEADY, 0, Steady.eagerOptions()),
-  STEADY_REWRITE(Workload.STEADY, 0, Steady.eagerOptions());
+  STEADY_REWRITE(Workload.STEADY, 0, Steady.eagerOptions()),
+  PUBLISH(Workload.STEADY, 0, Publishing.options());
 
   private final Workload workload;
   private final int target;
@@ -83,7 +84,7 @@ enum Case {
   /** Iceberg's Flink job and Amoro's driver cannot rewrite format v3 or merge deletes. */
   List<Engine> engines() {
     return switch (this) {
-      case STEADY, STEADY_EAGER, STEADY_REWRITE -> List.of(Engine.SINTER);
+      case STEADY, STEADY_EAGER, STEADY_REWRITE, PUBLISH -> List.of(Engine.SINTER);
       case POSDEL_CONTENDED, UPSERT_LATENCY, APPEND_LATENCY ->
           List.of(Engine.SINTER, Engine.BASELINE, Engine.SPARK, Engine.FLINK);
       case WIDE_KEYS, PLAN, CLEAR_1M, CLEAR_10M, CLEAR_100M ->

@@ -65,7 +65,7 @@ final class DeleteLifetimes {
             chosen.stream().filter(life -> !life.ended()).count());
   }
 
-  private static double percentile(long[] sortedMillis, int percent) {
+  static double percentile(long[] sortedMillis, int percent) {
     return sortedMillis[(sortedMillis.length * percent + 99) / 100 - 1] / 1e3;
   }
 

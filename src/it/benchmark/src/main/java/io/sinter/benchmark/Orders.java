@@ -11,6 +11,7 @@ import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.PrimitiveIterator;
 import java.util.Random;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -28,8 +29,10 @@ import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.RowDelta;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.SnapshotSummary;
+import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.TableUtil;
 import org.apache.iceberg.flink.FlinkSchemaUtil;
 import org.apache.iceberg.flink.sink.RowDataTaskWriterFactory;
 import org.apache.iceberg.io.TaskWriter;
@@ -65,6 +68,7 @@ final class Orders {
   private final OrderGenerator generator;
   private Iterator<Order> values = Collections.emptyIterator();
   private int version;
+  private String branch = SnapshotRef.MAIN_BRANCH;
 
   private Orders(Table table, int rows) {
     this.table = table;
@@ -95,12 +99,22 @@ final class Orders {
     orders.load(orders.writer(List.of()), 0, rows);
   }
 
+  /** From now on it writes to a new branch, which begins at the head of main. */
+  void moveTo(String newBranch) {
+    table.manageSnapshots().createBranch(newBranch).commit();
+    branch = newBranch;
+  }
+
   /** Commits changes to random keys, a tenth of them deletes, and returns the bytes written. */
   long change(int keys) throws IOException {
     version++;
     TaskWriter<RowData> writer = writer(List.of(1));
+    IntStream chosen = IntStream.generate(() -> random.nextInt(versions.length));
+    // A key that repeats makes the writer add a position delete file, which version 3 refuses.
+    PrimitiveIterator.OfInt next =
+        (TableUtil.formatVersion(table) >= 3 ? chosen.distinct() : chosen).iterator();
     for (int i = 0; i < keys; i++) {
-      int key = random.nextInt(versions.length);
+      int key = next.nextInt();
       boolean delete = random.nextInt(10) == 0;
       writer.write(row(delete ? RowKind.DELETE : RowKind.UPDATE_AFTER, key));
       versions[key] = delete ? DELETED : version;
@@ -148,11 +162,11 @@ final class Orders {
   /** As the sink commits: with no validation, since its deletes name only its own new files. */
   private long commit(WriteResult result) {
     if (result.deleteFiles().length == 0) {
-      AppendFiles append = table.newAppend();
+      AppendFiles append = table.newAppend().toBranch(branch);
       Stream.of(result.dataFiles()).forEach(append::appendFile);
       append.commit();
     } else {
-      RowDelta delta = table.newRowDelta();
+      RowDelta delta = table.newRowDelta().toBranch(branch);
       Stream.of(result.dataFiles()).forEach(delta::addRows);
       Stream.of(result.deleteFiles()).forEach(delta::addDeletes);
       delta.commit();

@@ -38,6 +38,8 @@ final class Trial {
     }
     if (work.clears()) {
       return new Clearing(fixture, settings, notes).run(work, engine);
+    } else if (work == Case.PUBLISH) {
+      return new Publishing(fixture, settings, notes).run();
     } else if (work.isContinuous()) {
       return new Steady(fixture, settings, notes).run(work);
     }

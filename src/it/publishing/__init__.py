@@ -1,0 +1,1 @@
+"""Reads a published main with PyIceberg and DuckDB. See README.md."""
