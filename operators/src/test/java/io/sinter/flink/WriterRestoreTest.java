@@ -1,5 +1,6 @@
 package io.sinter.flink;
 
+import io.sinter.upkeep.restore.Restore;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sinter.catalog.CatalogConfig;
@@ -59,7 +60,7 @@ class WriterRestoreTest {
     return GenericRowData.of(key(event), null, StringData.fromString("v" + event));
   }
 
-  private static JobID start(TestTable table, SavepointRestoreSettings from) throws Exception {
+  private static JobID start(TestTable table, String branch, SavepointRestoreSettings from) throws Exception {
     StreamExecutionEnvironment env =
         new StreamExecutionEnvironment(
             Configuration.fromMap(Map.of("restart-strategy.type", "none")));
@@ -73,6 +74,7 @@ class WriterRestoreTest {
             TableLoader.fromHadoopTable(table.name().text(), new CatalogConfig(Map.of()).hadoop()))
         .equalityFieldColumns(List.of("id"))
         .upsert(true)
+        .toBranch(branch)
         .uidPrefix("sink")
         .append();
     JobGraph job = env.getStreamGraph().getJobGraph();
@@ -85,17 +87,9 @@ class WriterRestoreTest {
   void restoresWithoutDuplicateOrLossAfterCompactionAndVacuum() throws Exception {
     TestTable table = TestTable.builder().at(directory.resolve("t"));
     slow = true;
-    JobID first = start(table, SavepointRestoreSettings.none());
+    JobID first = start(table, "main", SavepointRestoreSettings.none());
     SharedCluster.eventually().until(() -> table.dataFiles().size() >= 3);
-    String savepoint =
-        SharedCluster.FLINK
-            .stopWithSavepoint(
-                first,
-                directory.resolve("savepoints").toUri().toString(),
-                false,
-                SavepointFormatType.CANONICAL)
-            .get();
-    SharedCluster.result(first);
+    String savepoint = stop(first);
 
     TableHandle handle = new CatalogTables(new CatalogConfig(Map.of())).handle(table.name());
     assertThat(
@@ -105,7 +99,65 @@ class WriterRestoreTest {
                 .commits())
         .isPositive();
     new ManifestRewrite(UpkeepTarget.of(handle)).run();
-    Vacuum.Result vacuum =
+    Vacuum.Result vacuum = vacuum(handle);
+    assertThat(vacuum.expiredSnapshots()).isPositive();
+    assertThat(vacuum.warnings()).singleElement().asString().contains(first.toString());
+
+    slow = false;
+    JobID second = start(table, "main", SavepointRestoreSettings.forPath(savepoint));
+    assertThat(SharedCluster.result(second).getSerializedThrowable()).isEmpty();
+
+    assertHasEveryEvent(table);
+  }
+
+  /** By the manual's steps. */
+  @Test
+  void movesToABranchAndBackWithoutDuplicateOrLoss() throws Exception {
+    TestTable main = TestTable.builder().at(directory.resolve("t"));
+    TestTable ingest = main.onBranch("ingest");
+    TableHandle handle = new CatalogTables(new CatalogConfig(Map.of())).handle(main.name());
+    slow = true;
+    String savepoint = writeAWhile(main, "main", SavepointRestoreSettings.none());
+
+    main.table().updateProperties().set("sinter.branch", "ingest").set("sinter.publish-to", "main").commit();
+    Restore.run(UpkeepTarget.of(handle), "main", null, false);
+    for (int round = 0; round < 2; round++) {
+      savepoint = writeAWhile(ingest, "ingest", SavepointRestoreSettings.forPath(savepoint));
+      assertThat(InThreadStages.runRequest(handle, JobSettings.NONE, CompactionRequest.COMPACT, StageServices.SHARED).problem()).isNull();
+      assertThat(vacuum(handle).expiredSnapshots()).isPositive();
+      assertThat(main.head().rows()).isEqualTo(ingest.head().rows());
+    }
+
+    main.table().updateProperties().remove("sinter.branch").remove("sinter.publish-to").commit();
+    Restore.run(UpkeepTarget.of(handle), "ingest", null, false);
+    slow = false;
+    JobID last = start(main, "main", SavepointRestoreSettings.forPath(savepoint));
+    assertThat(SharedCluster.result(last).getSerializedThrowable()).isEmpty();
+    assertHasEveryEvent(main);
+  }
+
+  private String writeAWhile(TestTable table, String branch, SavepointRestoreSettings from) throws Exception {
+    int before = table.dataFiles().size();
+    JobID job = start(table, branch, from);
+    SharedCluster.eventually().until(() -> table.dataFiles().size() >= before + 2);
+    return stop(job);
+  }
+
+  private String stop(JobID job) throws Exception {
+    String savepoint =
+        SharedCluster.FLINK
+            .stopWithSavepoint(
+                job,
+                directory.resolve("savepoints").toUri().toString(),
+                false,
+                SavepointFormatType.CANONICAL)
+            .get();
+    SharedCluster.result(job);
+    return savepoint;
+  }
+
+  private static Vacuum.Result vacuum(TableHandle handle) {
+    return
         Vacuum.run(
             UpkeepTarget.of(handle),
             new Vacuum.Options(
@@ -115,13 +167,9 @@ class WriterRestoreTest {
                 Vacuum.MAX_DELETES,
                 true,
                 false));
-    assertThat(vacuum.expiredSnapshots()).isPositive();
-    assertThat(vacuum.warnings()).singleElement().asString().contains(first.toString());
+  }
 
-    slow = false;
-    JobID second = start(table, SavepointRestoreSettings.forPath(savepoint));
-    assertThat(SharedCluster.result(second).getSerializedThrowable()).isEmpty();
-
+  private static void assertHasEveryEvent(TestTable table) {
     Map<Long, Record> model = new HashMap<>();
     LongStream.range(0, EVENTS)
         .forEach(event -> model.put(key(event), table.row(key(event), null, "v" + event)));
