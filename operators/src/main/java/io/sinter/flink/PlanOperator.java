@@ -33,6 +33,9 @@ final class PlanOperator extends StageOperator<TableChange, AssignedTask>
   private static final long serialVersionUID = 1L;
   private static final long TICK_MILLIS = 15;
 
+  /** Each tick calls the JobManager, so they grow to a hundredth of the time with no news. */
+  private static final long MAX_TICK_MILLIS = 100;
+
   /** What becomes of the report of one pass. */
   enum Reporting {
     /** The caller reads it from the accumulator that is named after the job's uid. */
@@ -84,15 +87,22 @@ final class PlanOperator extends StageOperator<TableChange, AssignedTask>
     try (Scheduler scheduler =
         new Scheduler(job.parallelism(), this::driver, StageServices.SHARED.clock())) {
       Optional<OnePassDriver.Report> report = Optional.empty();
+      long quietMillis = 0;
       while (report.isEmpty()) {
-        TableChange next = changes.poll(TICK_MILLIS, TimeUnit.MILLISECONDS);
+        long tick = Math.max(TICK_MILLIS, Math.min(MAX_TICK_MILLIS, quietMillis / 100));
+        TableChange next = changes.poll(tick, TimeUnit.MILLISECONDS);
+        quietMillis = next == null ? quietMillis + tick : 0;
         for (; next != null; next = changes.poll()) {
           scheduler.observe(next);
         }
         if (scheduler.awaitsSignals()) {
-          feedback.drain(epoch).forEach(signal -> deliver(signal, scheduler));
+          for (Signal signal : feedback.drain(epoch)) {
+            deliver(signal, scheduler);
+            quietMillis = 0;
+          }
         }
         for (Assignment each : scheduler.tick()) {
+          quietMillis = 0;
           AssignedTask assigned =
               new AssignedTask(epoch, each.slot(), keys[each.worker()], each.task());
           onMailbox(() -> output.collect(new StreamRecord<>(assigned)));

@@ -65,7 +65,7 @@ final class PartitionBackoff {
                 ? Long.MAX_VALUE
                 : limits.minGroupBytes().applyAsLong(partition),
         limits.maxRewriteBytes(),
-        limits.retires() && failing.isEmpty());
+        limits.retires() && retryAt(now) == null);
   }
 
   private boolean waits(Work work, Instant now) {

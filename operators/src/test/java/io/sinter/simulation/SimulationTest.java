@@ -15,14 +15,17 @@ import org.junit.jupiter.api.TestFactory;
 class SimulationTest {
   private static final int SEEDS = 40;
 
-  /** Focused races, since the others meet too few faults of the catalog to meet each kind. */
-  private static final long[] MISREPORTED_COMMITS = {-6, -12, -18, -24, -30};
+  /**
+   * Focused races, since the others meet too few faults of the catalog to meet each kind; and a run
+   * in which a delete dangles in a partition that has failed.
+   */
+  private static final long[] FURTHER = {-6, -12, -18, -24, -30, 109};
 
   @TestFactory
   Stream<DynamicTest> noRowEverChanges() {
     Map<String, Long> counts = new TreeMap<>();
     return Stream.concat(
-        LongStream.concat(LongStream.rangeClosed(1, SEEDS), LongStream.of(MISREPORTED_COMMITS))
+        LongStream.concat(LongStream.rangeClosed(1, SEEDS), LongStream.of(FURTHER))
             .mapToObj(
                 seed ->
                     DynamicTest.dynamicTest(

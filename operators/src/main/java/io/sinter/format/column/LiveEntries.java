@@ -7,6 +7,15 @@ import io.sinter.Internal;
 public final class LiveEntries {
   private LiveEntries() {}
 
+  /** Apart from its caller, which the JVM would otherwise compile whole, twice, for this loop. */
+  public static int count(boolean[] live, int rows) {
+    int kept = 0;
+    for (int row = 0; row < rows; row++) {
+      kept += live[row] ? 1 : 0;
+    }
+    return kept;
+  }
+
   public static void keep(Leaf leaf, ColumnSlice slice, boolean[] live) {
     if (leaf.maxRep() == 0 && !slice.hasNulls()) {
       keepValues(slice, live);

@@ -62,11 +62,17 @@ final class EqualityResolver {
 
   void markDead() {
     try (EntrySorter spill = space.newSorter()) {
-      KeyBounds bounds = reader.readDeletes(deletes, loader(spill));
+      KeyBounds bounds;
+      try (KeyBatch keys = new KeyBatch(() -> index, loader(spill))) {
+        bounds = reader.readDeletes(deletes, keys);
+      }
       if (spills) {
         join(spill.sorted(), bounds);
       } else if (index.size() > 0) {
-        scan(lookUp(), bounds);
+        List<DataFile> scanned = lookUp();
+        try (KeyBatch rows = new KeyBatch(() -> index, prober(scanned))) {
+          scan(scanned, bounds, rows);
+        }
       }
     } catch (IOException e) {
       LOG.warn("Cannot spill equality keys, so the data is read several times: {}", e.toString());
@@ -126,8 +132,7 @@ final class EqualityResolver {
     return left;
   }
 
-  private void scan(List<DataFile> scanned, KeyBounds bounds) {
-    KeyReader.Consumer prober = prober(scanned);
+  private void scan(List<DataFile> scanned, KeyBounds bounds, KeyReader.Consumer prober) {
     long estimate = CachedKeys.estimateBytes(scanned, index.meanKeyBytes());
     if (!space.fillsCache() || !space.cache().hasRoom(estimate, scanned)) {
       reader.readData(scanned, bounds, false, prober);

@@ -34,6 +34,9 @@ final class KeyIndex {
   private long pageBytes;
   private long keyBytes;
 
+  @SuppressWarnings("UnusedVariable") // Keeps the compiler from dropping the loads.
+  private long warmed;
+
   /** Whether it can take no more, counting the slots' doubling if the next key would cause it. */
   boolean exceeds(long memoryBytes) {
     long slotBytes = (long) slots.length * Long.BYTES;
@@ -96,6 +99,21 @@ final class KeyIndex {
   long get(int hash, byte[] key, int from, int length) {
     long slot = slots[find(hash, key, from, length)];
     return slot == 0 ? ABSENT : sequenceAt(slot);
+  }
+
+  /** Loads the first slot of each hash, and then the entries that have the hash. */
+  void warm(int[] hashes, int count) {
+    long[] table = slots;
+    int mask = table.length - 1;
+    long sum = 0;
+    for (int i = 0; i < count; i++) {
+      sum += table[hashes[i] & mask];
+    }
+    for (int i = 0; i < count; i++) {
+      long slot = table[hashes[i] & mask];
+      sum += slot != 0 && hash(slot) == hashes[i] ? sequenceAt(slot) : 0;
+    }
+    warmed = sum;
   }
 
   private int find(int hash, byte[] key, int from, int length) {

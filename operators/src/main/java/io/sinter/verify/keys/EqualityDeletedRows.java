@@ -148,6 +148,7 @@ public final class EqualityDeletedRows {
     return file -> {
       long sequence = sequence(deletes.get(file));
       return (position, fingerprints, count) -> {
+        warm(fingerprints, count);
         for (int i = 0; i < count; i++) {
           consumer.accept(fingerprints[i], sequence);
         }
@@ -155,9 +156,16 @@ public final class EqualityDeletedRows {
     };
   }
 
-  private static IntFunction<HashedRows.HashConsumer> eachRow(RowConsumer consumer) {
+  private void warm(long[] fingerprints, int count) {
+    if (!spilled) {
+      deleted.warm(fingerprints, count);
+    }
+  }
+
+  private IntFunction<HashedRows.HashConsumer> eachRow(RowConsumer consumer) {
     return file ->
         (position, fingerprints, count) -> {
+          warm(fingerprints, count);
           for (int i = 0; i < count; i++) {
             consumer.accept(file, position + i, fingerprints[i]);
           }

@@ -14,6 +14,9 @@ final class Fingerprints {
   private final int slots;
   private int size;
 
+  @SuppressWarnings("UnusedVariable") // Keeps the compiler from dropping the loads.
+  private long warmed;
+
   /** For so many keys, or as many as the memory holds. */
   Fingerprints(long keys, long memoryBytes) {
     long affordable = Math.min(MAX_SLOTS, memoryBytes / SLOT_BYTES);
@@ -57,8 +60,21 @@ final class Fingerprints {
     return all;
   }
 
+  /** Loads the slots of many fingerprints at once, so that their cache misses overlap. */
+  void warm(long[] fingerprints, int count) {
+    long sum = 0;
+    for (int i = 0; i < count; i++) {
+      sum += pairs[home(fingerprints[i])];
+    }
+    warmed = sum;
+  }
+
+  private int home(long fingerprint) {
+    return 2 * (int) (((fingerprint & 0xFFFFFFFFL) * slots) >>> 32);
+  }
+
   private int find(long fingerprint) {
-    int at = 2 * (int) (((fingerprint & 0xFFFFFFFFL) * slots) >>> 32);
+    int at = home(fingerprint);
     while (pairs[at + 1] != 0 && pairs[at] != fingerprint) {
       at = at + 2 == pairs.length ? 0 : at + 2;
     }

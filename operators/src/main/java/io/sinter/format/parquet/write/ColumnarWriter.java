@@ -102,10 +102,7 @@ public final class ColumnarWriter implements BatchWriter {
 
   @Override
   public void write(Batches batch, int rows, boolean[] live) throws IOException {
-    int kept = 0;
-    for (int row = 0; row < rows; row++) {
-      kept += live[row] ? 1 : 0;
-    }
+    int kept = LiveEntries.count(live, rows);
     if (store == null) {
       startRowGroup();
     }
