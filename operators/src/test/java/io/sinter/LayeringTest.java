@@ -1,6 +1,5 @@
 package io.sinter;
 
-import io.sinter.format.parquet.read.ThriftReader;
 import static com.tngtech.archunit.base.DescribedPredicate.not;
 import static com.tngtech.archunit.core.domain.JavaAccess.Predicates.target;
 import static com.tngtech.archunit.core.domain.JavaAccess.Predicates.targetOwner;
@@ -24,6 +23,7 @@ import io.sinter.format.orc.OrcBatches;
 import io.sinter.format.parquet.read.ChunkPages;
 import io.sinter.format.parquet.read.ParquetFile;
 import io.sinter.format.parquet.read.ParquetOpener;
+import io.sinter.format.parquet.read.ThriftReader;
 import io.sinter.table.SinterOptions;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.ArrayUtils;
@@ -165,7 +165,7 @@ class LayeringTest {
                             ParquetFile.class,
                             ParquetOpener.class,
                             ChunkPages.class,
-ThriftReader.class,
+                            ThriftReader.class,
                             OrcBatches.class))))
         .check(source);
   }

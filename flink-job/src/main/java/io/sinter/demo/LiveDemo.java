@@ -176,7 +176,8 @@ public final class LiveDemo {
     int deletes = total(head, SnapshotSummary.TOTAL_DELETE_FILES_PROP);
     int commits = 0;
     for (Snapshot snapshot : table.snapshots()) {
-      commits += Receipt.of(snapshot).isPresent() && Receipt.ofPublication(snapshot).isEmpty() ? 1 : 0;
+      commits +=
+          Receipt.of(snapshot).isPresent() && Receipt.ofPublication(snapshot).isEmpty() ? 1 : 0;
     }
     screen.accept(
         "%5ds %6d %8d  %-24s %s%s%s"

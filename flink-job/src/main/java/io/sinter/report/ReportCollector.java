@@ -1,6 +1,5 @@
 package io.sinter.report;
 
-import io.sinter.snapshot.PublicationGap;
 import io.sinter.Internal;
 import io.sinter.catalog.TableHandle;
 import io.sinter.catalog.TableView;
@@ -19,6 +18,7 @@ import io.sinter.schedule.ControlProperties;
 import io.sinter.schedule.PlanSession;
 import io.sinter.schedule.StageServices;
 import io.sinter.schedule.status.TableHealth;
+import io.sinter.snapshot.PublicationGap;
 import io.sinter.snapshot.Receipt;
 import io.sinter.text.Figures;
 import java.time.Instant;

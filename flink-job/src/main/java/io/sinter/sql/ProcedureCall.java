@@ -1,9 +1,9 @@
 package io.sinter.sql;
 
-import io.sinter.options.JobSettings;
 import io.sinter.catalog.CatalogTables;
 import io.sinter.catalog.TableName;
 import io.sinter.flink.pass.PassResult;
+import io.sinter.options.JobSettings;
 import io.sinter.task.Outcome;
 import io.sinter.upkeep.UpkeepResult;
 import io.sinter.upkeep.UpkeepTarget;

@@ -44,7 +44,9 @@ record ProcedureEnvironment(CatalogTables tables, Namespace base, JobSettings se
       if (name.isPattern()) {
         throw SinterException.badInput("A procedure takes one table, not the pattern " + name);
       }
-      return new Row[] {work.apply(new ProcedureCall(tables, settings, qualify(name), isSet(dryRun)))};
+      return new Row[] {
+        work.apply(new ProcedureCall(tables, settings, qualify(name), isSet(dryRun)))
+      };
     } catch (Throwable e) {
       // The cause is left out, because its messages may quote a credential.
       throw tables.config().describe(e).toException();

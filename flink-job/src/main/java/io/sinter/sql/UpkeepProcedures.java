@@ -61,8 +61,7 @@ public final class UpkeepProcedures {
           dryRun,
           misspelt,
           call -> {
-            ManifestRewrite checkpoint =
-                new ManifestRewrite(call.target());
+            ManifestRewrite checkpoint = new ManifestRewrite(call.target());
             ManifestRewrite.Result result = call.dryRun() ? checkpoint.plan() : checkpoint.run();
             return call.row(
                 result, result.rewrittenManifests(), result.addedManifests(), result.snapshotId());

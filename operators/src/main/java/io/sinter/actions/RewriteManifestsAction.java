@@ -55,8 +55,7 @@ final class RewriteManifestsAction
     // Spark's one option only tunes Spark, so it is taken and has no effect.
     checkedOptions(Set.of("use-caching"));
     ManifestRewrite checkpoint =
-        new ManifestRewrite(target(passRunner, table))
-            .specId(table.metadata().defaultSpecId());
+        new ManifestRewrite(target(passRunner, table)).specId(table.metadata().defaultSpecId());
     ManifestRewrite.Result result = configured(checkpoint).run();
     return ImmutableRewriteManifests.Result.builder()
         .rewrittenManifests(result.rewritten())

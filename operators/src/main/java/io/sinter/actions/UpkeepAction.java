@@ -30,6 +30,8 @@ abstract class UpkeepAction<A, R, O> extends BaseAction<A, R> {
   }
 
   static UpkeepTarget target(PassRunner passRunner, TableView table) {
-    return UpkeepTarget.of(passRunner.tables().handle(table.name())).with(passRunner.workers()).with(passRunner.settings());
+    return UpkeepTarget.of(passRunner.tables().handle(table.name()))
+        .with(passRunner.workers())
+        .with(passRunner.settings());
   }
 }

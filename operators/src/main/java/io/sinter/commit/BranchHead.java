@@ -1,7 +1,5 @@
 package io.sinter.commit;
 
-import io.sinter.disk.Entries;
-import org.apache.iceberg.PartitionSpec;
 import io.sinter.catalog.TableView;
 import io.sinter.snapshot.LiveFiles;
 import io.sinter.snapshot.ManifestCache;
@@ -12,6 +10,7 @@ import java.util.Objects;
 import java.util.Set;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.PartitionField;
+import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.jspecify.annotations.Nullable;

@@ -1,7 +1,5 @@
 package io.sinter.commit;
 
-import io.sinter.task.TaskKind;
-import io.sinter.commit.publish.Publisher;
 import io.sinter.catalog.Backoff;
 import io.sinter.catalog.TableHandle;
 import io.sinter.catalog.TableView;
@@ -10,6 +8,7 @@ import io.sinter.commit.loop.CommitProposal;
 import io.sinter.commit.loop.CommitResult;
 import io.sinter.commit.loop.SnapshotDiff;
 import io.sinter.commit.loop.SnapshotDraft;
+import io.sinter.commit.publish.Publisher;
 import io.sinter.io.ByteMeter;
 import io.sinter.io.MeteredIO;
 import io.sinter.snapshot.ManifestCache;
@@ -19,6 +18,7 @@ import io.sinter.task.HiddenHistoryCheck;
 import io.sinter.task.Outcome;
 import io.sinter.task.PlanHeader;
 import io.sinter.task.ResourceUsage;
+import io.sinter.task.TaskKind;
 import io.sinter.task.TaskResult;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -230,7 +230,12 @@ final class CommitBatch {
       newSteps
           .apply(new RebaseFiles(plan, base.with(contentIo)))
           .forEach(step -> steps.put(step, new SnapshotStaging(plan, manifests)));
-      tools = new Tools(contentIo, new MeteredIO(base.io(), ByteMeter.unlimited()), steps, new Publisher(table.operations(), manifests, plan, results));
+      tools =
+          new Tools(
+              contentIo,
+              new MeteredIO(base.io(), ByteMeter.unlimited()),
+              steps,
+              new Publisher(table.operations(), manifests, plan, results));
     }
     return tools;
   }

@@ -1,7 +1,7 @@
 package io.sinter.commit;
 
-import io.sinter.snapshot.DailySpending;
 import io.sinter.commit.loop.SnapshotDraft;
+import io.sinter.snapshot.DailySpending;
 import io.sinter.snapshot.Receipt;
 import io.sinter.task.FileGroup;
 import io.sinter.task.Outcome;

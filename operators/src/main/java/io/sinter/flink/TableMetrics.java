@@ -1,6 +1,5 @@
 package io.sinter.flink;
 
-import org.jspecify.annotations.Nullable;
 import io.sinter.catalog.TableName;
 import io.sinter.schedule.TableStats;
 import java.time.Duration;
@@ -11,6 +10,7 @@ import java.util.Map;
 import java.util.function.LongSupplier;
 import org.apache.flink.metrics.Gauge;
 import org.apache.flink.metrics.MetricGroup;
+import org.jspecify.annotations.Nullable;
 
 /** Publishes each table's figures. The names are public: add to them, and never change one. */
 final class TableMetrics {

@@ -1,6 +1,5 @@
 package io.sinter.options;
 
-import org.apache.iceberg.SnapshotRef;
 import io.sinter.Internal;
 import io.sinter.error.SinterException;
 import io.sinter.table.SinterOptions;
@@ -17,6 +16,7 @@ import java.util.Set;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.MemorySize;
 import org.apache.iceberg.RewriteJobOrder;
+import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.util.PropertyUtil;
 

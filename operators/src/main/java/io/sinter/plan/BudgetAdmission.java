@@ -87,9 +87,6 @@ final class BudgetAdmission {
       return new Plan(groups, List.of(), List.of(), null);
     }
     return new Plan(
-        partial ? groups : List.of(),
-        List.of(),
-        deferred,
-        plannerInput.budgetRenewal());
+        partial ? groups : List.of(), List.of(), deferred, plannerInput.budgetRenewal());
   }
 }

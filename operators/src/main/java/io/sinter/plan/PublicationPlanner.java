@@ -1,14 +1,13 @@
 package io.sinter.plan;
 
-import org.apache.iceberg.DataFile;
 import io.sinter.Internal;
 import io.sinter.snapshot.ApplicableDeletes;
 import io.sinter.task.FileGroup;
-import org.apache.iceberg.util.ContentFileUtil;
-import org.apache.iceberg.util.BinPacking;
 import io.sinter.task.TaskKind;
 import java.util.List;
-
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.util.BinPacking;
+import org.apache.iceberg.util.ContentFileUtil;
 
 /** Plans the work that frees a snapshot of the deletes that a publication may not have. */
 @Internal

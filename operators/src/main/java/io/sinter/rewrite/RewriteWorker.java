@@ -131,9 +131,7 @@ public final class RewriteWorker {
   public TaskResult run() {
     try {
       Source source = admit();
-      return source == null
-          ? TaskResult.outdated(task, usage())
-          : work(source);
+      return source == null ? TaskResult.outdated(task, usage()) : work(source);
     } catch (Throwable e) {
       // Errors too: a table that exhausts the heap, or whose store throws one, fails alone.
       table.discard(io == null ? Set.of() : io.created());

@@ -1,7 +1,5 @@
 package io.sinter.rewrite;
 
-import java.util.EnumMap;
-import java.util.Map;
 import io.sinter.Internal;
 import io.sinter.catalog.TableView;
 import io.sinter.disk.KeySpace;
@@ -19,8 +17,10 @@ import io.sinter.task.RowOrdering;
 import io.sinter.task.Task;
 import io.sinter.task.TaskKind;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Supplier;

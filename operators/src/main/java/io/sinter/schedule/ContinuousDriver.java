@@ -1,6 +1,5 @@
 package io.sinter.schedule;
 
-import java.util.Set;
 import io.sinter.Internal;
 import io.sinter.catalog.TableHandle;
 import io.sinter.catalog.TableView;
@@ -20,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.commons.lang3.ObjectUtils;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -245,7 +245,8 @@ public final class ContinuousDriver implements TableDriver {
   }
 
   private @Nullable Problem failure() {
-    return ObjectUtils.firstNonNull(failureBackoff.problem(), publications.problem(), partitionBackoff.problem());
+    return ObjectUtils.firstNonNull(
+        failureBackoff.problem(), publications.problem(), partitionBackoff.problem());
   }
 
   /** The worst of what is wrong without holding the table back. */

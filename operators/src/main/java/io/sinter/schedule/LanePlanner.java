@@ -37,8 +37,9 @@ record LanePlanner(
   record Result(Draft draft, List<Task> tasks, @Nullable Instant nextChange) {}
 
   /**
-   * A plan that commits whole must hold all the work, and a publication that rewrites may need any file. And each lane gets half of a limit on the
-   * rate, which a table that only appends has no reason to give up.
+   * A plan that commits whole must hold all the work, and a publication that rewrites may need any
+   * file. And each lane gets half of a limit on the rate, which a table that only appends has no
+   * reason to give up.
    */
   static boolean hasLanes(TableState tableState) {
     boolean deletesRows =

@@ -1,8 +1,5 @@
 package io.sinter.schedule;
 
-import io.sinter.snapshot.PublicationGap;
-import java.util.Objects;
-import io.sinter.task.PlanHeader;
 import io.sinter.Internal;
 import io.sinter.catalog.TableHandle;
 import io.sinter.catalog.TableView;
@@ -15,9 +12,11 @@ import io.sinter.plan.Plan;
 import io.sinter.schedule.lane.PlansInFlight;
 import io.sinter.schedule.request.ActionOverrides;
 import io.sinter.schedule.request.CompactionRequest;
+import io.sinter.snapshot.PublicationGap;
 import io.sinter.snapshot.StagedWapBatch;
 import io.sinter.task.Lane;
 import io.sinter.task.Outcome;
+import io.sinter.task.PlanHeader;
 import io.sinter.task.SetAsideFile;
 import io.sinter.task.Task;
 import java.io.Serializable;
@@ -26,6 +25,7 @@ import java.time.Instant;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;

@@ -1,6 +1,5 @@
 package io.sinter.schedule;
 
-import io.sinter.plan.PublicationPlanner;
 import io.sinter.Internal;
 import io.sinter.error.Problem;
 import io.sinter.io.ByteMeter;
@@ -9,6 +8,7 @@ import io.sinter.plan.Plan;
 import io.sinter.plan.PlanScope;
 import io.sinter.plan.Planner;
 import io.sinter.plan.PlannerInput;
+import io.sinter.plan.PublicationPlanner;
 import io.sinter.plan.SetAsideExclusions;
 import io.sinter.schedule.lane.PlansInFlight;
 import io.sinter.snapshot.DailySpending;
@@ -156,7 +156,8 @@ public final class PlanSession {
 
   /** The work that a publication needs. It cannot go round a file that was set aside. */
   Draft publication(TableState tableState, PlansInFlight inFlight) {
-    TableState state = tableState.policy().publishesByRewriting() ? tableState.withDeletes() : tableState;
+    TableState state =
+        tableState.policy().publishesByRewriting() ? tableState.withDeletes() : tableState;
     Terms terms =
         new Terms(
             state.files(),

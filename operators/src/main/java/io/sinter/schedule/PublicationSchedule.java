@@ -1,27 +1,26 @@
 package io.sinter.schedule;
 
-import io.sinter.schedule.TableDriver.Decision;
+import io.sinter.catalog.TableHandle;
+import io.sinter.catalog.TableView;
+import io.sinter.error.Problem;
 import io.sinter.error.SinterException.Code;
+import io.sinter.options.TablePolicy;
+import io.sinter.plan.Plan;
+import io.sinter.schedule.TableDriver.Decision;
+import io.sinter.schedule.lane.PlansInFlight;
+import io.sinter.snapshot.PublicationGap;
+import io.sinter.task.Lane;
+import io.sinter.task.Outcome;
+import io.sinter.task.Task;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.apache.commons.lang3.ObjectUtils;
+import org.apache.iceberg.Snapshot;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
-import io.sinter.error.Problem;
-import io.sinter.catalog.TableView;
-import java.util.function.Supplier;
-import io.sinter.catalog.TableHandle;
-import io.sinter.task.Lane;
-import io.sinter.snapshot.PublicationGap;
-import org.apache.iceberg.Snapshot;
 import org.slf4j.LoggerFactory;
-import java.util.Optional;
-import io.sinter.plan.Plan;
-import java.time.Instant;
-import io.sinter.task.Outcome;
-import org.apache.commons.lang3.ObjectUtils;
-import io.sinter.task.Task;
-import io.sinter.schedule.lane.PlansInFlight;
-import io.sinter.options.TablePolicy;
-import java.util.List;
-
 
 /**
  * When the continuous job publishes one table. A publication that fails or is stopped holds no

@@ -41,7 +41,8 @@ public record ReceiptHistory(
     Set<String> publishing = new HashSet<>();
     table
         .snapshots()
-        .forEach(each -> Receipt.ofPublication(each).ifPresent(its -> publishing.add(its.planId())));
+        .forEach(
+            each -> Receipt.ofPublication(each).ifPresent(its -> publishing.add(its.planId())));
     for (Snapshot snapshot : table.snapshots().stream().sorted(OLDEST_FIRST).toList()) {
       Instant time = Instant.ofEpochMilli(snapshot.timestampMillis());
       Optional<Receipt> receipt = Receipt.of(snapshot);

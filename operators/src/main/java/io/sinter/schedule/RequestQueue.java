@@ -15,7 +15,6 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import org.apache.iceberg.DataFile;
-import org.apache.iceberg.SnapshotRef;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -102,8 +101,7 @@ final class RequestQueue {
   private void rewriteManifests(Request request) {
     Long snapshotId;
     try {
-      snapshotId =
-          new ManifestRewrite(services.target(table, settings)).run().snapshotId();
+      snapshotId = new ManifestRewrite(services.target(table, settings)).run().snapshotId();
     } catch (Throwable e) {
       if (Problem.of(e).code() == SinterException.Code.BATCH_STAGED) {
         return;

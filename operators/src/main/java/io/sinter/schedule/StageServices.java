@@ -1,10 +1,10 @@
 package io.sinter.schedule;
 
-import io.sinter.options.JobSettings;
 import io.sinter.Internal;
 import io.sinter.catalog.Backoff;
 import io.sinter.catalog.TableHandle;
 import io.sinter.io.IoParallelism;
+import io.sinter.options.JobSettings;
 import io.sinter.snapshot.ManifestCache;
 import io.sinter.traffic.ReadTraffic;
 import io.sinter.upkeep.UpkeepTarget;

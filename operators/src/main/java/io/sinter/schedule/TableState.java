@@ -1,6 +1,5 @@
 package io.sinter.schedule;
 
-import io.sinter.snapshot.IndexedDeletes;
 import io.sinter.Internal;
 import io.sinter.catalog.TableView;
 import io.sinter.options.TablePolicy;
@@ -10,6 +9,7 @@ import io.sinter.plan.TidyFiles;
 import io.sinter.predicate.PartitionFilter;
 import io.sinter.schedule.request.CompactionRequest;
 import io.sinter.schedule.request.CompactionRequest.Verb;
+import io.sinter.snapshot.IndexedDeletes;
 import io.sinter.snapshot.IndexedFile;
 import io.sinter.snapshot.LiveFiles;
 import io.sinter.snapshot.ManifestCache;

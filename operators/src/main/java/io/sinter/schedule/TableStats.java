@@ -1,12 +1,12 @@
 package io.sinter.schedule;
 
-import org.jspecify.annotations.Nullable;
-import java.time.Instant;
 import io.sinter.Internal;
 import io.sinter.io.ByteMeter;
 import io.sinter.plan.CompactionDebt;
 import io.sinter.task.Outcome;
+import java.time.Instant;
 import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 
 /** One table's figures, written by its driver and read by any thread. */
 @Internal

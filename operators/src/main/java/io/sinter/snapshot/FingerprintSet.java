@@ -1,9 +1,8 @@
 package io.sinter.snapshot;
 
-import java.util.Arrays;
 import io.sinter.Internal;
+import java.util.Arrays;
 import java.util.stream.Stream;
-
 
 /** Many entries, at 8 bytes each. */
 @Internal

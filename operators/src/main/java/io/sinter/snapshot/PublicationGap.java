@@ -1,27 +1,26 @@
 package io.sinter.snapshot;
 
-import io.sinter.error.SinterException.Code;
-import io.sinter.options.TablePolicy.Strategy;
-import org.jspecify.annotations.Nullable;
-import io.sinter.error.Problem;
-import java.time.Duration;
-import io.sinter.catalog.TableView;
 import io.sinter.Internal;
-import org.apache.iceberg.Snapshot;
-import java.util.Optional;
-import java.time.Instant;
+import io.sinter.catalog.TableView;
+import io.sinter.error.Problem;
+import io.sinter.error.SinterException.Code;
 import io.sinter.options.TablePolicy;
-import java.util.stream.Collectors;
-import org.apache.iceberg.SnapshotRef;
-import java.util.Collections;
-import java.util.Set;
-import java.util.Objects;
+import io.sinter.options.TablePolicy.Strategy;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
-import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.DataOperations;
-import org.apache.iceberg.SnapshotSummary;
+import java.util.Collections;
 import java.util.List;
-
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.iceberg.DataOperations;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotRef;
+import org.apache.iceberg.SnapshotSummary;
+import org.apache.iceberg.TableMetadata;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What lies between a snapshot of the source branch and the branch that is published from it. It
@@ -136,7 +135,8 @@ public record PublicationGap(
   public String describe(Instant now) {
     return behindSince().isEmpty()
         ? "Branch '%s' has the rows of '%s'".formatted(target(), policy.branch())
-        : "Branch '%s' trails '%s' by %d s".formatted(target(), policy.branch(), lag(now).toSeconds());
+        : "Branch '%s' trails '%s' by %d s"
+            .formatted(target(), policy.branch(), lag(now).toSeconds());
   }
 
   /** Why this snapshot cannot be published, and the way out. */

@@ -1,6 +1,5 @@
 package io.sinter.snapshot;
 
-import org.apache.commons.lang3.StringUtils;
 import io.sinter.Internal;
 import java.time.DateTimeException;
 import java.time.LocalDate;
@@ -8,6 +7,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.math.NumberUtils;
 import org.apache.iceberg.Snapshot;
 

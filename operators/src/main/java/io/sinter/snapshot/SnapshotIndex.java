@@ -1,15 +1,15 @@
 package io.sinter.snapshot;
 
-import java.util.stream.Stream;
-import java.util.Map;
-import java.util.LinkedHashMap;
 import io.sinter.Internal;
 import io.sinter.catalog.TableView;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.apache.iceberg.ManifestContent;
 import org.apache.iceberg.ManifestFile;
 

@@ -1,8 +1,8 @@
 package io.sinter.task;
 
-import java.util.List;
 import io.sinter.Internal;
 import java.io.Serializable;
+import java.util.List;
 
 /**
  * One group of a plan, for one worker. It names no delete file, of which there may be tens of

@@ -28,14 +28,16 @@ import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.DeleteFiles;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.Snapshot;
-import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.SnapshotUpdate;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.util.ContentFileUtil;
 import org.jspecify.annotations.Nullable;
 
-/** One commit that adds snapshots to main, or to the source if the table is published. Afterwards it deletes whatever it wrote in vain. */
+/**
+ * One commit that adds snapshots to main, or to the source if the table is published. Afterwards it
+ * deletes whatever it wrote in vain.
+ */
 @Internal
 public final class UpkeepCommit {
   /**
@@ -65,8 +67,7 @@ public final class UpkeepCommit {
     private Draft(TableView base) {
       this.branch = target.policy(base).upkeepBranch();
       this.snapshots =
-          new SnapshotDraft(
-              target.table().operations(), base, branch, target.manifests());
+          new SnapshotDraft(target.table().operations(), base, branch, target.manifests());
     }
 
     /** The base, with the snapshots staged so far, and the branch as its main one. */
@@ -158,7 +159,9 @@ public final class UpkeepCommit {
     result.discardUnused(target.table(), io == null ? List.of() : io.created());
     result.checkApplied(target.table());
     CommitProposal<String> landed = result.landed();
-    return landed == null ? null : landed.snapshots().get(landed.snapshots().size() - 1).snapshotId();
+    return landed == null
+        ? null
+        : landed.snapshots().get(landed.snapshots().size() - 1).snapshotId();
   }
 
   private @Nullable CommitProposal<String> propose(TableView first, TableView base, Author author) {

@@ -1,7 +1,5 @@
 package io.sinter.upkeep;
 
-import io.sinter.options.TablePolicy;
-import io.sinter.options.JobSettings;
 import io.sinter.Internal;
 import io.sinter.catalog.Backoff;
 import io.sinter.catalog.CatalogTables;
@@ -10,6 +8,8 @@ import io.sinter.catalog.TableName;
 import io.sinter.catalog.TableView;
 import io.sinter.commit.loop.MetadataCommit;
 import io.sinter.io.IoParallelism;
+import io.sinter.options.JobSettings;
+import io.sinter.options.TablePolicy;
 import io.sinter.snapshot.ManifestCache;
 import io.sinter.snapshot.TableSupportCheck;
 import java.time.InstantSource;

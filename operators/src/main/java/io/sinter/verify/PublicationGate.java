@@ -1,31 +1,32 @@
 package io.sinter.verify;
 
-import io.sinter.snapshot.IndexedFile;
-import io.sinter.snapshot.SnapshotIndex;
-import org.jspecify.annotations.Nullable;
-import io.sinter.catalog.TableView;
-import io.sinter.snapshot.FingerprintSet;
-import io.sinter.snapshot.Partition;
-import io.sinter.Internal;
-import org.apache.iceberg.FileFormat;
-import java.util.List;
-import org.apache.iceberg.util.ContentFileUtil;
-import io.sinter.task.TaskResult;
-import org.apache.iceberg.DataFile;
-import java.util.stream.Stream;
-import java.util.HashSet;
-import java.util.stream.Collectors;
-import java.util.Map;
-import org.apache.iceberg.DeleteFile;
-import org.apache.iceberg.ContentFile;
-import io.sinter.task.TaskKind;
-import io.sinter.snapshot.ManifestCache;
-import io.sinter.task.Candidate;
-import java.util.Set;
-import java.util.ArrayList;
-import io.sinter.options.TablePolicy;
-import java.util.HashMap;
 import static io.sinter.verify.Gate.require;
+
+import io.sinter.Internal;
+import io.sinter.catalog.TableView;
+import io.sinter.options.TablePolicy;
+import io.sinter.snapshot.FingerprintSet;
+import io.sinter.snapshot.IndexedFile;
+import io.sinter.snapshot.ManifestCache;
+import io.sinter.snapshot.Partition;
+import io.sinter.snapshot.SnapshotIndex;
+import io.sinter.task.Candidate;
+import io.sinter.task.TaskKind;
+import io.sinter.task.TaskResult;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.util.ContentFileUtil;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Checks that a publication, as read back, has the rows of its source. An entry that both list

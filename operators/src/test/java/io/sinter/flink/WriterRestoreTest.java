@@ -1,6 +1,5 @@
 package io.sinter.flink;
 
-import io.sinter.upkeep.restore.Restore;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sinter.catalog.CatalogConfig;
@@ -14,6 +13,7 @@ import io.sinter.testing.StockReader;
 import io.sinter.testing.TestTable;
 import io.sinter.upkeep.UpkeepTarget;
 import io.sinter.upkeep.manifests.ManifestRewrite;
+import io.sinter.upkeep.restore.Restore;
 import io.sinter.upkeep.vacuum.SnapshotExpiry;
 import io.sinter.upkeep.vacuum.Vacuum;
 import java.nio.file.Path;
@@ -60,7 +60,8 @@ class WriterRestoreTest {
     return GenericRowData.of(key(event), null, StringData.fromString("v" + event));
   }
 
-  private static JobID start(TestTable table, String branch, SavepointRestoreSettings from) throws Exception {
+  private static JobID start(TestTable table, String branch, SavepointRestoreSettings from)
+      throws Exception {
     StreamExecutionEnvironment env =
         new StreamExecutionEnvironment(
             Configuration.fromMap(Map.of("restart-strategy.type", "none")));
@@ -119,11 +120,19 @@ class WriterRestoreTest {
     slow = true;
     String savepoint = writeAWhile(main, "main", SavepointRestoreSettings.none());
 
-    main.table().updateProperties().set("sinter.branch", "ingest").set("sinter.publish-to", "main").commit();
+    main.table()
+        .updateProperties()
+        .set("sinter.branch", "ingest")
+        .set("sinter.publish-to", "main")
+        .commit();
     Restore.run(UpkeepTarget.of(handle), "main", null, false);
     for (int round = 0; round < 2; round++) {
       savepoint = writeAWhile(ingest, "ingest", SavepointRestoreSettings.forPath(savepoint));
-      assertThat(InThreadStages.runRequest(handle, JobSettings.NONE, CompactionRequest.COMPACT, StageServices.SHARED).problem()).isNull();
+      assertThat(
+              InThreadStages.runRequest(
+                      handle, JobSettings.NONE, CompactionRequest.COMPACT, StageServices.SHARED)
+                  .problem())
+          .isNull();
       assertThat(vacuum(handle).expiredSnapshots()).isPositive();
       assertThat(main.head().rows()).isEqualTo(ingest.head().rows());
     }
@@ -136,7 +145,8 @@ class WriterRestoreTest {
     assertHasEveryEvent(main);
   }
 
-  private String writeAWhile(TestTable table, String branch, SavepointRestoreSettings from) throws Exception {
+  private String writeAWhile(TestTable table, String branch, SavepointRestoreSettings from)
+      throws Exception {
     int before = table.dataFiles().size();
     JobID job = start(table, branch, from);
     SharedCluster.eventually().until(() -> table.dataFiles().size() >= before + 2);
@@ -157,16 +167,10 @@ class WriterRestoreTest {
   }
 
   private static Vacuum.Result vacuum(TableHandle handle) {
-    return
-        Vacuum.run(
-            UpkeepTarget.of(handle),
-            new Vacuum.Options(
-                Duration.ZERO,
-                SnapshotExpiry.WRITER_RETENTION,
-                true,
-                Vacuum.MAX_DELETES,
-                true,
-                false));
+    return Vacuum.run(
+        UpkeepTarget.of(handle),
+        new Vacuum.Options(
+            Duration.ZERO, SnapshotExpiry.WRITER_RETENTION, true, Vacuum.MAX_DELETES, true, false));
   }
 
   private static void assertHasEveryEvent(TestTable table) {

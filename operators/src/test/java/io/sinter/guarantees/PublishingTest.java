@@ -1,42 +1,42 @@
 package io.sinter.guarantees;
 
-import org.apache.iceberg.FileContent;
-import org.apache.iceberg.Snapshot;
-import java.util.Set;
-import io.sinter.upkeep.vacuum.Vacuum;
-import org.apache.iceberg.exceptions.CommitFailedException;
-import io.sinter.testing.TableBuilder;
-import org.apache.iceberg.types.Types;
-import io.sinter.upkeep.delete.DeleteRows;
-import io.sinter.upkeep.manifests.ManifestRewrite;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.apache.iceberg.TableMetadata;
-import java.util.ArrayList;
-import io.sinter.testing.RestServer;
-import io.sinter.catalog.CatalogTables;
-import org.apache.iceberg.DataOperations;
-import io.sinter.task.Outcome;
-import io.sinter.testing.TestTable;
-import org.apache.iceberg.TableProperties;
-import org.apache.iceberg.util.ContentFileUtil;
-import io.sinter.upkeep.restore.Restore;
-import org.apache.iceberg.TableOperations;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.sinter.upkeep.fsck.Fsck;
-import io.sinter.testing.Compactor;
-import org.apache.iceberg.Schema;
-import io.sinter.format.check.FileFinding;
-import org.apache.iceberg.DataFile;
-import org.junit.jupiter.api.Test;
-import java.util.List;
-import java.util.stream.Collectors;
-import java.time.Duration;
-import java.util.stream.Stream;
 import static io.sinter.testing.TestTable.idIn;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.sinter.catalog.CatalogTables;
 import io.sinter.error.SinterException.Code;
+import io.sinter.format.check.FileFinding;
+import io.sinter.task.Outcome;
+import io.sinter.testing.Compactor;
+import io.sinter.testing.RestServer;
+import io.sinter.testing.TableBuilder;
+import io.sinter.testing.TestTable;
+import io.sinter.upkeep.delete.DeleteRows;
+import io.sinter.upkeep.fsck.Fsck;
+import io.sinter.upkeep.manifests.ManifestRewrite;
+import io.sinter.upkeep.restore.Restore;
+import io.sinter.upkeep.vacuum.Vacuum;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DataOperations;
+import org.apache.iceberg.FileContent;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableOperations;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.exceptions.CommitFailedException;
+import org.apache.iceberg.types.Types;
+import org.apache.iceberg.util.ContentFileUtil;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** A writer on the branch {@code ingest}, and {@code main} published from it. */
 class PublishingTest extends Scenario {
@@ -65,7 +65,11 @@ class PublishingTest extends Scenario {
 
   /** Compaction leaves the equality deletes, so that the publication must resolve them. */
   private Compactor publisher() {
-    return sinter("equality-delete-file-threshold=99", "min-input-files=99", "delete-ratio-threshold=1", "position-delete-file-threshold=99");
+    return sinter(
+        "equality-delete-file-threshold=99",
+        "min-input-files=99",
+        "delete-ratio-threshold=1",
+        "position-delete-file-threshold=99");
   }
 
   private void publish() {
@@ -135,7 +139,11 @@ class PublishingTest extends Scenario {
     assertThat(sinter().run().problem()).isNull();
 
     List<DataFile> streamed = new ArrayList<>();
-    t.table().newIncrementalAppendScan().fromSnapshotExclusive(start).planFiles().forEach(task -> streamed.add(task.file()));
+    t.table()
+        .newIncrementalAppendScan()
+        .fromSnapshotExclusive(start)
+        .planFiles()
+        .forEach(task -> streamed.add(task.file()));
     assertThat(streamed).hasSize(2);
     assertThat(locations(streamed)).isEqualTo(locations(appended));
     assertThat(main().dataFiles()).hasSize(1);
@@ -256,7 +264,8 @@ class PublishingTest extends Scenario {
     long published = main().snapshot().snapshotId();
 
     assertThat(DeleteRows.run(target(), "id = 4", false).deletedRows()).isOne();
-    assertThat(new ManifestRewrite(target()).run().snapshotId()).isEqualTo(t.snapshot().snapshotId());
+    assertThat(new ManifestRewrite(target()).run().snapshotId())
+        .isEqualTo(t.snapshot().snapshotId());
     assertThat(main().snapshot().snapshotId()).isEqualTo(published);
     publish();
     assertThat(main().head().ids()).hasSize(19).doesNotContain(4L);
@@ -307,10 +316,14 @@ class PublishingTest extends Scenario {
         CatalogTables tables = new CatalogTables(server.config())) {
       Compactor sinter = new Compactor(tables, t.name());
       sinter.beforeNextCommit(
-          () -> Stream.of(1, 2, 3).forEach(id -> t.onBranch("other").append(t.rows(id, id + 1, "v"))));
+          () ->
+              Stream.of(1, 2, 3)
+                  .forEach(id -> t.onBranch("other").append(t.rows(id, id + 1, "v"))));
       assertThat(sinter.run().problem()).isNull();
 
-      assertThat(t.table().snapshots()).extracting(Snapshot::sequenceNumber).doesNotHaveDuplicates();
+      assertThat(t.table().snapshots())
+          .extracting(Snapshot::sequenceNumber)
+          .doesNotHaveDuplicates();
       assertPublished();
     }
   }
@@ -342,7 +355,10 @@ class PublishingTest extends Scenario {
       assertThat(new Compactor(tables, t.name()).run().problem()).isNull();
 
       assertThatThrownBy(
-              () -> writer.commit(base, TableMetadata.buildFrom(base).setBranchSnapshot(staged, "ingest").build()))
+              () ->
+                  writer.commit(
+                      base,
+                      TableMetadata.buildFrom(base).setBranchSnapshot(staged, "ingest").build()))
           .isInstanceOf(CommitFailedException.class)
           .hasMessageContaining("409");
     }

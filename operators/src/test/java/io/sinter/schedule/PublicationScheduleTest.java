@@ -1,15 +1,16 @@
 package io.sinter.schedule;
 
-import org.junit.jupiter.api.BeforeEach;
-import io.sinter.testing.InThreadStages;
-import io.sinter.schedule.status.TableHealth;
-import java.time.Instant;
-import org.junit.jupiter.api.Test;
-import java.util.List;
-import io.sinter.task.Task;
-import java.time.Duration;
-import io.sinter.testing.TestTable;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import io.sinter.schedule.status.TableHealth;
+import io.sinter.task.Task;
+import io.sinter.testing.InThreadStages;
+import io.sinter.testing.TestTable;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 
 /** When the continuous job publishes. Here the writer stays on main. */
 class PublicationScheduleTest extends HookedTable {
@@ -62,7 +63,9 @@ class PublicationScheduleTest extends HookedTable {
     work();
 
     assertThat(rowsPerFile()).containsExactly(300L, 300L);
-    assertThat(lastError()).startsWith("publishing-stopped").contains("move it to snapshot " + published);
+    assertThat(lastError())
+        .startsWith("publishing-stopped")
+        .contains("move it to snapshot " + published);
     assertThat(health().state()).isEqualTo(TableHealth.State.FAILING);
     assertThat(stats.isFailing()).isTrue();
 

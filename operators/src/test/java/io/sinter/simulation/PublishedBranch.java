@@ -1,23 +1,23 @@
 package io.sinter.simulation;
 
-import org.apache.iceberg.ManifestFiles;
-import org.apache.iceberg.DeleteFile;
-import org.apache.iceberg.FileContent;
-import org.apache.iceberg.Snapshot;
-import java.util.Set;
-import java.util.HashSet;
-import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.util.ContentFileUtil;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Map;
-import java.util.stream.Collectors;
-import org.apache.iceberg.ManifestFile;
-import org.apache.iceberg.DataOperations;
-import org.apache.iceberg.io.FileIO;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sinter.testing.StockReader.Stored;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.iceberg.DataOperations;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileContent;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.ManifestFiles;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.util.ContentFileUtil;
 
 /** What must hold of the branch that a run publishes to, beyond its rows. */
 record PublishedBranch(String name, boolean withoutDeletes) {
@@ -43,7 +43,8 @@ record PublishedBranch(String name, boolean withoutDeletes) {
       Snapshot publication,
       List<Stored> stored,
       Set<String> parentTags) {
-    Snapshot parent = publication.parentId() == null ? null : table.snapshot(publication.parentId());
+    Snapshot parent =
+        publication.parentId() == null ? null : table.snapshot(publication.parentId());
     if (parent != null && isPublication(parent)) {
       assertThat(sourceSequence(publication))
           .as("the source's sequence number")
@@ -74,7 +75,9 @@ record PublishedBranch(String name, boolean withoutDeletes) {
         publication.addedDataFiles(store).forEach(file -> added.add(file.location()));
         assertThat(tags).as("the rows after an append").containsAll(before);
         assertThat(
-                stored.stream().filter(row -> added.contains(row.position().path())).map(Model::tag))
+                stored.stream()
+                    .filter(row -> added.contains(row.position().path()))
+                    .map(Model::tag))
             .as("the rows that an append adds")
             .containsExactlyInAnyOrderElementsOf(fresh);
       }

@@ -1,9 +1,10 @@
 package io.sinter.simulation;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.Set;
 import java.util.TreeSet;
 import org.junit.jupiter.api.Test;
-import java.util.Set;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** The simulation, with a second branch that Sinter publishes to. */
 class PublishingSimulationTest {

@@ -1,8 +1,5 @@
 package io.sinter.simulation;
 
-import org.apache.iceberg.Snapshot;
-import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.SnapshotRef;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sinter.options.JobSettings;
@@ -17,6 +14,9 @@ import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileContent;
 import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotRef;
+import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.ValidationException;
 import org.apache.iceberg.util.ContentFileUtil;
@@ -193,7 +193,9 @@ final class Simulation implements Faults.Others {
       sinters[0] = null;
     }
     for (int plans = 0; ; plans++) {
-      assertThat(plans).as("plans after the faults stopped").isLessThan(MAX_PLANS_TO_DRAIN * (state.model().published() == null ? 1 : 2));
+      assertThat(plans)
+          .as("plans after the faults stopped")
+          .isLessThan(MAX_PLANS_TO_DRAIN * (state.model().published() == null ? 1 : 2));
       now = now.plus(Duration.ofDays(3000));
       step(0);
       if (sinters[0].isIdle()) {

@@ -185,7 +185,8 @@ public final class Compactor {
               all.lane(),
               all.policy(),
               all.spent(),
-              all.stopsOnFailure(), all.publishes(),
+              all.stopsOnFailure(),
+              all.publishes(),
               all.snapshotProperties());
       return new Work(
           List.of(

@@ -77,7 +77,8 @@ public final class SingleTask {
             Lane.SOLE,
             old.policy(),
             old.spent(),
-            false, false,
+            false,
+            false,
             old.snapshotProperties());
     return new Task(plan, 0, task.group(), 0, 1, Long.MAX_VALUE, Long.MAX_VALUE);
   }

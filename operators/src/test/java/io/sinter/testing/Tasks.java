@@ -32,7 +32,8 @@ public final class Tasks {
             Lane.SOLE,
             JobSettings.NONE.resolve(view.properties()),
             DailySpending.NONE,
-            false, false,
+            false,
+            false,
             Map.of());
     List<String> files = table.dataFiles().stream().map(DataFile::location).toList();
     FileGroup group =

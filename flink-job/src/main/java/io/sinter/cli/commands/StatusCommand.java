@@ -1,7 +1,5 @@
 package io.sinter.cli.commands;
 
-import io.sinter.snapshot.PublicationGap;
-import org.apache.commons.lang3.StringUtils;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sinter.Internal;
@@ -20,6 +18,7 @@ import io.sinter.schedule.ControlProperties;
 import io.sinter.schedule.PlanSession.Draft;
 import io.sinter.schedule.StageServices;
 import io.sinter.schedule.status.TableHealth;
+import io.sinter.snapshot.PublicationGap;
 import io.sinter.snapshot.Receipt;
 import io.sinter.text.Figures;
 import java.time.Instant;
@@ -32,6 +31,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Supplier;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.iceberg.Snapshot;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;

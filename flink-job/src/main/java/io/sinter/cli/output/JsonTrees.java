@@ -1,14 +1,14 @@
 package io.sinter.cli.output;
 
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import com.fasterxml.jackson.core.JsonGenerator;
-import java.io.Writer;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import io.sinter.Internal;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.io.Writer;
 
 /** Turns records into the JSON that commands print. */
 @Internal

@@ -1,6 +1,5 @@
 package io.sinter.commit.loop;
 
-import java.util.function.BiPredicate;
 import io.sinter.Internal;
 import io.sinter.catalog.TableView;
 import io.sinter.io.IoParallelism;
@@ -17,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.BiPredicate;
 import java.util.function.Function;
 import java.util.function.ObjIntConsumer;
 import java.util.function.Supplier;

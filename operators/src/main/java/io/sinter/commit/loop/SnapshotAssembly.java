@@ -1,34 +1,34 @@
 package io.sinter.commit.loop;
 
-import java.util.Optional;
-import org.jspecify.annotations.Nullable;
-import java.time.InstantSource;
-import io.sinter.catalog.TableView;
-import org.apache.iceberg.TableOperations;
-import io.sinter.Internal;
-import org.apache.iceberg.FileFormat;
-import org.apache.iceberg.Snapshot;
-import java.util.List;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.io.UncheckedIOException;
-import org.apache.iceberg.io.FileAppender;
-import org.apache.iceberg.SnapshotParser;
-import org.apache.iceberg.types.Types.NestedField;
-import java.util.Map;
-import org.apache.iceberg.InternalData;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import java.io.IOException;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.sinter.Internal;
+import io.sinter.catalog.TableView;
 import io.sinter.snapshot.ManifestCache;
-import org.apache.iceberg.ManifestContent;
-import java.util.UUID;
-import org.apache.iceberg.ManifestFile;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.InstantSource;
 import java.util.ArrayList;
-import org.apache.iceberg.Schema;
 import java.util.Arrays;
-import org.apache.iceberg.TableMetadata;
 import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.InternalData;
+import org.apache.iceberg.ManifestContent;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotParser;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.data.Record;
+import org.apache.iceberg.io.FileAppender;
+import org.apache.iceberg.types.Types.NestedField;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Makes a snapshot of given manifests, once for each attempt. Iceberg's updates would give the
@@ -95,7 +95,8 @@ public final class SnapshotAssembly {
   /** Writes the manifest list, with the next sequence number and row ids of this base. */
   public Snapshot on(TableView base, String operation, Map<String, String> summary) {
     TableMetadata metadata = base.metadata();
-    String list = real.metadataFileLocation("snap-%d-1-%s.avro".formatted(snapshotId, UUID.randomUUID()));
+    String list =
+        real.metadataFileLocation("snap-%d-1-%s.avro".formatted(snapshotId, UUID.randomUUID()));
     ObjectNode json =
         JSON.createObjectNode()
             .put("snapshot-id", snapshotId)
@@ -130,7 +131,8 @@ public final class SnapshotAssembly {
     identity.properties().forEach(field -> header.put(field.getKey(), field.getValue().asText()));
     header.put("format-version", String.valueOf(base.metadata().formatVersion()));
     List<Record> records = new ArrayList<>();
-    written.forEach(each -> records.add(listed(schema, each, base.metadata().nextSequenceNumber())));
+    written.forEach(
+        each -> records.add(listed(schema, each, base.metadata().nextSequenceNumber())));
     kept.forEach(each -> records.add(record(schema, each)));
     long nextRowId = base.metadata().nextRowId();
     try (FileAppender<Record> out =
@@ -155,7 +157,9 @@ public final class SnapshotAssembly {
   private static long assignRowIds(Record manifest, long next) {
     String first = ManifestFile.FIRST_ROW_ID.name();
     if (manifest.getField(first) != null
-        || !manifest.getField(ManifestFile.MANIFEST_CONTENT.name()).equals(ManifestContent.DATA.id())) {
+        || !manifest
+            .getField(ManifestFile.MANIFEST_CONTENT.name())
+            .equals(ManifestContent.DATA.id())) {
       return next;
     }
     manifest.setField(first, next);

@@ -1,8 +1,5 @@
 package io.sinter.commit.loop;
 
-import java.util.UUID;
-import org.apache.iceberg.SnapshotRef;
-import java.util.stream.Stream;
 import io.sinter.Internal;
 import io.sinter.catalog.TableView;
 import io.sinter.snapshot.ManifestCache;
@@ -10,7 +7,10 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Stream;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
 import org.jspecify.annotations.Nullable;

@@ -1,14 +1,13 @@
 package io.sinter.commit.publish;
 
-import io.sinter.snapshot.IndexedFile;
-import org.apache.iceberg.FileContent;
 import io.sinter.snapshot.ApplicableDeletes;
-import java.util.Map;
-import org.apache.iceberg.DeleteFile;
+import io.sinter.snapshot.IndexedFile;
 import java.util.LinkedHashMap;
+import java.util.Map;
 import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileContent;
 import org.apache.iceberg.SnapshotSummary;
-
 
 /** Counts files as a snapshot's summary does, without needing their entries. */
 final class FileTotals {
@@ -23,7 +22,9 @@ final class FileTotals {
     add(
         file.content(),
         file.recordCount(),
-        file instanceof DeleteFile delete ? ApplicableDeletes.bytes(delete) : file.fileSizeInBytes());
+        file instanceof DeleteFile delete
+            ? ApplicableDeletes.bytes(delete)
+            : file.fileSizeInBytes());
   }
 
   /** One that is published, and so no equality delete. */

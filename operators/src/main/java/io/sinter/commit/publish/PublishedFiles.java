@@ -1,19 +1,18 @@
 package io.sinter.commit.publish;
 
+import io.sinter.catalog.TableView;
+import io.sinter.options.TablePolicy;
 import io.sinter.snapshot.IndexedFile;
 import io.sinter.snapshot.SnapshotIndex;
-import java.util.HashSet;
-import io.sinter.catalog.TableView;
-import java.util.Set;
-import io.sinter.options.TablePolicy;
-import java.util.ArrayList;
-import org.apache.iceberg.DeleteFile;
-import io.sinter.task.TaskResult;
-import org.apache.iceberg.ContentFile;
-import io.sinter.task.TaskKind;
 import io.sinter.task.Candidate;
+import io.sinter.task.TaskKind;
+import io.sinter.task.TaskResult;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
-
+import java.util.Set;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.DeleteFile;
 
 /**
  * The files that a publication has: those of a snapshot of the source, without its equality

@@ -1,32 +1,31 @@
 package io.sinter.commit.publish;
 
+import io.sinter.Internal;
+import io.sinter.catalog.TableView;
 import io.sinter.commit.loop.PinnedOperations;
-import io.sinter.io.IoParallelism;
-import org.apache.iceberg.RewriteManifests;
+import io.sinter.commit.loop.SnapshotAssembly;
 import io.sinter.commit.loop.SnapshotDiff;
+import io.sinter.commit.loop.SnapshotDraft;
+import io.sinter.io.IoParallelism;
+import io.sinter.snapshot.ManifestCache;
+import io.sinter.snapshot.PublicationGap;
+import io.sinter.snapshot.SnapshotIndex;
+import io.sinter.task.Outcome;
+import io.sinter.task.PlanHeader;
+import io.sinter.task.TaskResult;
+import io.sinter.verify.PublicationGate;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import org.apache.iceberg.BaseMetastoreTableOperations;
+import org.apache.iceberg.DataOperations;
+import org.apache.iceberg.RewriteManifests;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.hadoop.HadoopTableOperations;
 import org.jspecify.annotations.Nullable;
-import io.sinter.snapshot.SnapshotIndex;
-import io.sinter.catalog.TableView;
-import org.apache.iceberg.TableOperations;
-import io.sinter.task.PlanHeader;
-import io.sinter.verify.PublicationGate;
-import io.sinter.snapshot.PublicationGap;
-import io.sinter.Internal;
-import org.apache.iceberg.Snapshot;
-import java.util.HashMap;
-import io.sinter.commit.loop.SnapshotAssembly;
-import io.sinter.task.TaskResult;
-import io.sinter.task.Outcome;
-import java.util.Map;
-import io.sinter.commit.loop.SnapshotDraft;
-import io.sinter.snapshot.ManifestCache;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
-import org.apache.iceberg.DataOperations;
-import java.util.List;
-
 
 /**
  * Adds a plan's publication to each attempt of its commit. The manifests are written and verified
@@ -93,7 +92,8 @@ public final class Publisher {
 
   /**
    * Appends that were compacted before they were published could only be shown as an overwrite,
-   * which streaming readers pass over. So each run of appends or of rewrites is published by itself.
+   * which streaming readers pass over. So each run of appends or of rewrites is published by
+   * itself.
    */
   private List<Snapshot> endsOfRuns(PublicationGap gap) {
     List<Snapshot> pending = gap.pending();
@@ -116,7 +116,8 @@ public final class Publisher {
   private boolean isFitAsItIs(TableView table, Snapshot snapshot) {
     SnapshotIndex index = index(table, snapshot);
     PublishedFiles files = new PublishedFiles(table, plan.policy(), index, List.of());
-    return (!table.isV3() || snapshot.firstRowId() != null) && index.files().allMatch(files::shares);
+    return (!table.isV3() || snapshot.firstRowId() != null)
+        && index.files().allMatch(files::shares);
   }
 
   private Outcome publish(
@@ -151,7 +152,8 @@ public final class Publisher {
     TargetManifests files = new TargetManifests(real, table, manifests.ioParallelism(), snapshotId);
     files.write(target, source, change, gap.source().sequenceNumber());
     SnapshotAssembly assembly =
-        new SnapshotAssembly(real, manifests, snapshotId, parentId(parent), files.kept(), files.written());
+        new SnapshotAssembly(
+            real, manifests, snapshotId, parentId(parent), files.kept(), files.written());
     String operation = change.operation(gap);
     SnapshotIndex published = index(table, assembly.on(table, operation, Map.of()));
     long digest = PublicationGate.check(table, plan.policy(), source, published, applied);

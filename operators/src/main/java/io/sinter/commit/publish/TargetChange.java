@@ -1,21 +1,20 @@
 package io.sinter.commit.publish;
 
-import io.sinter.snapshot.PublicationGap;
-import io.sinter.snapshot.IndexedFile;
-import io.sinter.snapshot.SnapshotIndex;
-import java.util.HashSet;
 import io.sinter.snapshot.ApplicableDeletes;
-import org.apache.iceberg.Snapshot;
-import java.util.Set;
-import java.util.Map;
-import java.util.ArrayList;
 import io.sinter.snapshot.FingerprintSet;
-import org.apache.iceberg.DataOperations;
-import java.util.LinkedHashMap;
-import org.apache.iceberg.ContentFile;
+import io.sinter.snapshot.IndexedFile;
 import io.sinter.snapshot.ManifestCache;
+import io.sinter.snapshot.PublicationGap;
+import io.sinter.snapshot.SnapshotIndex;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
-
+import java.util.Map;
+import java.util.Set;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.DataOperations;
+import org.apache.iceberg.Snapshot;
 
 /**
  * The entries in which a publication differs from the target's head. A file that both have, but

@@ -1,41 +1,41 @@
 package io.sinter.commit.publish;
 
-import org.apache.iceberg.FileContent;
-import io.sinter.snapshot.SnapshotIndex;
-import io.sinter.snapshot.IndexedFile;
-import io.sinter.commit.loop.ManifestSorter;
 import io.sinter.catalog.TableView;
-import org.apache.iceberg.TableOperations;
-import io.sinter.io.IoParallelism;
+import io.sinter.commit.loop.ManifestSorter;
+import io.sinter.commit.loop.SnapshotAssembly.Listed;
 import io.sinter.format.avro.AvroCopy;
+import io.sinter.io.IoParallelism;
+import io.sinter.snapshot.IndexedFile;
+import io.sinter.snapshot.LiveFiles;
+import io.sinter.snapshot.ManifestIndex;
+import io.sinter.snapshot.SnapshotIndex;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.BiPredicate;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileContent;
+import org.apache.iceberg.ManifestContent;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.ManifestFiles;
 import org.apache.iceberg.ManifestWriter;
 import org.apache.iceberg.PartitionSpec;
-import io.sinter.snapshot.LiveFiles;
-import java.io.UncheckedIOException;
-import io.sinter.snapshot.ManifestIndex;
-import org.apache.iceberg.DataFile;
-import java.util.stream.Stream;
-import java.util.Comparator;
-import java.util.stream.Collectors;
-import org.apache.iceberg.ManifestFiles;
-import java.util.Map;
-import org.apache.iceberg.DeleteFile;
-import java.io.IOException;
-import org.apache.iceberg.ContentFile;
-import java.util.IdentityHashMap;
-import org.apache.iceberg.ManifestContent;
-import java.util.UUID;
-import java.util.Collections;
-import java.util.Set;
+import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.io.OutputFile;
-import org.apache.iceberg.ManifestFile;
-import java.util.Objects;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
-import java.util.function.Predicate;
-import java.util.function.BiPredicate;
-import java.util.List;
-import io.sinter.commit.loop.SnapshotAssembly.Listed;
 
 /** Writes the manifests that a change of the target touches, and merges small ones by tier. */
 final class TargetManifests {
@@ -142,7 +142,9 @@ final class TargetManifests {
     BiPredicate<ManifestFile, Integer> entries =
         (manifest, place) ->
             chosen.test(Objects.requireNonNull(manifests.get(manifest)).files().get(place));
-    return groups.values().stream().flatMap(each -> sorter.rewrite(each, entries).stream()).toList();
+    return groups.values().stream()
+        .flatMap(each -> sorter.rewrite(each, entries).stream())
+        .toList();
   }
 
   /** Iceberg's writer keeps the row ids and sequence numbers of existing entries alone. */
@@ -160,7 +162,8 @@ final class TargetManifests {
   private void writeOwn(TargetChange change, long sequenceNumber) throws IOException {
     Map<Group, List<ContentFile<?>>> groups = new LinkedHashMap<>();
     Stream.concat(change.written().stream(), change.removed().stream())
-        .forEach(file -> groups.computeIfAbsent(Group.of(file), key -> new ArrayList<>()).add(file));
+        .forEach(
+            file -> groups.computeIfAbsent(Group.of(file), key -> new ArrayList<>()).add(file));
     Set<ContentFile<?>> added = Collections.newSetFromMap(new IdentityHashMap<>());
     added.addAll(change.written());
     int version = table.metadata().formatVersion();
@@ -171,7 +174,8 @@ final class TargetManifests {
       written.add(
           new Listed(
               group.getKey().content() == ManifestContent.DATA
-                  ? entries.write(ManifestFiles.write(version, spec, out, snapshotId), DataFile.class)
+                  ? entries.write(
+                      ManifestFiles.write(version, spec, out, snapshotId), DataFile.class)
                   : entries.write(
                       ManifestFiles.writeDeleteManifest(version, spec, out, snapshotId),
                       DeleteFile.class)));

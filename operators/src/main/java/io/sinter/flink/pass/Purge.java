@@ -1,12 +1,12 @@
 package io.sinter.flink.pass;
 
-import io.sinter.options.TablePolicy;
 import io.sinter.Internal;
 import io.sinter.catalog.TableHandle;
 import io.sinter.catalog.TableName;
 import io.sinter.catalog.TableView;
 import io.sinter.error.Problem;
 import io.sinter.options.JobSettings;
+import io.sinter.options.TablePolicy;
 import io.sinter.predicate.PartitionFilter;
 import io.sinter.schedule.StageServices;
 import io.sinter.schedule.TableState;

@@ -1,10 +1,10 @@
 package io.sinter.format.avro;
 
 import io.sinter.Internal;
-import org.apache.iceberg.io.OutputFile;
+import java.io.IOException;
 import java.util.Map;
 import org.apache.iceberg.io.InputFile;
-import java.io.IOException;
+import org.apache.iceberg.io.OutputFile;
 import org.apache.iceberg.shaded.org.apache.avro.file.CodecFactory;
 import org.apache.iceberg.shaded.org.apache.avro.file.DataFileStream;
 import org.apache.iceberg.shaded.org.apache.avro.file.DataFileWriter;

@@ -1,8 +1,7 @@
 package io.sinter.rewrite.resolve;
 
-import java.util.function.Supplier;
 import io.sinter.format.column.GrowingBuffer;
-
+import java.util.function.Supplier;
 
 /**
  * Holds keys back on their way to an index that has outgrown the processor's cache, so that the

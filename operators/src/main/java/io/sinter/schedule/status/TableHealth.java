@@ -1,6 +1,5 @@
 package io.sinter.schedule.status;
 
-import io.sinter.snapshot.PublicationGap;
 import io.sinter.Internal;
 import io.sinter.catalog.TableHandle;
 import io.sinter.catalog.TableName;
@@ -15,6 +14,7 @@ import io.sinter.schedule.OnePassDriver;
 import io.sinter.schedule.PlanSession;
 import io.sinter.schedule.StageServices;
 import io.sinter.schedule.TableState;
+import io.sinter.snapshot.PublicationGap;
 import io.sinter.task.FileGroup;
 import io.sinter.text.Figures;
 import java.time.Instant;

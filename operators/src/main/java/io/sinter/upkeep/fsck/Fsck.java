@@ -141,7 +141,8 @@ public final class Fsck {
   private static List<FileFinding> redact(UpkeepTarget target, List<List<FileFinding>> findings) {
     List<FileFinding> redacted = new PackedList<>();
     Fingerprints seen = new Fingerprints();
-    for (FileFinding each : (Iterable<FileFinding>) findings.stream().flatMap(List::stream)::iterator) {
+    for (FileFinding each :
+        (Iterable<FileFinding>) findings.stream().flatMap(List::stream)::iterator) {
       String detail =
           each.detail().isEmpty()
               ? ""

@@ -8,7 +8,6 @@ import io.sinter.commit.loop.FileChanges;
 import io.sinter.commit.loop.ManifestSorter;
 import io.sinter.commit.loop.SnapshotDiff;
 import io.sinter.error.SinterException;
-import io.sinter.options.JobSettings;
 import io.sinter.snapshot.Receipt;
 import io.sinter.snapshot.Snapshots;
 import io.sinter.snapshot.StagedWapBatch;
@@ -145,7 +144,8 @@ public final class ManifestRewrite {
 
   /** What {@link #run} would do. It changes nothing. */
   public Result plan() {
-    List<ManifestFile> due = due(target.onItsBranch(target.refresh())).stream().flatMap(List::stream).toList();
+    List<ManifestFile> due =
+        due(target.onItsBranch(target.refresh())).stream().flatMap(List::stream).toList();
     return new Result(target.name(), true, null, due, List.of());
   }
 

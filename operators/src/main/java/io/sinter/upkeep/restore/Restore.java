@@ -1,13 +1,13 @@
 package io.sinter.upkeep.restore;
 
-import io.sinter.snapshot.PublicationGap;
-import io.sinter.snapshot.Receipt;
-import io.sinter.options.TablePolicy;
 import io.sinter.Internal;
 import io.sinter.catalog.TableView;
 import io.sinter.commit.loop.MetadataCommit;
 import io.sinter.error.SinterException;
 import io.sinter.error.SinterException.Code;
+import io.sinter.options.TablePolicy;
+import io.sinter.snapshot.PublicationGap;
+import io.sinter.snapshot.Receipt;
 import io.sinter.snapshot.Snapshots;
 import io.sinter.text.Figures;
 import io.sinter.text.TimeParser;
@@ -34,8 +34,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Moves main back, or forward, to a snapshot that the table still has; or the source, which it
- * creates if need be, if the table is published. Moving the head, unlike
- * adding the old files again, keeps their sequence numbers, and voids the compactions in flight.
+ * creates if need be, if the table is published. Moving the head, unlike adding the old files
+ * again, keeps their sequence numbers, and voids the compactions in flight.
  */
 @Internal
 public final class Restore {
@@ -79,9 +79,12 @@ public final class Restore {
     long named =
         version != null
             ? atVersion(first, version.strip())
-            : atTime(first, branch, time(Objects.requireNonNull(timestamp)), target.clock().instant());
+            : atTime(
+                first, branch, time(Objects.requireNonNull(timestamp)), target.clock().instant());
     long wanted =
-        policy.publishTo().isPresent() && head(first, branch) != null ? source(first, named) : named;
+        policy.publishTo().isPresent() && head(first, branch) != null
+            ? source(first, named)
+            : named;
     checkFiles(target, first, wanted);
     TableView table = target.refresh(first);
     Long from = head(table, branch);
@@ -121,7 +124,8 @@ public final class Restore {
     return Snapshots.history(table, head == null ? null : table.snapshot(head));
   }
 
-  private record Move(String branch, @Nullable Long from, long wanted) implements MetadataCommit.Edit {
+  private record Move(String branch, @Nullable Long from, long wanted)
+      implements MetadataCommit.Edit {
     @Override
     public @Nullable TableMetadata apply(TableView base) {
       Long head = head(base, branch);
@@ -132,9 +136,7 @@ public final class Restore {
             Code.COMMIT_REJECTED,
             "Cannot restore " + base + ": it changed meanwhile. Stop its writers, then try again");
       }
-      return TableMetadata.buildFrom(base.metadata())
-          .setBranchSnapshot(wanted, branch)
-          .build();
+      return TableMetadata.buildFrom(base.metadata()).setBranchSnapshot(wanted, branch).build();
     }
 
     /** Others may have written on top of the move since. */
@@ -190,8 +192,7 @@ public final class Restore {
                 .filter(each -> each.timestampMillis() <= time.toEpochMilli())
                 .map(Snapshot::snapshotId)
                 .findFirst();
-    return then
-        .filter(id -> table.metadata().snapshot(id) != null)
+    return then.filter(id -> table.metadata().snapshot(id) != null)
         .orElseThrow(
             () ->
                 SinterException.badInput(

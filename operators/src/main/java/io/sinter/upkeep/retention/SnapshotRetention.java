@@ -1,9 +1,8 @@
 package io.sinter.upkeep.retention;
 
-import io.sinter.snapshot.PublicationGap;
-import org.jspecify.annotations.Nullable;
 import io.sinter.Internal;
 import io.sinter.error.SinterException;
+import io.sinter.snapshot.PublicationGap;
 import io.sinter.snapshot.Snapshots;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -23,6 +22,7 @@ import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.StatisticsFile;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Decides which snapshots of a table expire. It does no I/O.

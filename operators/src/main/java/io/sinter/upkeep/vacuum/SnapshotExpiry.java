@@ -1,12 +1,11 @@
 package io.sinter.upkeep.vacuum;
 
-import io.sinter.snapshot.PublicationGap;
-import org.apache.iceberg.SnapshotRef;
-import io.sinter.options.TablePolicy;
 import io.sinter.Internal;
 import io.sinter.catalog.TableView;
 import io.sinter.error.SinterException;
 import io.sinter.io.PackedList;
+import io.sinter.options.TablePolicy;
+import io.sinter.snapshot.PublicationGap;
 import io.sinter.text.Figures;
 import io.sinter.upkeep.UpkeepTarget;
 import io.sinter.upkeep.files.FileDeleter;
@@ -26,6 +25,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
 import org.jspecify.annotations.Nullable;
@@ -172,7 +172,9 @@ public final class SnapshotExpiry {
     TablePolicy policy = target.policy(table);
     SnapshotRef source = table.metadata().ref(policy.branch());
     PublicationGap gap =
-        source == null || !source.isBranch() ? null : PublicationGap.atHead(table, policy).orElse(null);
+        source == null || !source.isBranch()
+            ? null
+            : PublicationGap.atHead(table, policy).orElse(null);
     SnapshotRetention.Decision decision = retention(table.metadata()).decide(table.metadata(), gap);
     holdWarnings = decision.holdWarnings();
     if (!decision.expired().isEmpty()) {

@@ -1,30 +1,24 @@
 package io.sinter.verify.splice;
 
-import io.sinter.format.parquet.read.ThriftReader;
 import io.sinter.format.fetch.FetchedFile;
 import io.sinter.format.parquet.read.ParquetFile;
 import io.sinter.format.parquet.read.ParquetOpener;
+import io.sinter.format.parquet.read.ThriftReader;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import org.apache.commons.io.function.IOSupplier;
 import org.apache.iceberg.DataFile;
-import org.apache.iceberg.shaded.org.apache.parquet.bytes.ByteBufferInputStream;
 import org.apache.iceberg.shaded.org.apache.parquet.bytes.BytesUtils;
 import org.apache.iceberg.shaded.org.apache.parquet.format.FileMetaData;
 import org.apache.iceberg.shaded.org.apache.parquet.format.RowGroup;
 import org.apache.iceberg.shaded.org.apache.parquet.format.Util;
 import org.apache.iceberg.shaded.org.apache.parquet.hadoop.ParquetFileWriter;
-import org.apache.iceberg.shaded.org.apache.parquet.io.ParquetDecodingException;
 import org.apache.iceberg.shaded.org.apache.parquet.shaded.org.apache.thrift.TBase;
-import org.apache.iceberg.shaded.org.apache.parquet.shaded.org.apache.thrift.TException;
-import org.apache.iceberg.shaded.org.apache.parquet.shaded.org.apache.thrift.protocol.TCompactProtocol;
-import org.apache.iceberg.shaded.org.apache.parquet.shaded.org.apache.thrift.transport.TIOStreamTransport;
 
 /** A Parquet file with its whole footer. It takes the blame for whatever cannot be read of it. */
 record OpenFile(DataFile entry, FetchedFile bytes, ParquetFile parquet) {

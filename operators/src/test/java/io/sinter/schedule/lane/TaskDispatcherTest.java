@@ -48,7 +48,8 @@ class TaskDispatcherTest {
             lane,
             policy,
             DailySpending.NONE,
-            false, false,
+            false,
+            false,
             Map.of());
     TaskKind kind = lane == Lane.LONG ? TaskKind.REWRITE : TaskKind.CONVERT;
     List<Task> tasks = new ArrayList<>();

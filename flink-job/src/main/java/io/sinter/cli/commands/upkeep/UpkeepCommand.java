@@ -1,19 +1,13 @@
 package io.sinter.cli.commands.upkeep;
 
-import io.sinter.cli.output.JsonTrees;
-import com.fasterxml.jackson.core.StreamWriteFeature;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.PropertyNamingStrategies;
-import com.fasterxml.jackson.databind.json.JsonMapper;
 import io.sinter.cli.commands.CatalogCommand;
 import io.sinter.cli.config.CommandContext;
 import io.sinter.cli.config.ScratchDirectory;
 import io.sinter.cli.output.CommandOutput;
+import io.sinter.cli.output.JsonTrees;
 import io.sinter.flink.pass.ClusterWorkers;
 import io.sinter.upkeep.UpkeepResult;
 import io.sinter.upkeep.UpkeepTarget;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 

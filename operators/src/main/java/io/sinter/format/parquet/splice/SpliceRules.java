@@ -1,6 +1,5 @@
 package io.sinter.format.parquet.splice;
 
-import java.util.stream.IntStream;
 import io.sinter.Internal;
 import io.sinter.catalog.TableView;
 import io.sinter.format.column.Leaf;
@@ -14,12 +13,12 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.shaded.org.apache.parquet.format.ColumnChunk;
 import org.apache.iceberg.shaded.org.apache.parquet.format.ColumnMetaData;
-import org.apache.iceberg.shaded.org.apache.parquet.format.ColumnOrder;
 import org.apache.iceberg.shaded.org.apache.parquet.format.Encoding;
 import org.apache.iceberg.shaded.org.apache.parquet.format.PageEncodingStats;
 import org.apache.iceberg.shaded.org.apache.parquet.format.PageType;

@@ -1,14 +1,12 @@
 package io.sinter.format.parquet.splice;
 
-import io.sinter.format.parquet.read.ThriftReader;
 import io.sinter.format.fetch.FetchedFile;
 import io.sinter.format.fetch.SizeLimit;
+import io.sinter.format.parquet.read.ThriftReader;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.Supplier;
 import java.util.function.ToIntFunction;
 import java.util.function.ToLongFunction;
@@ -18,16 +16,11 @@ import org.apache.iceberg.shaded.org.apache.parquet.column.values.bloomfilter.Bl
 import org.apache.iceberg.shaded.org.apache.parquet.format.BloomFilterHeader;
 import org.apache.iceberg.shaded.org.apache.parquet.format.ColumnChunk;
 import org.apache.iceberg.shaded.org.apache.parquet.format.ColumnIndex;
-import org.apache.iceberg.shaded.org.apache.parquet.format.ColumnOrder;
-import org.apache.iceberg.shaded.org.apache.parquet.format.FileMetaData;
 import org.apache.iceberg.shaded.org.apache.parquet.format.OffsetIndex;
 import org.apache.iceberg.shaded.org.apache.parquet.format.PageHeader;
 import org.apache.iceberg.shaded.org.apache.parquet.format.RowGroup;
 import org.apache.iceberg.shaded.org.apache.parquet.io.ParquetDecodingException;
 import org.apache.iceberg.shaded.org.apache.parquet.shaded.org.apache.thrift.TBase;
-import org.apache.iceberg.shaded.org.apache.parquet.shaded.org.apache.thrift.TException;
-import org.apache.iceberg.shaded.org.apache.parquet.shaded.org.apache.thrift.protocol.TCompactProtocol;
-import org.apache.iceberg.shaded.org.apache.parquet.shaded.org.apache.thrift.transport.TIOStreamTransport;
 import org.jspecify.annotations.Nullable;
 
 /** Fetches and parses what a file stores beside the pages of a row group. */

@@ -105,7 +105,10 @@ final class PublishedReaders {
       long sequence = Tables.summary(samples.get(i), "sinter.source-sequence-number");
       String where = "in publication " + samples.get(i).snapshotId();
       scans.get(3 * i).rows().require(models.floorEntry(sequence).getValue(), where);
-      scans.get(3 * i + 1).rows().require(scans.get(3 * i + 2).rows(), where + ", beside its source");
+      scans
+          .get(3 * i + 1)
+          .rows()
+          .require(scans.get(3 * i + 2).rows(), where + ", beside its source");
     }
     System.out.printf(
         "%s: Spark agrees on %d of %d publications%s%n",

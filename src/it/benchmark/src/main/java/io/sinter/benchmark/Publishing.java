@@ -63,8 +63,12 @@ final class Publishing {
 
   static void awaitPublication(Table table, Snapshot commit, Child sinter) {
     if (!Tables.await(
-        table, now -> sourceSequence(now.currentSnapshot()) >= commit.sequenceNumber(), sinter, DRAIN)) {
-      throw new RunFailure("Snapshot %d was not published. See %s", commit.snapshotId(), sinter.log());
+        table,
+        now -> sourceSequence(now.currentSnapshot()) >= commit.sequenceNumber(),
+        sinter,
+        DRAIN)) {
+      throw new RunFailure(
+          "Snapshot %d was not published. See %s", commit.snapshotId(), sinter.log());
     }
   }
 
