@@ -168,9 +168,10 @@ public final class Publisher {
     if (parent != null) {
       return parent.snapshotId();
     }
-    Long absent = null;
-    absent = replaysChanges() ? (Long) real.newSnapshotId() : null; // guard: absent-parent
-    return absent;
+    if (replaysChanges()) {
+      return real.newSnapshotId(); // guard: absent-parent
+    }
+    return null;
   }
 
   /** Whether the catalog may apply a commit to newer metadata than its base, as over REST. */
