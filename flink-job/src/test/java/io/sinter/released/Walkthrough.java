@@ -72,6 +72,7 @@ final class Walkthrough {
       walk.rewrite(orders);
       walk.maintain();
       walk.deleteUnderDroppedSource();
+      walk.publish();
       walk.query();
       walk.seen.command("demo", live.get());
       walk.seen.command("demo orders", ordersDemo.get());
@@ -199,6 +200,16 @@ final class Walkthrough {
     table.table().updateSpec().removeField("region").commit();
     table.table().updateSchema().deleteColumn("region").commit();
     sinter("delete", "db.evolved", "--where", "id < 10");
+    seen.receipts(table.table());
+  }
+
+  private void publish() {
+    TestTable table =
+        TestTable.builder().property("sinter.publish-to", "side").in(catalog.catalog(), "db.live");
+    table.append(table.rows(0, 10, "v"));
+    sinter("status", "db.live");
+    sinter("compact", "db.live");
+    sinter("status", "db.live");
     seen.receipts(table.table());
   }
 

@@ -118,6 +118,7 @@ final class CommitBatch {
       }
       checkAncestor(base.metadata(), ref.snapshotId()); // guard: ancestor
       checkNothingStaged(base.metadata());
+      checkNotPublished(base); // guard: now-published
       scope = scope == null ? new CommitScope(base, source, planInputs, manifests) : scope;
       return build(base, scope, trace);
     } catch (ReplanException replan) {
@@ -141,6 +142,13 @@ final class CommitBatch {
                 metadata, plan.policy().branch(), plan.policy(), receipts.clock().instant())
             .isEmpty(),
         "a batch was staged for write-audit-publish");
+  }
+
+  /** On a branch that has become a target, this commit would stop the publishing. */
+  private void checkNotPublished(TableView base) {
+    Optional<String> target = JobSettings.NONE.resolve(base.properties()).publishTo();
+    ReplanException.unless(
+        !target.equals(Optional.of(plan.policy().branch())), "its branch is published to");
   }
 
   private void checkAncestor(TableMetadata metadata, long head) {

@@ -8,6 +8,7 @@ import io.sinter.Internal;
 import io.sinter.catalog.Backoff;
 import io.sinter.catalog.TableHandle;
 import io.sinter.commit.loop.MetadataCommit;
+import io.sinter.error.Cancellation;
 import io.sinter.error.Problem;
 import io.sinter.options.JobSettings;
 import io.sinter.task.Outcome;

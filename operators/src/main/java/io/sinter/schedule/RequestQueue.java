@@ -1,6 +1,7 @@
 package io.sinter.schedule;
 
 import io.sinter.catalog.TableHandle;
+import io.sinter.error.Cancellation;
 import io.sinter.error.Problem;
 import io.sinter.error.SinterException;
 import io.sinter.options.JobSettings;

@@ -2,6 +2,7 @@ package io.sinter.schedule;
 
 import io.sinter.catalog.TableHandle;
 import io.sinter.catalog.TableView;
+import io.sinter.error.Cancellation;
 import io.sinter.error.Problem;
 import io.sinter.error.SinterException.Code;
 import io.sinter.options.JobSettings;

@@ -296,6 +296,18 @@ class PublishingTest extends Scenario {
   }
 
   @Test
+  @NeedsGuards("now-published")
+  void aCompactionInFlightGivesWayWhenItsBranchBecomesTheTarget() {
+    given(avro(2), 10);
+    Compactor.Work work = sinter(REWRITE_ALL).start();
+    t.table().manageSnapshots().createBranch("ingest").commit();
+    publishFromIngest();
+
+    assertPlansAgain(work, "its branch is published to");
+    publish();
+  }
+
+  @Test
   void aCommandOnThePublishedBranchIsRefused() {
     givenPublished(avro(2));
     assertThat(sinter("branch=main").run().problem().message()).contains("both name 'main'");

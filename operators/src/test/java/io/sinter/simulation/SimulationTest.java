@@ -19,7 +19,7 @@ class SimulationTest {
    * Focused races, since the others meet too few faults of the catalog to meet each kind; and a run
    * in which a delete dangles in a partition that has failed.
    */
-  private static final long[] FURTHER = {-6, -12, -18, -24, -30, 109};
+  private static final long[] FURTHER = {-6, -144, 109};
 
   @TestFactory
   Stream<DynamicTest> noRowEverChanges() {

@@ -1,4 +1,4 @@
-package io.sinter.schedule;
+package io.sinter.error;
 
 import java.nio.channels.ClosedByInterruptException;
 import org.apache.commons.lang3.exception.ExceptionUtils;
@@ -7,7 +7,8 @@ import org.apache.commons.lang3.exception.ExceptionUtils;
  * What the job's cancellation breaks off is no failure of a table, a request or upkeep. It is
  * neither counted nor stored, and the next job takes the work up again.
  */
-final class Cancellation {
+@Internal
+public final class Cancellation {
   private Cancellation() {}
 
   static boolean isUnderWay() {
@@ -15,7 +16,7 @@ final class Cancellation {
   }
 
   /** A library that wraps an interrupt in its own exception may leave the thread's flag clear. */
-  static boolean explains(Throwable failure) {
+  public static boolean explains(Throwable failure) {
     return isUnderWay()
         || ExceptionUtils.indexOfType(failure, InterruptedException.class) >= 0
         || ExceptionUtils.indexOfType(failure, ClosedByInterruptException.class) >= 0;
