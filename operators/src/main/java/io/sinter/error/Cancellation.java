@@ -1,5 +1,6 @@
 package io.sinter.error;
 
+import io.sinter.Internal;
 import java.nio.channels.ClosedByInterruptException;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 
@@ -11,7 +12,7 @@ import org.apache.commons.lang3.exception.ExceptionUtils;
 public final class Cancellation {
   private Cancellation() {}
 
-  static boolean isUnderWay() {
+  public static boolean isUnderWay() {
     return Thread.currentThread().isInterrupted();
   }
 

@@ -96,7 +96,7 @@ public record IndexedFile(
             .putString(id.equals(dataFile) ? "" : String.valueOf(dataFile))
             .putInt(file.content().id())
             .putLong(LiveFiles.sequence(file))
-            .putLong(Objects.requireNonNullElse(file.fileSequenceNumber(), -1L))
+            .putLong(Objects.requireNonNullElse(file.fileSequenceNumber(), 0L))
             .putLong(Objects.requireNonNullElse(file.firstRowId(), -1L))
             .putLong(file.recordCount())
             .putString(String.valueOf(file.equalityFieldIds()))

@@ -17,6 +17,7 @@ import io.sinter.upkeep.fsck.Fsck;
 import io.sinter.upkeep.manifests.ManifestRewrite;
 import io.sinter.upkeep.restore.Restore;
 import io.sinter.upkeep.vacuum.Vacuum;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,6 +27,8 @@ import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.FileContent;
+import org.apache.iceberg.ManifestFiles;
+import org.apache.iceberg.ManifestWriter;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
@@ -240,6 +243,27 @@ class PublishingTest extends Scenario {
     publish();
     assertThat(main().snapshot().operation()).isEqualTo(DataOperations.OVERWRITE);
     assertThat(main().head().ids()).contains(3L, 10L);
+  }
+
+  @Test
+  void entriesOfEarlyWritersWithNoFileSequenceNumberArePublished() throws IOException {
+    given(avro(2), 10);
+    Snapshot first = t.snapshot();
+    ManifestWriter<DataFile> writer =
+        ManifestFiles.write(
+            2, t.table().spec(), t.table().io().newOutputFile(dir + "/early.avro"), null);
+    try (writer) {
+      writer.existing(t.dataFiles().get(0), first.snapshotId(), first.sequenceNumber(), null);
+    }
+    t.table()
+        .rewriteManifests()
+        .deleteManifest(first.dataManifests(t.table().io()).get(0))
+        .addManifest(writer.toManifestFile())
+        .commit();
+    set("publish-to", "side");
+
+    assertThat(sinter().run().problem()).isNull();
+    assertThat(t.onBranch("side").head().ids()).hasSize(10);
   }
 
   @Test

@@ -89,6 +89,7 @@ final class TargetManifests {
     touched.forEach(
         (manifest, index) -> {
           if (ManifestSorter.canRewrite(manifest)
+              && manifest.addedRowsCount() != null
               && !manifest.hasDeletedFiles()
               && index.files().stream().allMatch(change::stays)) {
             kept.add(manifest);
@@ -154,7 +155,11 @@ final class TargetManifests {
         AvroCopy.withFields(
             table.io().newInputFile(existing.path(), existing.length()),
             table.io().newOutputFile(location),
-            Map.of("status", STATUS_ADDED, "snapshot_id", snapshotId));
+            Map.of(
+                "status", old -> STATUS_ADDED,
+                "snapshot_id", old -> snapshotId,
+                // Early writers left it out, and an added entry would inherit the publication's.
+                "file_sequence_number", old -> Objects.requireNonNullElse(old, 0L)));
     return new Listed(existing, location, length, true);
   }
 

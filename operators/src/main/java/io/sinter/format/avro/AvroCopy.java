@@ -3,6 +3,7 @@ package io.sinter.format.avro;
 import io.sinter.Internal;
 import java.io.IOException;
 import java.util.Map;
+import java.util.function.Function;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.io.OutputFile;
 import org.apache.iceberg.shaded.org.apache.avro.file.CodecFactory;
@@ -11,6 +12,7 @@ import org.apache.iceberg.shaded.org.apache.avro.file.DataFileWriter;
 import org.apache.iceberg.shaded.org.apache.avro.generic.GenericDatumReader;
 import org.apache.iceberg.shaded.org.apache.avro.generic.GenericDatumWriter;
 import org.apache.iceberg.shaded.org.apache.avro.generic.GenericRecord;
+import org.jspecify.annotations.Nullable;
 
 /** Copies an Avro file in its own schema and with its own header, converting no value. */
 @Internal
@@ -19,8 +21,9 @@ public final class AvroCopy {
 
   private AvroCopy() {}
 
-  /** Gives these fields these values in every record, and returns the copy's length. */
-  public static long withFields(InputFile from, OutputFile to, Map<String, Object> fields)
+  /** Edits these fields in every record, and returns the copy's length. */
+  public static long withFields(
+      InputFile from, OutputFile to, Map<String, Function<@Nullable Object, Object>> edits)
       throws IOException {
     try (var in = new DataFileStream<GenericRecord>(from.newStream(), new GenericDatumReader<>());
         var out = new DataFileWriter<GenericRecord>(new GenericDatumWriter<>())) {
@@ -31,7 +34,7 @@ public final class AvroCopy {
       }
       out.setCodec(CodecFactory.deflateCodec(DEFLATE_LEVEL)).create(in.getSchema(), to.create());
       for (GenericRecord record : in) {
-        fields.forEach(record::put);
+        edits.forEach((field, edit) -> record.put(field, edit.apply(record.get(field))));
         out.append(record);
       }
     }
