@@ -1,4 +1,4 @@
-"""Takes a table that is being upserted, and its publish-deletes. PublishedReaders.java starts it."""
+"""Takes a table under upserts, and its publish-deletes. PublishedReaders.java starts it."""
 
 import json
 import sys
@@ -26,7 +26,9 @@ def digest(rows) -> dict:
 
 def model(table: StaticTable, location: Path) -> dict:
     """The writer's own rows after its last commit that main has."""
-    source = table.snapshot_by_id(int(table.current_snapshot().summary["sinter.source-snapshot-id"]))
+    source = table.snapshot_by_id(
+        int(table.current_snapshot().summary["sinter.source-snapshot-id"])
+    )
     while source.summary["sinter.token"] is not None:
         source = table.snapshot_by_id(source.parent_snapshot_id)
     file = location / f"model-{source.snapshot_id}"

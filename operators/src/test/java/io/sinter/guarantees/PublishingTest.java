@@ -223,7 +223,8 @@ class PublishingTest extends Scenario {
     t.table().updateSchema().updateColumn("day", Types.LongType.get()).commit();
 
     assertPlansAgain(work, "changed its type");
-    publish();
+    assertThat(publisher().run().problem()).isNull();
+    assertThat(main().head().ids()).containsExactly(2L);
   }
 
   @Test
