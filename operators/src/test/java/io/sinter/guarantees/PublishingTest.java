@@ -23,7 +23,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.FileContent;
@@ -348,14 +347,11 @@ class PublishingTest extends Scenario {
 
   @Test
   @NeedsGuards("absent-parent")
-  void overRestTheFirstPublicationNeverTakesTheSequenceNumberBack() {
+  void overRestTheFirstPublicationNeverSharesASequenceNumber() {
     try (RestServer server = overRest();
         CatalogTables tables = new CatalogTables(server.config())) {
       Compactor sinter = new Compactor(tables, t.name());
-      sinter.beforeNextCommit(
-          () ->
-              Stream.of(1, 2, 3)
-                  .forEach(id -> t.onBranch("other").append(t.rows(id, id + 1, "v"))));
+      sinter.beforeNextCommit(() -> t.onBranch("other").append(t.rows(1, 2, "v")));
       assertThat(sinter.run().problem()).isNull();
 
       assertThat(t.table().snapshots())

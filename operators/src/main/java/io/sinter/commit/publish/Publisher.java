@@ -161,8 +161,8 @@ public final class Publisher {
   }
 
   /**
-   * A catalog that replays lets a snapshot with no parent take the table's sequence number back,
-   * under a writer of the source. So there the first names a parent, which reads as expired.
+   * A catalog that replays lets a snapshot with no parent take a sequence number that another
+   * branch has taken meanwhile. So there the first names a parent, which reads as expired.
    */
   private @Nullable Long parentId(@Nullable Snapshot parent) {
     if (parent != null) {
