@@ -7,9 +7,13 @@ import io.sinter.flink.ExecutionEnvironments;
 import io.sinter.testing.TableBuilder;
 import io.sinter.testing.TestTable;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.flink.runtime.testutils.MiniClusterResourceConfiguration;
 import org.apache.flink.test.junit5.MiniClusterExtension;
 import org.apache.iceberg.DataFile;
@@ -71,6 +75,45 @@ class RewriteCommandsTest {
     Set<String> before = t.filesOnDisk();
     sinter(args).assertRefused(message);
     assertThat(t.filesOnDisk()).isEqualTo(before);
+  }
+
+  @Test
+  void purgeAndVacuumLeaveTheRowOnNeitherBranchOfAPublishedTable() throws IOException {
+    given(
+        TestTable.builder()
+            .format(FileFormat.AVRO)
+            .property("write.avro.compression-codec", "uncompressed"));
+    t.table().manageSnapshots().createBranch("ingest").commit();
+    t.table()
+        .updateProperties()
+        .set("sinter.branch", "ingest")
+        .set("sinter.publish-to", "main")
+        .commit();
+    TestTable source = t.onBranch("ingest");
+    source.append(source.rows(20, 21, "secret"));
+    json("compact", "");
+    source.deleteByEquality(20);
+    assertThat(filesWith("secret")).isNotEmpty();
+
+    assertThat(json("purge", "").get("holding_refs")).isEmpty();
+    json("vacuum", " --retain-hours 0 --force");
+
+    assertThat(filesWith("secret")).isEmpty();
+    assertThat(t.head().rows()).hasSize(20).isEqualTo(source.head().rows());
+    assertThat(json("report", " --output " + dir.resolve("page.html")).toString())
+        .contains("Branch 'main' has the rows of 'ingest'", "source of branch main");
+  }
+
+  private List<Path> filesWith(String text) throws IOException {
+    List<Path> found = new ArrayList<>();
+    try (Stream<Path> files = Files.walk(dir)) {
+      for (Path file : files.filter(Files::isRegularFile).toList()) {
+        if (Files.readString(file, StandardCharsets.ISO_8859_1).contains(text)) {
+          found.add(file);
+        }
+      }
+    }
+    return found;
   }
 
   @Test
