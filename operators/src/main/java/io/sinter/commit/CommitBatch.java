@@ -148,7 +148,7 @@ final class CommitBatch {
 
   /** On a branch that has become a target, this commit would stop the publishing. */
   private void checkNotPublished(TableView base) {
-    Optional<String> target = JobSettings.NONE.resolve(base.properties()).publishTo();
+    Optional<String> target = JobSettings.NONE.resolveUnsized(base.properties()).publishTo();
     ReplanException.unless(
         !target.equals(Optional.of(plan.policy().branch())), "its branch is published to");
   }
@@ -185,7 +185,8 @@ final class CommitBatch {
   }
 
   private Outcome moveSource(Publisher publisher, SnapshotDraft draft, List<String> trace) {
-    return publisher.moveSource(draft, receipts.of(new StepChange(), draft, trace, 0).toSummary());
+    return publisher.moveSource(
+        draft, () -> receipts.of(new StepChange(), draft, trace, 0).toSummary());
   }
 
   private void checkPartitionTypes(TableView base) {

@@ -24,6 +24,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.TaskManagerOptions;
 import org.apache.flink.runtime.execution.Environment;
@@ -43,8 +44,13 @@ final class RewriteOperator extends StageOperator<AssignedTask, FinishedTask> {
   /** For each table, the last plan of which a task waited for the catalog in vain. */
   private transient Map<TableName, String> plansThatGaveUp;
 
+  /** That of the last task to end. Loading a table anew would parse all of its history. */
+  private transient AtomicReference<@Nullable IdleHandle> idle;
+
   private transient int slotsPerProcess;
   private transient @Nullable SharedKeyCache keyCache;
+
+  private record IdleHandle(String planId, TableHandle table) {}
 
   RewriteOperator(JobSpec job) {
     super(job);
@@ -54,6 +60,7 @@ final class RewriteOperator extends StageOperator<AssignedTask, FinishedTask> {
   public void open() throws Exception {
     super.open();
     unsent = ConcurrentHashMap.newKeySet();
+    idle = new AtomicReference<>();
     plansThatGaveUp = new ConcurrentHashMap<>();
     Environment environment = getContainingTask().getEnvironment();
     Configuration process = environment.getTaskManagerInfo().getConfiguration();
@@ -78,13 +85,19 @@ final class RewriteOperator extends StageOperator<AssignedTask, FinishedTask> {
       return;
     }
     PlanHeader plan = assigned.task().plan();
-    TableHandle table = tables.handle(plan.table());
+    IdleHandle last = idle.getAndSet(null);
+    TableHandle table =
+        last != null && last.planId().equals(plan.id())
+            ? last.table()
+            : tables.handle(plan.table());
     Running task = new Running(table, worker(table, assigned.task()));
     unsent.add(task);
     inBackground(task::run);
     TaskResult result = await(assigned, task);
     if (task.worker.gaveUpOnCatalog()) {
       plansThatGaveUp.put(plan.table(), plan.id());
+    } else if (result.verified() != null) {
+      idle.set(new IdleHandle(plan.id(), table));
     }
     onMailbox(
         () -> {

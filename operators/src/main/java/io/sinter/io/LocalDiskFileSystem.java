@@ -30,6 +30,9 @@ import org.jspecify.annotations.Nullable;
  */
 @Internal
 public final class LocalDiskFileSystem extends LocalFileSystem {
+  /** With Hadoop's default, each 4 KiB would be a system call. */
+  private static final int MIN_BUFFER_BYTES = 64 << 10;
+
   public LocalDiskFileSystem() {
     super(new Raw());
   }
@@ -55,8 +58,9 @@ public final class LocalDiskFileSystem extends LocalFileSystem {
       long blockSize,
       @Nullable Progressable progress)
       throws IOException {
+    int buffer = Math.max(bufferSize, MIN_BUFFER_BYTES);
     OutputStream stream =
-        super.create(path, permission, overwrite, bufferSize, replication, blockSize, progress);
+        super.create(path, permission, overwrite, buffer, replication, blockSize, progress);
     return new FSDataOutputStream(new WholeOrGone(path, stream), null);
   }
 

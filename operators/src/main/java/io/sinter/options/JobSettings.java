@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import org.apache.commons.lang3.StringUtils;
+import org.apache.iceberg.TableProperties;
 
 /**
  * The options that come from outside a table, checked. The command beats the table's properties,
@@ -122,6 +123,13 @@ public record JobSettings(Map<String, String> job, Map<String, String> command)
       held |= command.containsKey(branch) || command.containsKey(target);
     }
     return new TablePolicy(values, command.keySet(), properties, mistakes, held);
+  }
+
+  /** For work that sizes no file, and so must not fail on the table's own target size. */
+  public TablePolicy resolveUnsized(Map<String, String> properties) {
+    Map<String, String> rest = new HashMap<>(properties);
+    rest.remove(TableProperties.WRITE_TARGET_FILE_SIZE_BYTES);
+    return resolve(rest);
   }
 
   private static boolean isOption(String property) {

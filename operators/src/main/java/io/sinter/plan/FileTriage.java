@@ -8,12 +8,12 @@ import io.sinter.snapshot.Partition;
 import io.sinter.snapshot.SnapshotIndex;
 import io.sinter.task.FileSizeLimits;
 import java.time.Instant;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.apache.commons.lang3.ObjectUtils;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Sorts a snapshot's data files into those that the planner must see and the tidy ones, from the
@@ -22,10 +22,14 @@ import org.jspecify.annotations.Nullable;
  */
 @Internal
 public final class FileTriage {
+  /** So many times min-input-files cannot all be of sizes too unlike to be packed. */
+  private static final int MIN_SHARE_FACTOR = 20;
+
   private static final class SmallFiles {
     private int count;
     private long bytes;
     private boolean besideOtherWork;
+    private int taken;
   }
 
   private final TablePolicy policy;
@@ -41,13 +45,16 @@ public final class FileTriage {
    * Goes through the index.
    *
    * @param wanted files that count as untidy whatever their state
+   * @param maxPacked about how many files to take that are only small. Partitions share the number,
+   *     and later plans pack the rest
    */
   public FileTriage(
       SnapshotIndex index,
       TablePolicy policy,
       int formatVersion,
       CommitTimeline timeline,
-      Predicate<IndexedFile> wanted) {
+      Predicate<IndexedFile> wanted,
+      long maxPacked) {
     this.policy = policy;
     this.sizes = new FileSizeLimits(policy.targetFileBytes());
     this.formatVersion = formatVersion;
@@ -58,14 +65,33 @@ public final class FileTriage {
     Map<Partition, SmallFiles> small = new HashMap<>();
     index.forEachData(file -> classify(file, wanted.test(file), small));
     boolean timed = !policy.partitionQuietTime().isZero();
+    long share = share(small.values(), maxPacked);
     index.forEachData(
         file -> {
-          if (isSmall(file) && mayBePacked(small.get(file.partition()))) {
+          if (untidy.contains(file.dataFile())) {
+            return;
+          }
+          SmallFiles others = small.get(file.partition());
+          if (isSmall(file) && others != null && mayBePacked(others) && others.taken++ < share) {
             untidy.add(file.dataFile());
-          } else if (!untidy.contains(file.dataFile())) {
+          } else {
             tidy.merge(file.partition(), totals(file, timed), TidyFiles::plus);
           }
         });
+  }
+
+  /** How many small files each partition may have. What one does not need goes to the others. */
+  private long share(Collection<SmallFiles> partitions, long all) {
+    int[] counts =
+        partitions.stream().filter(this::mayBePacked).mapToInt(p -> p.count).sorted().toArray();
+    long left = all;
+    for (int i = 0; i < counts.length; left -= counts[i++]) {
+      long each = left / (counts.length - i);
+      if (counts[i] > each) {
+        return Math.max(each, (long) MIN_SHARE_FACTOR * policy.minInputFiles());
+      }
+    }
+    return all;
   }
 
   private void classify(IndexedFile file, boolean wanted, Map<Partition, SmallFiles> small) {
@@ -80,11 +106,10 @@ public final class FileTriage {
   }
 
   /** Other work may leave small files, which the same request then packs with these. */
-  private boolean mayBePacked(@Nullable SmallFiles files) {
-    return files != null
-        && (files.besideOtherWork
-            || files.count >= policy.minInputFiles()
-            || files.bytes > sizes.targetBytes());
+  private boolean mayBePacked(SmallFiles files) {
+    return files.besideOtherWork
+        || files.count >= policy.minInputFiles()
+        || files.bytes > sizes.targetBytes();
   }
 
   private boolean mayNeedWork(IndexedFile file) {

@@ -8,7 +8,7 @@ import org.apache.commons.lang3.ObjectUtils;
  * Data files of one partition that no plan can touch, summed up with their delete files. A table is
  * mostly such files, and their entries are not loaded.
  *
- * @param small how many are small, with too few others to be packed
+ * @param small how many are small, with too few others to be packed, or too many for one plan
  * @param liveBytes the size that a rewrite would leave
  * @param readCost as {@link ReadCost} counts it
  * @param lastForeignWrite when another writer last added one; the epoch if no option asks

@@ -105,10 +105,7 @@ public final class OnePassDriver implements TableDriver {
       throw SinterException.badInput(String.join(". ", policy.mistakes()));
     }
     table.checkAtomicCommits(view).ifPresent(warnings::add);
-    TableState tableState = TableState.forRequest(view, policy, services.manifests(), now, request);
-    progress =
-        progress == null ? new RequestProgress(request, view, tableState.files(), now) : progress;
-    List<Task> tasks = compacted ? List.of() : compaction(tableState, progress);
+    List<Task> tasks = compacted ? List.of() : compaction(view, policy, now);
     compacted = tasks.isEmpty();
     return compacted ? publication(view, policy, now) : tasks;
   }
@@ -142,8 +139,10 @@ public final class OnePassDriver implements TableDriver {
     }
   }
 
-  private List<Task> compaction(TableState tableState, RequestProgress soFar) {
-    PlanSession.Draft draft = session.next(tableState, soFar, PlansInFlight.NONE);
+  private List<Task> compaction(TableView view, TablePolicy policy, Instant now) {
+    TableState tableState = TableState.forRequest(view, policy, services.manifests(), now, request);
+    progress = progress == null ? new RequestProgress(request, tableState) : progress;
+    PlanSession.Draft draft = session.next(tableState, progress, PlansInFlight.NONE);
     checkNotHeldBack(draft);
     draft.plan().deferred().stream()
         .filter(each -> each.cause() == Plan.Cause.BUSY_PARTITION)

@@ -6,7 +6,9 @@ import io.sinter.snapshot.DailySpending;
 import io.sinter.snapshot.Receipt;
 import java.time.Instant;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
@@ -39,13 +41,16 @@ public record ReceiptHistory(
     Snapshot lastCommit = null;
     Instant firstWrite = null;
     Set<String> publishing = new HashSet<>();
-    table
-        .snapshots()
-        .forEach(
-            each -> Receipt.ofPublication(each).ifPresent(its -> publishing.add(its.planId())));
+    Map<Long, Receipt> receipts = new HashMap<>();
+    for (Snapshot snapshot : table.snapshots()) {
+      Receipt.of(snapshot).ifPresent(receipt -> receipts.put(snapshot.snapshotId(), receipt));
+    }
+    receipts.values().stream()
+        .filter(Receipt::isPublication)
+        .forEach(receipt -> publishing.add(receipt.planId()));
     for (Snapshot snapshot : table.snapshots().stream().sorted(OLDEST_FIRST).toList()) {
       Instant time = Instant.ofEpochMilli(snapshot.timestampMillis());
-      Optional<Receipt> receipt = Receipt.of(snapshot);
+      Optional<Receipt> receipt = Optional.ofNullable(receipts.get(snapshot.snapshotId()));
       if (receipt.isPresent()) {
         spent = spent.max(receipt.get().spent());
         if (!publishing.contains(receipt.get().planId())) {

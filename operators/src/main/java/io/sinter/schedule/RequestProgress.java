@@ -17,6 +17,8 @@ import io.sinter.predicate.PartitionFilter;
 import io.sinter.schedule.request.ActionOverrides;
 import io.sinter.schedule.request.CompactionRequest;
 import io.sinter.schedule.request.CompactionRequest.Verb;
+import io.sinter.snapshot.FingerprintSet;
+import io.sinter.snapshot.IndexedFile;
 import io.sinter.snapshot.LiveFiles;
 import io.sinter.task.Outcome;
 import io.sinter.task.PlanHeader;
@@ -24,8 +26,6 @@ import io.sinter.task.RowOrdering;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
-import java.util.stream.Collectors;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.expressions.Expression;
@@ -46,7 +46,7 @@ public final class RequestProgress {
   private final @Nullable RowOrdering ordering;
   private final DroppedColumns dropped;
   private final long startSequence;
-  private final Set<String> startFiles;
+  private final FingerprintSet startFiles;
   private final List<PlanHeader> plans = new ArrayList<>();
 
   /** It starts empty, so that it holds only files that were due for this request. */
@@ -55,14 +55,16 @@ public final class RequestProgress {
   private Outcome total = Outcome.NONE;
   private int fruitless;
 
-  public RequestProgress(CompactionRequest request, TableView table, LiveFiles start, Instant now) {
+  public RequestProgress(CompactionRequest request, TableState start) {
+    TableView table = start.table();
+    Instant now = start.now();
     this.request = request;
     request.check(table, now);
     this.filter = request.filter(table, now);
     this.ordering = request.order() == null ? null : request.order().on(table);
     this.dropped = new DroppedColumns(table);
     this.startSequence = table.metadata().lastSequenceNumber();
-    this.startFiles = start.data().stream().map(DataFile::location).collect(Collectors.toSet());
+    this.startFiles = FingerprintSet.ofDataFiles(start.index());
   }
 
   /** The live files, without the deletes that others have added since the start. */
@@ -95,9 +97,7 @@ public final class RequestProgress {
     return new PlanScope(
         selected,
         this::isMovable,
-        file ->
-            (policy.rewriteAll() && startFiles.contains(file.location()))
-                || (purge && dropped.areIn(file)),
+        file -> (policy.rewriteAll() && wasThere(file)) || (purge && dropped.areIn(file)),
         purge,
         request.verb() == Verb.OPTIMIZE,
         WorkLimits.NONE);
@@ -121,10 +121,14 @@ public final class RequestProgress {
       // By age, so that rows which another engine has compacted meanwhile are not missed. On format
       // version 1 files have no age.
       return startSequence == 0
-          ? startFiles.contains(file.location())
+          ? wasThere(file)
           : LiveFiles.sequence(file) <= startSequence && !wrote(file.location());
     }
-    return startFiles.contains(file.location()) || wrote(file.location());
+    return wasThere(file) || wrote(file.location());
+  }
+
+  private boolean wasThere(DataFile file) {
+    return startFiles.has(IndexedFile.hash(file.location()));
   }
 
   private boolean wrote(String location) {

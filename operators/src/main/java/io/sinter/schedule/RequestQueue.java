@@ -67,7 +67,7 @@ final class RequestQueue {
       CompactionRequest parsed = CompactionRequest.parse(request.text());
       TableState look = tableState.forRequest(parsed);
       if (progress == null) {
-        progress = new RequestProgress(parsed, look.table(), look.files(), look.now());
+        progress = new RequestProgress(parsed, look);
       }
       PlanSession.Draft draft = ended ? null : session.next(look, progress, inFlight);
       if (draft != null && (!draft.plan().isEmpty() || draft.plan().isHeldBack())) {

@@ -101,7 +101,12 @@ public record TableState(
   TableState with(TablePolicy thresholds, Predicate<IndexedFile> wanted) {
     FileTriage triage =
         new FileTriage(
-            index, thresholds, table.metadata().formatVersion(), history.timeline(), wanted);
+            index,
+            thresholds,
+            table.metadata().formatVersion(),
+            history.timeline(),
+            wanted,
+            ManifestCache.MAX_ENTRIES);
     LiveFiles loaded = LiveFiles.of(table, index.load(triage.untidy(), partition -> true));
     TableSupportCheck.check(table, loaded);
     return new TableState(table, thresholds, head, index, loaded, triage.tidy(), history, now);

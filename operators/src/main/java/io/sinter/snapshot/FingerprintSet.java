@@ -17,8 +17,23 @@ public final class FingerprintSet {
     return new FingerprintSet(files.mapToLong(IndexedFile::fingerprint).sorted().toArray());
   }
 
+  /** Of the {@link IndexedFile#hash} of each data file's location. */
+  public static FingerprintSet ofDataFiles(SnapshotIndex index) {
+    return new FingerprintSet(
+        index
+            .files()
+            .filter(IndexedFile::isData)
+            .mapToLong(IndexedFile::dataFile)
+            .sorted()
+            .toArray());
+  }
+
   public boolean has(IndexedFile file) {
-    return Arrays.binarySearch(sorted, file.fingerprint()) >= 0;
+    return has(file.fingerprint());
+  }
+
+  public boolean has(long fingerprint) {
+    return Arrays.binarySearch(sorted, fingerprint) >= 0;
   }
 
   /** An entry that was given twice counts twice. */

@@ -25,7 +25,8 @@ import org.jspecify.annotations.Nullable;
  * @param sequence the data sequence number
  * @param bytes what a reader must read of it
  * @param supported whether {@link TableSupportCheck} has nothing against it
- * @param fingerprint equal for two entries only if they say the same of the same file
+ * @param fingerprint equal for two entries only if they say the same of the same file, their column
+ *     statistics aside
  */
 @Internal
 public record IndexedFile(
@@ -99,6 +100,8 @@ public record IndexedFile(
             .putLong(Objects.requireNonNullElse(file.fileSequenceNumber(), 0L))
             .putLong(Objects.requireNonNullElse(file.firstRowId(), -1L))
             .putLong(file.recordCount())
+            .putLong(file.fileSizeInBytes())
+            .putInt(file.format().ordinal())
             .putString(String.valueOf(file.equalityFieldIds()))
             .putInt(partition.specId());
     for (Object value : partition.values()) {

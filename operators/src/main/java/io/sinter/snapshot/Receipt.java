@@ -53,7 +53,7 @@ public record Receipt(
   }
 
   public boolean isOf(String planId) {
-    return token.startsWith(planId + ".");
+    return planId().equals(planId);
   }
 
   public String planId() {
@@ -62,7 +62,11 @@ public record Receipt(
 
   /** Empty unless the snapshot is a publication. */
   public static Optional<Receipt> ofPublication(Snapshot snapshot) {
-    return of(snapshot).filter(receipt -> receipt.strategy.equals(PUBLISH));
+    return of(snapshot).filter(Receipt::isPublication);
+  }
+
+  public boolean isPublication() {
+    return strategy.equals(PUBLISH);
   }
 
   public int attempts() {

@@ -20,12 +20,14 @@ import io.sinter.upkeep.vacuum.Vacuum;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.FileContent;
+import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.ManifestFiles;
 import org.apache.iceberg.ManifestWriter;
 import org.apache.iceberg.Schema;
@@ -33,7 +35,9 @@ import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.TableScan;
 import org.apache.iceberg.exceptions.CommitFailedException;
+import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.util.ContentFileUtil;
 import org.junit.jupiter.api.Test;
@@ -329,6 +333,54 @@ class PublishingTest extends Scenario {
 
     assertPlansAgain(work, "its branch is published to");
     publish();
+  }
+
+  @Test
+  void bothBranchesHaveTheSameBoundsSoAFilteredScanSkipsTheSameFiles() throws IOException {
+    givenPublished(TestTable.builder());
+    for (int first = 10; first < 130; first += 10) {
+      t.upsert(t.rows(first, first + 10, "v" + first), "id");
+      publish();
+    }
+
+    assertThat(filesWithId(57, "main")).hasSize(1).isEqualTo(filesWithId(57, "ingest"));
+  }
+
+  private List<List<Object>> filesWithId(long id, String branch) throws IOException {
+    TableScan scan = t.table().newScan().useRef(branch).includeColumnStats();
+    List<List<Object>> files = new ArrayList<>();
+    try (var tasks = scan.filter(Expressions.equal("id", id)).planFiles()) {
+      for (FileScanTask task : tasks) {
+        DataFile file = task.file();
+        files.add(
+            List.of(
+                file.location(),
+                new HashMap<>(file.lowerBounds()),
+                new HashMap<>(file.upperBounds()),
+                new HashMap<>(file.nullValueCounts()),
+                file.splitOffsets()));
+      }
+    }
+    return files;
+  }
+
+  @Test
+  void upkeepNeedsNoTargetFileSize() {
+    given(avro(2), 10);
+    long first = t.snapshot().snapshotId();
+    t.append(t.rows(10, 20, "second"));
+    t.table().updateProperties().set(TableProperties.WRITE_TARGET_FILE_SIZE_BYTES, "big").commit();
+
+    assertThat(new ManifestRewrite(target()).run().snapshotId()).isNotNull();
+    assertThat(DeleteRows.run(target(), "id = 4", false).deletedRows()).isOne();
+    assertThat(Fsck.run(target(), new Fsck.Options(false, List.of(), false, false)).findings())
+        .isEmpty();
+    Restore.run(target(), String.valueOf(first), null, false);
+    Vacuum.run(target(), new Vacuum.Options(Duration.ZERO, Duration.ZERO, true, 1000, true, false));
+
+    assertThat(t.table().snapshots()).hasSize(1);
+    assertThat(t.head().ids()).hasSize(10);
+    assertThat(sinter().run().problem().message()).contains("'big', not a number of bytes");
   }
 
   @Test

@@ -4,7 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sinter.options.JobSettings;
 import io.sinter.options.TablePolicy;
+import io.sinter.plan.FileTriage;
 import io.sinter.plan.Plan;
+import io.sinter.plan.TidyFiles;
 import io.sinter.testing.Ballast;
 import io.sinter.testing.HookedIO.Access;
 import io.sinter.testing.TestTable;
@@ -90,6 +92,22 @@ class TableStateTest extends HookedTable {
       spared += all.files().data().size() - untidy.files().data().size();
     }
     assertThat(spared).isPositive();
+  }
+
+  @Test
+  void partitionsShareTheSmallFilesThatOnePlanMayLoad() {
+    Ballast.add(table, "eu", 500);
+    Ballast.add(table, "us", 300);
+    Ballast.add(table, "af", 10);
+    TablePolicy policy = JobSettings.NONE.resolve(Map.of("sinter.target-file-size-bytes", "99gb"));
+    TableState state =
+        TableState.forUpkeep(table.view(), policy, services.manifests(), Instant.now());
+
+    FileTriage triage =
+        new FileTriage(state.index(), policy, 2, state.history().timeline(), file -> false, 410);
+
+    assertThat(triage.untidy()).hasSize(10 + 200 + 200);
+    assertThat(triage.tidy().values()).map(TidyFiles::small).containsExactlyInAnyOrder(300, 100);
   }
 
   private static Set<Object> work(TableState state) {

@@ -12,7 +12,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
-import org.apache.iceberg.ManifestContent;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.RewriteManifests;
 import org.apache.iceberg.Snapshot;
@@ -27,12 +26,6 @@ import org.jspecify.annotations.Nullable;
  * these manifests ends with a snapshot that merges them, and changes no file.
  */
 final class DroppedSourceManifests {
-  private record Group(int specId, ManifestContent content) {
-    static Group of(ManifestFile manifest) {
-      return new Group(manifest.partitionSpecId(), manifest.content());
-    }
-  }
-
   private DroppedSourceManifests() {}
 
   /** The snapshot to follow the staged ones, which the table already has, or null for none. */
@@ -63,24 +56,24 @@ final class DroppedSourceManifests {
   }
 
   private static List<List<ManifestFile>> mergeable(TableView table, List<Snapshot> staged) {
-    Set<Group> written = new HashSet<>();
+    Set<ManifestKind> written = new HashSet<>();
     for (Snapshot snapshot : staged) {
       ManifestCache.list(table, snapshot).stream()
           .filter(manifest -> Objects.equals(manifest.snapshotId(), snapshot.snapshotId()))
           .filter(manifest -> table.hasDroppedSource(manifest.partitionSpecId()))
-          .forEach(manifest -> written.add(Group.of(manifest)));
+          .forEach(manifest -> written.add(ManifestKind.of(manifest)));
     }
     if (written.isEmpty()) {
       return List.of();
     }
     long targetBytes = ManifestSorter.targetBytes(table);
-    Map<Group, List<ManifestFile>> small = new LinkedHashMap<>();
+    Map<ManifestKind, List<ManifestFile>> small = new LinkedHashMap<>();
     for (ManifestFile manifest : ManifestCache.list(table, staged.get(staged.size() - 1))) {
-      if (written.contains(Group.of(manifest))
+      if (written.contains(ManifestKind.of(manifest))
           && (manifest.hasAddedFiles() || manifest.hasExistingFiles())
           && manifest.length() < targetBytes
           && ManifestSorter.canRewrite(manifest)) {
-        small.computeIfAbsent(Group.of(manifest), key -> new ArrayList<>()).add(manifest);
+        small.computeIfAbsent(ManifestKind.of(manifest), key -> new ArrayList<>()).add(manifest);
       }
     }
     return small.values().stream().filter(group -> group.size() > 1).toList();

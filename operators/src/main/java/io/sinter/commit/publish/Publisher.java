@@ -19,6 +19,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.apache.iceberg.BaseMetastoreTableOperations;
 import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.RewriteManifests;
@@ -184,7 +185,7 @@ public final class Publisher {
    * writer that loses a race retries if its branch has moved, but fails validation if only its
    * sequence number was taken.
    */
-  public Outcome moveSource(SnapshotDraft draft, Map<String, String> receipt) {
+  public Outcome moveSource(SnapshotDraft draft, Supplier<Map<String, String>> receipt) {
     if (!draft.onlyPublishes() || !replaysChanges()) {
       return Outcome.NONE;
     }
@@ -192,7 +193,7 @@ public final class Publisher {
     PinnedOperations pinned =
         new PinnedOperations(real, draft.view().asMain(plan.policy().branch()), head);
     RewriteManifests nothing = pinned.table().rewriteManifests();
-    receipt.forEach(nothing::set);
+    receipt.get().forEach(nothing::set);
     Snapshot empty = pinned.apply(nothing, IoParallelism.NONE);
     new SnapshotDiff(draft.view(), head, empty, manifests).checkNoChange();
     draft.add(empty);

@@ -1,6 +1,7 @@
 package io.sinter.commit.publish;
 
 import io.sinter.catalog.TableView;
+import io.sinter.commit.loop.ManifestKind;
 import io.sinter.commit.loop.ManifestSorter;
 import io.sinter.commit.loop.SnapshotAssembly.Listed;
 import io.sinter.format.avro.AvroCopy;
@@ -28,7 +29,6 @@ import java.util.stream.Stream;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
-import org.apache.iceberg.FileContent;
 import org.apache.iceberg.ManifestContent;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.ManifestFiles;
@@ -43,18 +43,6 @@ final class TargetManifests {
 
   /** Fewer small manifests of a kind than this are left as they are. */
   private static final int MIN_MERGED = 8;
-
-  /** A manifest has one content and one spec. */
-  private record Group(ManifestContent content, int specId) {
-    static Group of(ManifestFile manifest) {
-      return new Group(manifest.content(), manifest.partitionSpecId());
-    }
-
-    static Group of(ContentFile<?> file) {
-      boolean data = file.content() == FileContent.DATA;
-      return new Group(data ? ManifestContent.DATA : ManifestContent.DELETES, file.specId());
-    }
-  }
 
   private final TableOperations real;
   private final TableView table;
@@ -118,7 +106,7 @@ final class TargetManifests {
         kept.stream()
             .filter(manifest -> manifest.length() < targetBytes)
             .sorted(Comparator.comparingLong(ManifestFile::length))
-            .collect(Collectors.groupingBy(Group::of))
+            .collect(Collectors.groupingBy(ManifestKind::of))
             .values()) {
       int count = 1;
       for (long bytes = group.get(0).length();
@@ -133,11 +121,13 @@ final class TargetManifests {
 
   private List<ManifestFile> copy(
       Map<ManifestFile, ManifestIndex> manifests, Predicate<IndexedFile> chosen) {
-    Map<Group, List<ManifestFile>> groups = new LinkedHashMap<>();
+    Map<ManifestKind, List<ManifestFile>> groups = new LinkedHashMap<>();
     manifests.forEach(
         (manifest, index) -> {
           if (index.files().stream().anyMatch(chosen)) {
-            groups.computeIfAbsent(Group.of(manifest), key -> new ArrayList<>()).add(manifest);
+            groups
+                .computeIfAbsent(ManifestKind.of(manifest), key -> new ArrayList<>())
+                .add(manifest);
           }
         });
     BiPredicate<ManifestFile, Integer> entries =
@@ -165,14 +155,15 @@ final class TargetManifests {
 
   /** The files that the plan wrote, and the entries that tell of removals. */
   private void writeOwn(TargetChange change, long sequenceNumber) throws IOException {
-    Map<Group, List<ContentFile<?>>> groups = new LinkedHashMap<>();
+    Map<ManifestKind, List<ContentFile<?>>> groups = new LinkedHashMap<>();
     Stream.concat(change.written().stream(), change.removed().stream())
         .forEach(
-            file -> groups.computeIfAbsent(Group.of(file), key -> new ArrayList<>()).add(file));
+            file ->
+                groups.computeIfAbsent(ManifestKind.of(file), key -> new ArrayList<>()).add(file));
     Set<ContentFile<?>> added = Collections.newSetFromMap(new IdentityHashMap<>());
     added.addAll(change.written());
     int version = table.metadata().formatVersion();
-    for (Map.Entry<Group, List<ContentFile<?>>> group : groups.entrySet()) {
+    for (Map.Entry<ManifestKind, List<ContentFile<?>>> group : groups.entrySet()) {
       PartitionSpec spec = table.spec(group.getKey().specId());
       OutputFile out = table.io().newOutputFile(newLocation());
       OwnEntries entries = new OwnEntries(group.getValue(), added, sequenceNumber);

@@ -49,6 +49,13 @@ public record PassResult(OnePassDriver.Report report, PlanSession.@Nullable Draf
         preview);
   }
 
+  /** This result, with that of a later pass. A pass can fail outside its plans' outcomes. */
+  PassResult then(PassResult later) {
+    Problem problem = later.report.problem();
+    Outcome outcome = later.report.outcome();
+    return plus(problem == null ? outcome : outcome.withoutProblem().plus(Outcome.failed(problem)));
+  }
+
   /** This result with more warnings. */
   PassResult warning(List<String> more) {
     List<String> all = Stream.concat(more.stream(), report.warnings().stream()).distinct().toList();

@@ -82,8 +82,7 @@ public final class Purge {
       pass = pass.plus(dropRemovedEntries(passRunner.tables().handle(name), passRunner.settings()));
       if (pass.ranToItsEnd() && policy.publishTo().isPresent()) {
         // The published branch lists removed files too, until its next publication.
-        PassResult again = passRunner.run(passRunner.load(name), request, false);
-        pass = pass.plus(again.report().outcome());
+        pass = pass.then(passRunner.run(passRunner.load(name), request, false));
       }
     }
     if (!pass.ranToItsEnd()) {

@@ -25,7 +25,7 @@ public record DeadRows(RoaringBitmap byPosition, RoaringBitmap all) {
   /** For each of some live files of the snapshot, by location. */
   public static Map<String, DeadRows> of(
       TableView table, LiveFiles snapshot, List<DataFile> files) {
-    long keyMemoryBytes = JobSettings.NONE.resolve(table.properties()).keyMemoryBytes(1);
+    long keyMemoryBytes = JobSettings.NONE.resolveUnsized(table.properties()).keyMemoryBytes(1);
     Map<String, DeadRows> dead = new HashMap<>();
     for (List<DataFile> group :
         files.stream().collect(Collectors.groupingBy(Partition::of)).values()) {

@@ -52,8 +52,7 @@ public final class PlanPreview {
         TableState.forRequest(
             view, policy, services.manifests(), services.clock().instant(), request);
     PlanSession session = new PlanSession(services.traffic());
-    RequestProgress progress =
-        new RequestProgress(request, tableState.table(), tableState.files(), tableState.now());
+    RequestProgress progress = new RequestProgress(request, tableState);
     return checked(
         table, progress.setAside(), () -> session.next(tableState, progress, PlansInFlight.NONE));
   }

@@ -1,6 +1,8 @@
 package io.sinter.format.parquet.read;
 
 import io.sinter.Internal;
+import java.io.EOFException;
+import java.io.IOException;
 import java.io.InputStream;
 import org.apache.iceberg.shaded.org.apache.parquet.io.ParquetDecodingException;
 import org.apache.iceberg.shaded.org.apache.parquet.shaded.org.apache.thrift.TBase;
@@ -18,10 +20,12 @@ public final class ThriftReader extends TCompactProtocol {
   /** Parquet's own structures nest less than half as deep. */
   private static final int MAX_DEPTH = 24;
 
+  private final InputStream in;
   private int depth;
 
   private ThriftReader(InputStream in, long maxBytes) throws TException {
     super(new TIOStreamTransport(in), maxBytes, maxBytes);
+    this.in = in;
   }
 
   public static <T extends TBase<?, ?>> T read(T empty, InputStream in, long maxBytes) {
@@ -31,6 +35,20 @@ public final class ThriftReader extends TCompactProtocol {
     } catch (TException e) {
       throw new ParquetDecodingException(
           "its " + empty.getClass().getSimpleName() + " is malformed", e);
+    }
+  }
+
+  /** Nearly all is read by the byte, for which Thrift's transport would copy an array. */
+  @Override
+  public byte readByte() throws TException {
+    try {
+      int next = in.read();
+      if (next < 0) {
+        throw new EOFException();
+      }
+      return (byte) next;
+    } catch (IOException e) {
+      throw new TException(e);
     }
   }
 

@@ -3,9 +3,6 @@ package io.sinter.benchmark;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
-import org.apache.flink.configuration.JobManagerOptions;
-import org.apache.flink.configuration.RestOptions;
-import org.apache.flink.configuration.TaskManagerOptions;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.hadoop.conf.Configuration;
@@ -31,12 +28,7 @@ final class FlinkRewrite {
         .skip(2)
         .map(arg -> arg.split("=", 2))
         .forEach(pair -> hadoop.set(pair[0], pair[1]));
-    var flink = new org.apache.flink.configuration.Configuration();
-    flink.set(RestOptions.BIND_ADDRESS, "127.0.0.1");
-    flink.set(JobManagerOptions.BIND_HOST, "127.0.0.1");
-    flink.set(TaskManagerOptions.BIND_HOST, "127.0.0.1");
-    StreamExecutionEnvironment env =
-        StreamExecutionEnvironment.createLocalEnvironment(slots, flink);
+    StreamExecutionEnvironment env = LocalFlink.environment(slots);
     TableMaintenance.forTable(env, TableLoader.fromHadoopTable(args[0], hadoop), new Locks())
         .rateLimit(Duration.ofSeconds(1))
         .maxReadBack(1)

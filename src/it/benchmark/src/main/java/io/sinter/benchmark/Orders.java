@@ -114,12 +114,21 @@ final class Orders {
     PrimitiveIterator.OfInt next =
         (TableUtil.formatVersion(table) >= 3 ? chosen.distinct() : chosen).iterator();
     for (int i = 0; i < keys; i++) {
-      int key = next.nextInt();
-      boolean delete = random.nextInt(10) == 0;
-      writer.write(row(delete ? RowKind.DELETE : RowKind.UPDATE_AFTER, key));
-      versions[key] = delete ? DELETED : version;
+      writer.write(changeOf(next.nextInt()));
     }
     return commit(writer.complete());
+  }
+
+  /** One such change, for a sink to write. */
+  RowData nextChange(boolean ofNewVersion) {
+    version += ofNewVersion ? 1 : 0;
+    return changeOf(random.nextInt(versions.length));
+  }
+
+  private RowData changeOf(int key) {
+    boolean delete = random.nextInt(10) == 0;
+    versions[key] = delete ? DELETED : version;
+    return row(delete ? RowKind.DELETE : RowKind.UPDATE_AFTER, key);
   }
 
   /** The rows that the table must hold now. */

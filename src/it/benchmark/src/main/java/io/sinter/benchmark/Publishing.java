@@ -13,7 +13,7 @@ import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.util.SnapshotUtil;
 
-/** The continuous job publishes main, beside one upsert commit a second on a branch. */
+/** The continuous job publishes main, beside a Flink upsert sink that commits to a branch. */
 final class Publishing {
   static final String SOURCE = "ingest";
   private static final Duration DRAIN = Duration.ofMinutes(2);
@@ -80,22 +80,23 @@ final class Publishing {
         Engine.SINTER.start(Case.PUBLISH, fixture.location(), AtomicFileSystem.SETTINGS, settings);
     try (sinter) {
       // Or the first changes would wait for the job to start.
-      awaitPublication(table, change(table, orders, keys), sinter);
+      Snapshot first = change(table, orders, keys);
+      awaitPublication(table, first, sinter);
       double cpuBefore = sinter.cpuSeconds();
       long start = System.nanoTime();
-      for (int commit = 1; commit <= settings.commits; commit++) {
-        if (!sinter.runsAfter(Duration.ofSeconds(commit).minusNanos(System.nanoTime() - start))) {
-          throw new RunFailure("Sinter stopped before commit %d. See %s", commit, sinter.log());
-        }
-        commits.add(change(table, orders, keys));
-      }
+      UpsertSink.run(table, orders, SOURCE, keys, settings.commits);
       double seconds = (System.nanoTime() - start) / 1e9;
+      double cores = (sinter.cpuSeconds() - cpuBefore) / seconds;
+      table.refresh();
+      commits.addAll(Tables.snapshotsAfter(table, first.snapshotId()));
+      commits.removeIf(each -> !each.summary().containsKey("flink.job-id"));
       notes.add(
-          "%d commits took %s s, in which Sinter used %s of a core"
+          "the sink made %d commits of %d changes in %s s, in which Sinter used %s of a core"
               .formatted(
                   commits.size(),
+                  (long) keys * settings.commits,
                   Report.number(seconds),
-                  Report.number((sinter.cpuSeconds() - cpuBefore) / seconds)));
+                  Report.number(cores)));
       awaitPublication(table, commits.get(commits.size() - 1), sinter);
     }
     table.refresh();

@@ -39,9 +39,13 @@ final class Tables {
 
   /** Loads a table so that it can be written beside a Sinter with the same file system. */
   static Table load(Path location) {
+    return new HadoopTables(hadoop()).load(location.toString());
+  }
+
+  static Configuration hadoop() {
     Configuration conf = new Configuration();
     AtomicFileSystem.SETTINGS.forEach(conf::set);
-    return new HadoopTables(conf).load(location.toString());
+    return conf;
   }
 
   static OutputFileFactory files(Table table, FileFormat format) {
