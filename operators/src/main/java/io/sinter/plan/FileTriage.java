@@ -22,8 +22,11 @@ import org.apache.commons.lang3.ObjectUtils;
  */
 @Internal
 public final class FileTriage {
-  /** So many times min-input-files cannot all be of sizes too unlike to be packed. */
-  private static final int MIN_SHARE_FACTOR = 20;
+  /**
+   * Each file that {@link SizeTiers} leaves out is over twice the size of the one before, so with
+   * this many beyond min-input-files there is always a tier.
+   */
+  private static final int SPARE_FILES = 20;
 
   private static final class SmallFiles {
     private int count;
@@ -88,7 +91,7 @@ public final class FileTriage {
     for (int i = 0; i < counts.length; left -= counts[i++]) {
       long each = left / (counts.length - i);
       if (counts[i] > each) {
-        return Math.max(each, (long) MIN_SHARE_FACTOR * policy.minInputFiles());
+        return Math.max(each, (long) policy.minInputFiles() + SPARE_FILES);
       }
     }
     return all;

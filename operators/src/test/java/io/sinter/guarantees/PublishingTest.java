@@ -8,6 +8,7 @@ import io.sinter.catalog.CatalogTables;
 import io.sinter.error.SinterException.Code;
 import io.sinter.format.check.FileFinding;
 import io.sinter.task.Outcome;
+import io.sinter.testing.Ballast;
 import io.sinter.testing.Compactor;
 import io.sinter.testing.RestServer;
 import io.sinter.testing.TableBuilder;
@@ -28,6 +29,7 @@ import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.FileContent;
 import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.ManifestFiles;
 import org.apache.iceberg.ManifestWriter;
 import org.apache.iceberg.Schema;
@@ -165,6 +167,25 @@ class PublishingTest extends Scenario {
       publish();
     }
     assertThat(main().snapshot().allManifests(t.table().io())).hasSizeLessThan(10);
+  }
+
+  @Test
+  void aSmallChangeOfALargeTableCopiesFewEntries() {
+    t = avro(2).partitioned(spec -> spec.identity("region")).at(dir);
+    set("publish-to", "side");
+    TestTable side = t.onBranch("side");
+    t.append(List.of(t.row(1L, "eu", "v")));
+    Ballast.add(t, "us", 12_000);
+    assertThat(publisher().run().problem()).isNull();
+    List<ManifestFile> before = side.snapshot().allManifests(t.table().io());
+    t.table().newDelete().deleteFromRowFilter(Expressions.equal("region", "eu")).commit();
+
+    assertThat(publisher().run().problem()).isNull();
+
+    List<ManifestFile> written = new ArrayList<>(side.snapshot().allManifests(t.table().io()));
+    written.removeAll(before);
+    assertThat(side.dataFiles()).hasSize(12_000);
+    assertThat(written.stream().mapToInt(ManifestFile::existingFilesCount).sum()).isEqualTo(3999);
   }
 
   @Test

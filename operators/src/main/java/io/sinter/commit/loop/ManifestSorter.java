@@ -52,6 +52,7 @@ public final class ManifestSorter {
   private final IoParallelism ioParallelism;
   private final List<String> fields;
   private final Supplier<String> locations;
+  private final int maxEntries;
 
   /** Where an entry is, among the live ones of its manifest. */
   private record Place(ManifestFile manifest, int index, StructLike partition, long snapshotId) {}
@@ -61,6 +62,17 @@ public final class ManifestSorter {
       IoParallelism ioParallelism,
       List<String> fields,
       Supplier<String> locations) {
+    this(table, ioParallelism, fields, locations, Integer.MAX_VALUE);
+  }
+
+  /** One whose manifests end at so many entries, even below the table's target size. */
+  public ManifestSorter(
+      TableView table,
+      IoParallelism ioParallelism,
+      List<String> fields,
+      Supplier<String> locations,
+      int maxEntries) {
+    this.maxEntries = maxEntries;
     this.table = table;
     this.ioParallelism = ioParallelism;
     this.fields = fields;
@@ -174,6 +186,7 @@ public final class ManifestSorter {
       throws IOException {
     List<ManifestWriter<F>> writers = new ArrayList<>();
     ManifestWriter<F> writer = null;
+    int entries = 0;
     int atOnce = entriesAtOnce();
     long targetBytes = targetBytes(table);
     try {
@@ -184,11 +197,12 @@ public final class ManifestSorter {
           if (writer == null) {
             writer = open.apply(table.io().newOutputFile(locations.get()));
             writers.add(writer);
+            entries = 0;
           }
           F file = type.cast(files[i]);
           writer.existing(
               file, slice.get(i).snapshotId(), LiveFiles.sequence(file), file.fileSequenceNumber());
-          if (writer.length() >= targetBytes) {
+          if (++entries == maxEntries || writer.length() >= targetBytes) {
             writer.close();
             writer = null;
           }

@@ -44,6 +44,9 @@ final class TargetManifests {
   /** Fewer small manifests of a kind than this are left as they are. */
   private static final int MIN_MERGED = 8;
 
+  /** Removing one entry copies its whole manifest, so this bounds what a small change costs. */
+  private static final int MAX_ENTRIES = 4000;
+
   private final TableOperations real;
   private final TableView table;
   private final long snapshotId;
@@ -56,7 +59,8 @@ final class TargetManifests {
     this.real = real;
     this.table = table;
     this.snapshotId = snapshotId;
-    this.sorter = new ManifestSorter(table, ioParallelism, List.of(), this::newLocation);
+    this.sorter =
+        new ManifestSorter(table, ioParallelism, List.of(), this::newLocation, MAX_ENTRIES);
   }
 
   List<ManifestFile> kept() {
@@ -105,6 +109,7 @@ final class TargetManifests {
     for (List<ManifestFile> group :
         kept.stream()
             .filter(manifest -> manifest.length() < targetBytes)
+            .filter(each -> each.addedFilesCount() + each.existingFilesCount() < MAX_ENTRIES / 2)
             .sorted(Comparator.comparingLong(ManifestFile::length))
             .collect(Collectors.groupingBy(ManifestKind::of))
             .values()) {
