@@ -32,7 +32,7 @@ public final class FileTriage {
     private int count;
     private long bytes;
     private boolean besideOtherWork;
-    private int taken;
+    private int seen;
   }
 
   private final TablePolicy policy;
@@ -75,7 +75,11 @@ public final class FileTriage {
             return;
           }
           SmallFiles others = small.get(file.partition());
-          if (isSmall(file) && others != null && mayBePacked(others) && others.taken++ < share) {
+          // Manifests list the oldest files last, and a request may not touch newer ones.
+          if (isSmall(file)
+              && others != null
+              && mayBePacked(others)
+              && others.count - others.seen++ <= share) {
             untidy.add(file.dataFile());
           } else {
             tidy.merge(file.partition(), totals(file, timed), TidyFiles::plus);
