@@ -198,12 +198,20 @@ final class Simulation implements Faults.Others {
           .isLessThan(MAX_PLANS_TO_DRAIN * (state.model().published() == null ? 1 : 2));
       now = now.plus(Duration.ofDays(3000));
       step(0);
-      if (sinters[0].isIdle()) {
+      if (sinters[0].isIdle() && !hasSetAside()) {
         break;
       }
       finishPlan(0);
     }
     checkNoBacklog();
+  }
+
+  /** Faults that hit one file in two plans in a row set it aside, and a later look retries it. */
+  private boolean hasSetAside() {
+    return state
+        .metadata()
+        .property(JobSettings.LAST_ERROR, "")
+        .contains("\"code\":\"unreadable-file\"");
   }
 
   private void finishPlan(int which) {

@@ -16,10 +16,10 @@ class SimulationTest {
   private static final int SEEDS = 40;
 
   /**
-   * Focused races, since the others meet too few faults of the catalog to meet each kind; and a run
-   * in which a delete dangles in a partition that has failed.
+   * Focused races, since the others meet too few faults of the catalog to meet each kind; a run in
+   * which a delete dangles in a partition that has failed; and one that sets a sound file aside.
    */
-  private static final long[] FURTHER = {-6, -144, 109};
+  private static final long[] FURTHER = {-6, -144, 109, 5613};
 
   @TestFactory
   Stream<DynamicTest> noRowEverChanges() {
