@@ -101,7 +101,7 @@ public record IndexedFile(
             .putLong(Objects.requireNonNullElse(file.firstRowId(), -1L))
             .putLong(file.recordCount())
             .putLong(file.fileSizeInBytes())
-            .putInt(file.format().ordinal())
+            .putString(file.format().name())
             .putString(String.valueOf(file.equalityFieldIds()))
             .putInt(partition.specId());
     for (Object value : partition.values()) {
