@@ -3,7 +3,9 @@ package io.sinter.cli;
 import io.sinter.Internal;
 import io.sinter.cli.commands.CompactCommand;
 import io.sinter.cli.commands.DemoCommand;
+import io.sinter.cli.commands.EraseCommand;
 import io.sinter.cli.commands.OptimizeCommand;
+import io.sinter.cli.commands.OptionsCommand;
 import io.sinter.cli.commands.PlanCommand;
 import io.sinter.cli.commands.PurgeCommand;
 import io.sinter.cli.commands.ReportCommand;
@@ -47,6 +49,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
       CompactCommand.class,
       StatusCommand.class,
       PlanCommand.class,
+      OptionsCommand.class,
       PurgeCommand.class,
       OptimizeCommand.class,
       UpgradeCommand.class,
@@ -55,6 +58,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
       VacuumCommand.class,
       RestoreCommand.class,
       DeleteCommand.class,
+      EraseCommand.class,
       RegisterCommand.class,
       DropCommand.class,
       FsckCommand.class,

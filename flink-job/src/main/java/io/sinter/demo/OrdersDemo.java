@@ -11,7 +11,6 @@ import io.sinter.commit.Committer;
 import io.sinter.demo.OrderBook.Answer;
 import io.sinter.error.SinterException;
 import io.sinter.error.SinterException.Code;
-import io.sinter.flink.sort.SpillingSorter;
 import io.sinter.options.JobSettings;
 import io.sinter.report.ReportCollector;
 import io.sinter.report.ReportData;
@@ -256,13 +255,7 @@ public final class OrdersDemo {
             SERVICES.backoff());
     for (Task task : tasks) {
       committer.add(
-          new RewriteWorker(
-                  tables.handle(TABLE),
-                  SERVICES.manifests(),
-                  task,
-                  1,
-                  SpillingSorter.inTemporaryDirectory(),
-                  Backoff.NONE)
+          new RewriteWorker(tables.handle(TABLE), SERVICES.manifests(), task, 1, Backoff.NONE)
               .run());
       if (task.index() == 0) {
         book.deleteByPosition(List.of(LATE_DELETE));

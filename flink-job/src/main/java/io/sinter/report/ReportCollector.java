@@ -76,7 +76,7 @@ public final class ReportCollector {
     this.health = TableHealth.of(handle, settings, services);
     PlanSession.Draft draft = health.draft();
     this.table = draft == null ? handle.refresh() : draft.tableState().table();
-    this.policy = settings.resolve(table.properties());
+    this.policy = settings.resolve(table);
     this.services = services;
     this.now = services.clock().instant();
     Snapshot head = table.head(policy.branch());

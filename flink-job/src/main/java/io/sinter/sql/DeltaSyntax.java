@@ -20,7 +20,7 @@ final class DeltaSyntax {
           "REORG",
           "REORG [TABLE] t [WHERE ...] APPLY (PURGE | CHECKPOINT | UPGRADE UNIFORM (ICEBERG_COMPAT_VERSION = n))",
           "OPTIMIZE",
-          "OPTIMIZE t [WHERE ...] [ZORDER BY (column, ...)]",
+          "OPTIMIZE t [WHERE ...] [TO CURRENT SPEC] [ZORDER BY (column, ...)]",
           "VACUUM",
           "VACUUM t [RETAIN n HOURS] [FORCE] [DRY RUN]",
           "RESTORE",
@@ -111,6 +111,7 @@ final class DeltaSyntax {
   private String optimize() {
     table();
     where("ZORDER", "BY");
+    toCurrentSpec();
     if (take("ZORDER", "BY")) {
       boolean enclosed = take("(");
       List<String> columns = new ArrayList<>();
@@ -120,7 +121,14 @@ final class DeltaSyntax {
       expect(!enclosed || take(")"));
       arguments.put("zorder_by", literal(String.join(",", columns)));
     }
+    toCurrentSpec();
     return "optimize";
+  }
+
+  private void toCurrentSpec() {
+    if (take("TO", "CURRENT", "SPEC")) {
+      arguments.put("to_current_spec", "TRUE");
+    }
   }
 
   private String vacuum() {
@@ -196,11 +204,14 @@ final class DeltaSyntax {
     return parts;
   }
 
-  /** Takes the predicate as it was typed, up to the given words or DRY RUN. */
+  /** Takes the predicate as it was typed, up to the given words or another clause. */
   private void where(String... end) {
     if (take("WHERE")) {
       int first = next;
-      while (next < tokens.size() && !isAt(end) && !isAt("DRY", "RUN")) {
+      while (next < tokens.size()
+          && !isAt(end)
+          && !isAt("DRY", "RUN")
+          && !isAt("TO", "CURRENT", "SPEC")) {
         next++;
       }
       expect(next > first);

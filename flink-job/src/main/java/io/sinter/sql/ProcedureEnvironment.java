@@ -25,8 +25,8 @@ import org.jspecify.annotations.Nullable;
 record ProcedureEnvironment(CatalogTables tables, Namespace base, JobSettings settings) {
   /**
    * Flink drops an argument that no parameter is named for before a procedure can see it, so this
-   * likely misspelling of dry_run would make the run real. Each procedure declares it, last, only
-   * to refuse it. Flink itself refuses a name that differs from a declared one only in letter case.
+   * likely misspelling of dry_run would make the run real. Each procedure declares it only to
+   * refuse it. Flink itself refuses a name that differs from a declared one only in letter case.
    */
   static final String MISSPELT = "dryrun";
 

@@ -4,6 +4,7 @@ import static io.sinter.sql.ProcedureEnvironment.isSet;
 
 import io.sinter.Internal;
 import io.sinter.error.SinterException;
+import io.sinter.flink.pass.Erase;
 import io.sinter.flink.pass.Optimize;
 import io.sinter.flink.pass.PassResult;
 import io.sinter.flink.pass.PassRunner;
@@ -11,6 +12,7 @@ import io.sinter.flink.pass.Purge;
 import io.sinter.flink.pass.Upgrade;
 import io.sinter.schedule.request.CompactionRequest;
 import io.sinter.schedule.request.RequestedOrder;
+import io.sinter.upkeep.erase.ValueHolder;
 import java.util.Map;
 import java.util.Objects;
 import org.apache.flink.table.annotation.ArgumentHint;
@@ -30,6 +32,7 @@ public final class RewriteProcedures {
         Map.entry("compact", new CompactCall(environment)),
         Map.entry("purge", new PurgeCall(environment)),
         Map.entry("optimize", new OptimizeCall(environment)),
+        Map.entry("erase", new EraseCall(environment)),
         Map.entry("upgrade", new UpgradeCall(environment)));
   }
 
@@ -95,7 +98,9 @@ public final class RewriteProcedures {
         @ArgumentHint(name = "zorder_by", isOptional = true) @Nullable String zorderBy,
         @ArgumentHint(name = "dry_run", isOptional = true) @Nullable Boolean dryRun,
         @ArgumentHint(name = ProcedureEnvironment.MISSPELT, isOptional = true)
-            @Nullable Boolean misspelt) {
+            @Nullable Boolean misspelt,
+        @ArgumentHint(name = "to_current_spec", isOptional = true)
+            @Nullable Boolean toCurrentSpec) {
       return environment.call(
           table,
           dryRun,
@@ -108,8 +113,45 @@ public final class RewriteProcedures {
             RequestedOrder order = zorderBy == null ? sorted : RequestedOrder.zOrder(zorderBy);
             PassResult result =
                 Optimize.run(
-                    environment.passRunner(context), call.table(), where, order, call.dryRun());
+                    environment.passRunner(context),
+                    call.table(),
+                    where,
+                    order,
+                    isSet(toCurrentSpec),
+                    call.dryRun());
             return call.row("", result);
+          });
+    }
+  }
+
+  /** {@code sys.erase}. */
+  public record EraseCall(ProcedureEnvironment environment) implements Procedure {
+    @DataTypeHint(
+        "ROW<summary STRING, deleted_rows BIGINT, erased BOOLEAN, holders ARRAY<STRING>, warnings ARRAY<STRING>>")
+    public Row[] call(
+        ProcedureContext context,
+        @ArgumentHint(name = "table") String table,
+        @ArgumentHint(name = "where") String where,
+        @ArgumentHint(name = "check_only", isOptional = true) @Nullable Boolean checkOnly,
+        @ArgumentHint(name = "dry_run", isOptional = true) @Nullable Boolean dryRun,
+        @ArgumentHint(name = "check", isOptional = true) @Nullable Boolean check,
+        @ArgumentHint(name = ProcedureEnvironment.MISSPELT, isOptional = true)
+            @Nullable Boolean misspelt) {
+      return environment.call(
+          table,
+          dryRun,
+          misspelt,
+          call -> {
+            // The second is a reserved word. Undeclared, it would be dropped and the rows erased.
+            boolean checks = isSet(checkOnly) || isSet(check);
+            Erase erase = new Erase(environment.passRunner(context), call.table(), where);
+            Erase.Result result =
+                checks ? erase.check() : call.dryRun() ? erase.plan() : erase.run();
+            return call.row(
+                result,
+                result.deletedRows(),
+                result.erased(),
+                result.holders().stream().map(ValueHolder::describe).toArray(String[]::new));
           });
     }
   }

@@ -31,10 +31,12 @@ import org.apache.flink.table.operations.Operation;
 import org.apache.flink.table.operations.SinkModifyOperation;
 import org.apache.flink.table.operations.StatementSetOperation;
 import org.apache.flink.table.operations.command.SetOperation;
+import org.apache.flink.table.operations.ddl.AlterDatabaseOperation;
 import org.apache.flink.table.operations.ddl.AlterTableChangeOperation;
 import org.apache.flink.table.operations.ddl.CreateTableOperation;
 import org.apache.flink.types.Row;
 import org.apache.flink.util.CloseableIterator;
+import org.apache.iceberg.catalog.Namespace;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -125,6 +127,12 @@ public final class SqlSession implements AutoCloseable {
       if (!writes) {
         target.ifPresent(this::warnOfMistakes);
       }
+      if (operation instanceof AlterDatabaseOperation alter
+          && alter.getCatalogName().equals(catalog.getName())) {
+        JobSettings.mistakesIn(
+                Namespace.of(alter.getDatabaseName()), alter.getCatalogDatabase().getProperties())
+            .forEach(warnings);
+      }
     }
     sink.end();
   }
@@ -208,7 +216,7 @@ public final class SqlSession implements AutoCloseable {
   /** Flink accepts any property, and the job would report a bad one only at its next poll. */
   private void warnOfMistakes(TableName table) {
     try {
-      JobSettings.NONE.resolve(tables.load(table).properties()).mistakes().forEach(warnings);
+      JobSettings.NONE.resolve(tables.handle(table).refresh()).mistakes().forEach(warnings);
     } catch (SinterException unchecked) {
       warnings.accept("Cannot check the properties of " + table + ": " + unchecked.getMessage());
     }

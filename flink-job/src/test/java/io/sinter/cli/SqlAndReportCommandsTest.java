@@ -2,9 +2,11 @@ package io.sinter.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sinter.testing.TestTable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import org.apache.iceberg.DataFile;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -73,5 +75,28 @@ class SqlAndReportCommandsTest {
 
   private CommandRun sinter(String... args) {
     return CommandRun.of(args, "--catalog", "warehouse=" + directory.resolve("w"));
+  }
+
+  @Test
+  void sqlErasesOnlyIfNotAskedToCheckAndMovesASpec() {
+    TestTable t = TestTable.builder().at(directory.resolve("t"));
+    t.append(t.rows(0, 4, "v"));
+    t.table().updateSpec().addField("region").commit();
+    String[] sql = {"sql", "--catalog", "warehouse=" + directory.resolve("catalog"), "-e"};
+    String erase = "CALL sys.erase(`table` => '%s', `where` => 'id = 1'".formatted(t.name());
+
+    CommandRun.of(sql, erase + ", `check` => true);" + erase + ", check_only => true)")
+        .assertDone();
+    assertThat(t.head().ids()).hasSize(4);
+    CommandRun.of(sql, erase + "); OPTIMIZE '%s' TO CURRENT SPEC".formatted(t.name())).assertDone();
+
+    assertThat(t.head().ids()).containsExactly(0L, 2L, 3L);
+    assertThat(t.dataFiles()).map(DataFile::specId).containsExactly(1, 1);
+    // As it could be called before it had its last argument.
+    CommandRun.of(
+            sql,
+            "CALL sys.optimize('%s', 'true', false, 'id', true, CAST(NULL AS BOOLEAN))"
+                .formatted(t.name()))
+        .assertDone();
   }
 }

@@ -6,6 +6,7 @@ import io.sinter.testing.UnmappedFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.LocalDate;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -16,6 +17,7 @@ import java.util.stream.Collectors;
 import org.apache.commons.lang3.ArrayUtils;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.RowDelta;
+import org.apache.iceberg.types.Types;
 
 /**
  * Runs the continuous job and every command on small tables, in states that bring out the optional
@@ -41,6 +43,7 @@ final class Walkthrough {
           "purge where region = 'eu'",
           "optimize",
           "optimize sort",
+          "optimize to current spec",
           "optimize where region = 'eu' zorder by (id, value)",
           "no such request");
 
@@ -73,6 +76,7 @@ final class Walkthrough {
       walk.maintain();
       walk.deleteUnderDroppedSource();
       walk.publish();
+      walk.expireAndErase();
       walk.query();
       walk.seen.command("demo", live.get());
       walk.seen.command("demo orders", ordersDemo.get());
@@ -100,6 +104,16 @@ final class Walkthrough {
     orders.upsert(orders.rows(0, 4, "second"));
     orders.table().manageSnapshots().createTag("audit", orders.snapshot().snapshotId()).commit();
     return orders;
+  }
+
+  private void expireAndErase() {
+    TestTable logs = TestTable.builder().in(catalog.catalog(), "db.logs");
+    logs.table().updateSchema().addColumn("day", Types.DateType.get()).commit();
+    logs.append(List.of(logs.row(1L, "eu", "a", LocalDate.EPOCH), logs.row(2L, "eu", "b")));
+    sinter("options", "db.logs");
+    sinter("plan", "db.logs", "--set=row-ttl=1d", "--set=row-ttl-column=day");
+    sinter("erase", "db.logs", "--where=id = 2");
+    sinter("erase", "db.logs", "--where=id = 2", "--check");
   }
 
   private void runJob(TestTable orders) throws Exception {

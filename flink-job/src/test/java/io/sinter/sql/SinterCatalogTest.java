@@ -58,6 +58,7 @@ class SinterCatalogTest {
         Map.of(
             "delete", ", `where` => 'id < 3'",
             "delete_from", ", `where` => 'id < 3'",
+            "erase", ", `where` => 'id < 3'",
             "register", ", location => '/none'",
             "upgrade", ", format_version => 3");
     List<String> procedures = flink.getCatalog("sinter").orElseThrow().listProcedures("sys");

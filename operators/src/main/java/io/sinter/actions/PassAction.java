@@ -92,7 +92,7 @@ abstract class PassAction<A, R> extends BaseAction<A, R> {
     ActionOverrides overrides = new ActionOverrides(table.uuid(), filter, preselected, summary);
     return passRunner.run(
         table,
-        new CompactionRequest(CompactionRequest.Verb.COMPACT, null, order, overrides),
+        new CompactionRequest(CompactionRequest.Verb.COMPACT, null, order, false, null, overrides),
         false);
   }
 

@@ -84,7 +84,7 @@ final class RewriteDataFilesAction extends PassAction<RewriteDataFiles, RewriteD
   Result run(PassRunner base, TableView table) {
     Map<String, String> options = ownOptions(table);
     PassRunner passRunner = configure(base, options, TARGET_FILE_SIZE_BYTES, BRANCH);
-    TablePolicy policy = passRunner.settings().resolve(table.properties());
+    TablePolicy policy = passRunner.settings().resolve(table);
     RequestedOrder order = strategy == null ? null : strategy.get();
     if (order != null) {
       order.on(table);

@@ -9,6 +9,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.hadoop.conf.Configuration;
@@ -16,6 +17,10 @@ import org.apache.hadoop.fs.Path;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.catalog.SupportsNamespaces;
+import org.apache.iceberg.exceptions.BadRequestException;
+import org.apache.iceberg.exceptions.ForbiddenException;
 import org.apache.iceberg.exceptions.NoSuchNamespaceException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.exceptions.RESTException;
@@ -100,6 +105,31 @@ public final class CatalogTables implements Closeable {
       return base;
     }
     throw SinterException.badInput("Cannot maintain " + name + ": it is a metadata table");
+  }
+
+  /**
+   * None if the catalog has no such thing, or will not show it to these credentials. Any other
+   * failure is thrown, since a property that was not seen might have held work back.
+   */
+  public Map<String, String> namespaceProperties(Namespace namespace) {
+    try {
+      return config.isHadoop()
+          ? Map.of()
+          : connection.read(
+              catalog ->
+                  catalog instanceof SupportsNamespaces namespaces
+                      ? namespaces.loadNamespaceMetadata(namespace)
+                      : Map.of());
+    } catch (NoSuchNamespaceException
+        | ForbiddenException
+        | BadRequestException
+        | UnsupportedOperationException e) {
+      return Map.of();
+    } catch (SinterException e) {
+      throw e;
+    } catch (RuntimeException e) {
+      throw failure(codeOf(e), "Cannot load namespace " + namespace, e);
+    }
   }
 
   private static Code codeOf(RuntimeException failure) {

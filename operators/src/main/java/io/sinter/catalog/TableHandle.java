@@ -68,7 +68,10 @@ public final class TableHandle {
       staleAt = source == null ? Instant.MAX : source.staleAt(name);
     }
     lastIo = ops.io();
-    return new TableView(name, metadata, ops.io(), ops.locationProvider(), ops);
+    NamespaceProperties namespaces =
+        source == null ? NamespaceProperties.NONE : source::namespaceProperties;
+    return new TableView(
+        name, metadata, ops.io(), ops.locationProvider(), namespaces.remembered(), ops);
   }
 
   private static @Nullable TableMetadata tryRefresh(TableOperations ops) {

@@ -3,6 +3,8 @@ package io.sinter.catalog;
 import io.sinter.Internal;
 import io.sinter.error.SinterException;
 import io.sinter.error.SinterException.Code;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
 import org.apache.iceberg.BaseTable;
@@ -15,6 +17,7 @@ import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.StaticTableOperations;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.LocationProvider;
 import org.jspecify.annotations.Nullable;
@@ -22,18 +25,28 @@ import org.jspecify.annotations.Nullable;
 /**
  * One version of a table's metadata, with the means to reach its files. It never refreshes.
  *
+ * @param namespaces asked only when their properties are needed, and then once
  * @param owner held because a REST catalog closes a table's own FileIO once nobody holds this
  */
 @Internal
 public record TableView(
-    TableName name, TableMetadata metadata, FileIO io, LocationProvider locations, Object owner) {
+    TableName name,
+    TableMetadata metadata,
+    FileIO io,
+    LocationProvider locations,
+    NamespaceProperties namespaces,
+    Object owner) {
 
   public TableView with(FileIO otherIo) {
-    return new TableView(name, metadata, otherIo, locations, owner);
+    return new TableView(name, metadata, otherIo, locations, namespaces, owner);
   }
 
   public TableView with(TableMetadata otherMetadata) {
-    return new TableView(name, otherMetadata, io, locations, owner);
+    return new TableView(name, otherMetadata, io, locations, namespaces, owner);
+  }
+
+  public TableView with(NamespaceProperties otherNamespaces) {
+    return new TableView(name, metadata, io, locations, otherNamespaces, owner);
   }
 
   /** The newest snapshot of a branch, or null if nothing was ever written to the table. */
@@ -73,6 +86,17 @@ public record TableView(
 
   public Map<String, String> properties() {
     return metadata.properties();
+  }
+
+  /** Those of each namespace that the table is in, the outermost first. */
+  public Map<Namespace, Map<String, String>> namespaceProperties() {
+    Map<Namespace, Map<String, String>> all = new LinkedHashMap<>();
+    String[] levels = name.isPath() ? new String[0] : name.identifier().namespace().levels();
+    for (int depth = 1; depth <= levels.length; depth++) {
+      Namespace namespace = Namespace.of(Arrays.copyOf(levels, depth));
+      all.put(namespace, namespaces.of(namespace));
+    }
+    return all;
   }
 
   public PartitionSpec spec(ContentFile<?> file) {

@@ -34,6 +34,7 @@ public final class Committer {
   private final List<TaskResult> waiting = new ArrayList<>();
   private final Map<Integer, Integer> arrivedByUnit = new HashMap<>();
   private final Set<String> inputs = new HashSet<>();
+  private final KeyRanges keyRanges = new KeyRanges();
   private Backoff backoff;
   private int arrived;
   private int passed;
@@ -59,18 +60,34 @@ public final class Committer {
     arrived++;
     arrivedByUnit.merge(result.task().unit(), 1, Integer::sum);
     outcome = outcome.plus(Outcome.of(result.usage())).plus(Outcome.setAside(result.setAside()));
-    if (result.verified() != null) {
-      passed++;
-      for (TaskResult part = result; part != null; part = part.spared()) {
-        waiting.add(part);
-        inputs.addAll(part.task().group().files());
-      }
-    } else if (result.problem() != null) {
+    if (result.problem() != null) {
       outcome = outcome.plus(Outcome.failed(result.problem(), List.of(result.task().index())));
-    } else if (result.setAside().isEmpty()) {
+    } else if (result.verified() == null && result.setAside().isEmpty()) {
       outcome =
           outcome.plus(Outcome.replan("its snapshot or table is gone" + HiddenHistoryCheck.HINT));
     }
+    List<TaskResult> ranges = keyRanges.add(result);
+    if (ranges.stream().anyMatch(range -> range.verified() == null)) {
+      discard(ranges);
+    } else if (ranges.size() == 1) {
+      accept(result, 1);
+    } else if (!ranges.isEmpty()) {
+      KeyRanges.join(ranges)
+          .ifPresentOrElse(whole -> accept(whole, ranges.size()), () -> disagree(ranges));
+    }
+  }
+
+  private void accept(TaskResult result, int tasks) {
+    passed += tasks;
+    for (TaskResult part = result; part != null; part = part.spared()) {
+      waiting.add(part);
+      inputs.addAll(part.task().group().files());
+    }
+  }
+
+  private void disagree(List<TaskResult> ranges) {
+    discard(ranges);
+    outcome = outcome.plus(Outcome.replan("the key ranges of a sort do not fit together"));
   }
 
   /** Commits what is ready, if the plan is complete or a partial commit is due. */
@@ -118,7 +135,7 @@ public final class Committer {
     List<TaskResult> rewrites = rewrites(ready);
     List<TaskResult> others = others(ready);
     if (!rewrites.isEmpty()) {
-      commit(rewrites, rebaseFiles -> List.of(new DataFileStep(rebaseFiles, rewrites)));
+      commit(rewrites, rebaseFiles -> dataSteps(rebaseFiles, rewrites));
     }
     // A rebase leaves its retiring to this step.
     if (!others.isEmpty() || (outcome.rebasedRows() > 0 && arrived == plan.taskCount())) {
@@ -140,6 +157,23 @@ public final class Committer {
     lastCommit = clock.instant();
   }
 
+  /**
+   * Files that change spec may need a new sequence number, which would cost the others their place
+   * before newer equality deletes. So they get a snapshot of their own, unless a plan commits
+   * whole: after an upgrade, the first snapshot gives rows the ids that would spoil the second.
+   */
+  private static List<CommitStep> dataSteps(RebaseFiles rebaseFiles, List<TaskResult> rewrites) {
+    List<CommitStep> steps = new ArrayList<>();
+    for (boolean moves : List.of(false, true)) {
+      List<TaskResult> some =
+          rewrites.stream().filter(each -> each.task().group().changesSpec() == moves).toList();
+      if (!some.isEmpty()) {
+        steps.add(new DataFileStep(rebaseFiles, some));
+      }
+    }
+    return steps;
+  }
+
   private static boolean isRewrite(TaskResult result) {
     return result.task().kind() == TaskKind.REWRITE;
   }
@@ -157,10 +191,18 @@ public final class Committer {
 
   /** Deletes the files of results that no commit was tried for. */
   public void abandon() {
-    List<String> files = new ArrayList<>();
-    waiting.forEach(result -> files.addAll(result.candidate().locations()));
+    waiting.addAll(keyRanges.removeAll());
+    List<TaskResult> all = List.copyOf(waiting);
     waiting.clear();
-    table.discard(files);
+    discard(all);
+  }
+
+  private void discard(List<TaskResult> results) {
+    table.discard(
+        results.stream()
+            .filter(result -> result.verified() != null)
+            .flatMap(result -> result.candidate().locations().stream())
+            .toList());
   }
 
   /** Whether every task has arrived and been settled. */

@@ -20,12 +20,15 @@ import org.roaringbitmap.RoaringBitmap;
 
 /**
  * Swaps data files for their rewrites. The outputs take the plan's sequence number, so equality
- * deletes since then reach them as they reached the inputs; position deletes are rebased.
+ * deletes since then reach them as they reached the inputs; position deletes are rebased. Rows that
+ * change their partition spec may need a {@link SpecChange new number} instead.
  */
 final class DataFileStep implements CommitStep {
   private final RebaseFiles rebaseFiles;
   private final List<TaskResult> results;
   private final Map<Integer, List<RoaringBitmap>> dropped = new HashMap<>();
+
+  private final Map<Integer, SortRemap> sorts = new HashMap<>();
 
   /** Equality deletes that the last change's outputs need, by location. */
   private final Map<String, DeleteFile> needed = new LinkedHashMap<>();
@@ -43,6 +46,10 @@ final class DataFileStep implements CommitStep {
     StepChange change = new StepChange();
     List<DeleteFile> newPositions = new ArrayList<>();
     needed.clear();
+    if (results.stream().anyMatch(result -> result.task().group().changesSpec())) {
+      SpecChange moves = new SpecChange(head, rebaseFiles.plan().sequenceNumber());
+      change.takesNewSequence = moves.wouldBeReached(results); // guard: new-spec-equalities
+    }
     for (TaskResult result : results) {
       try {
         newPositions.addAll(include(result, source, head, change).newPositions());
@@ -83,6 +90,12 @@ final class DataFileStep implements CommitStep {
     checkPartitionTypes(head, result.candidate(), inputs.get(0)); // guard: partition-types
     checkNoOlderEqualities(deleteDiff); // guard: older-equalities
     checkKeyColumnsKept(deleteDiff, head.table().metadata(), used); // guard: dropped-key
+    if (result.task().group().changesSpec()) {
+      checkNewSpec(head, result); // guard: new-spec
+    }
+    if (result.task().group().changesSpec() || change.takesNewSequence) {
+      SpecChange.checkNoneEscaped(deleteDiff, head, change); // guard: old-spec-equalities
+    }
     checkStillDead(result, deleteDiff); // guard: still-dead
     rebase(result, deleteDiff, inputs, head, change); // guard: rebase
     change.included.add(result);
@@ -114,6 +127,15 @@ final class DataFileStep implements CommitStep {
   private static void checkPartitionTypes(BranchHead head, Candidate candidate, DataFile input) {
     ReplanException.unless(
         head.acceptsPartitionOf(candidate, input), "the type of a partition field changed");
+  }
+
+  private static void checkNewSpec(BranchHead head, TaskResult result) {
+    int specId = result.task().group().outputSpecId();
+    ReplanException.unless(
+        head.table().metadata().defaultSpecId() == specId
+            && BranchHead.acceptsPartitions(
+                head.table(), result.candidate(), head.table().spec(specId)),
+        "the partition spec that it wrote has changed");
   }
 
   /** A delete that turns up with an old sequence number hits the inputs, but not the outputs. */
@@ -161,12 +183,15 @@ final class DataFileStep implements CommitStep {
     for (int i = 0; i < inputs.size(); i++) {
       newlyDead.add(RoaringBitmap.andNot(deleteDiff.deletedNow(i), skipped.get(i)));
     }
-    // Only the order of rows says where one went, so after a sort there is no telling.
-    ReplanException.unless(
-        !result.task().group().sorts() || newlyDead.stream().allMatch(RoaringBitmap::isEmpty),
-        "rows were deleted by position while they were being sorted");
     List<DataFile> outputs = result.candidate().data();
-    List<RoaringBitmap> mapped = PositionRemap.toOutputs(inputs, skipped, newlyDead, outputs);
+    List<RoaringBitmap> mapped =
+        result.task().group().sorts()
+            ? sorts
+                .computeIfAbsent(
+                    result.task().index(),
+                    index -> new SortRemap(rebaseFiles.io(), result.candidate()))
+                .toOutputs(newlyDead)
+            : PositionRemap.toOutputs(inputs, skipped, newlyDead, outputs);
     List<DeleteFile> files = new ArrayList<>();
     for (int i = 0; i < outputs.size(); i++) {
       if (!mapped.get(i).isEmpty()) {
@@ -176,7 +201,8 @@ final class DataFileStep implements CommitStep {
     }
     rebaseFiles
         .gate(head)
-        .checkRemapped(head.entries(), result.task().group().files(), skipped, outputs, files);
+        .checkRemapped(
+            head.entries(), result.task().group().files(), skipped, result.candidate(), files);
     files.forEach(change::add);
   }
 

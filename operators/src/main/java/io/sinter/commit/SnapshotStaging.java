@@ -135,7 +135,9 @@ final class SnapshotStaging {
           signature, pinned, delta.deleteWith(path -> {}), delta::validateFromSnapshot);
     }
     RewriteFiles rewrite = change.files.asRewrite(pinned.table()).toBranch(branch);
-    rewrite.dataSequenceNumber(plan.sequenceNumber()); // guard: sequence-number
+    if (!change.takesNewSequence) {
+      rewrite.dataSequenceNumber(plan.sequenceNumber()); // guard: sequence-number
+    }
     return new Update(
         signature, pinned, rewrite.deleteWith(path -> {}), rewrite::validateFromSnapshot);
   }

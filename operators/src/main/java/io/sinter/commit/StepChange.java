@@ -23,6 +23,9 @@ final class StepChange {
   /** Whether other engines' validation must see the added deletes, which a replace would hide. */
   boolean visible;
 
+  /** Whether added data files get the snapshot's sequence number, rather than the plan's. */
+  boolean takesNewSequence;
+
   private final Set<String> removedIds = new HashSet<>();
   private int newDeletes;
 
@@ -56,6 +59,7 @@ final class StepChange {
   List<Object> signature() {
     return List.of(
         visible,
+        takesNewSequence,
         FileChanges.locations(files.removedData()),
         Set.copyOf(removedIds),
         files.addedLocations());

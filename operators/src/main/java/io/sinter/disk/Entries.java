@@ -4,7 +4,7 @@ import io.sinter.Internal;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 
-/** Entries of a hash, a value and a key, one at a time, in ascending order of their hashes. */
+/** Entries of a hash, a value and a key, one at a time, in an {@link EntryOrder}. */
 @Internal
 public abstract class Entries {
   /** What an entry takes beside its key, in memory and on disk: hash, value and key length. */

@@ -7,14 +7,13 @@ import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.List;
 import java.util.PriorityQueue;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sorts more entries than memory holds, by their hashes. Each is written to disk at most once, and
- * none becomes an object.
+ * Sorts more entries than memory holds. Each is written to disk at most once, and none becomes an
+ * object.
  */
 @Internal
 public final class EntrySorter implements Closeable {
@@ -25,6 +24,7 @@ public final class EntrySorter implements Closeable {
 
   private final Path directory;
   private final int memoryBytes;
+  private final EntryOrder entryOrder;
   private final List<SortedRun> runs = new ArrayList<>();
   private BlockFile.@Nullable Writer spill;
   private @Nullable IOException failure;
@@ -35,7 +35,8 @@ public final class EntrySorter implements Closeable {
   private long[] order = {};
   private int count;
 
-  EntrySorter(Path directory, int memoryBytes) {
+  EntrySorter(Path directory, int memoryBytes, EntryOrder entryOrder) {
+    this.entryOrder = entryOrder;
     this.directory = directory;
     this.memoryBytes = memoryBytes;
   }
@@ -79,6 +80,13 @@ public final class EntrySorter implements Closeable {
     count = 0;
   }
 
+  /** Throws at once what {@link #sorted} would, for a caller with much left to read. */
+  public void checkDisk() throws IOException {
+    if (failure != null) {
+      throw failure;
+    }
+  }
+
   /** The size of all entries, with their headers. */
   public long bytes() {
     return totalBytes;
@@ -108,10 +116,16 @@ public final class EntrySorter implements Closeable {
   }
 
   private final class Buffered extends Entries {
+    private static final int TOUCHED_AT_ONCE = 32;
+    private static final int CACHE_LINE_BYTES = 64;
+
     private int index;
 
+    @SuppressWarnings("UnusedVariable") // Or the compiler would drop the reads.
+    private int touched;
+
     Buffered() {
-      Arrays.sort(order, 0, count);
+      entryOrder.sort(order, count, buffer);
     }
 
     @Override
@@ -119,32 +133,54 @@ public final class EntrySorter implements Closeable {
       if (index == count) {
         return false;
       }
+      if (index % TOUCHED_AT_ONCE == 0) {
+        touchAhead();
+      }
       decode(buffer, (int) order[index++]);
       return true;
+    }
+
+    /** Entries lie anywhere. Reading a byte of many at once lets their cache misses overlap. */
+    @SuppressWarnings("ByteBufferBackingArray") // Allocated here, on the heap.
+    private void touchAhead() {
+      byte[] all = buffer.array();
+      int last = all.length - 1;
+      int sum = 0;
+      for (int i = index; i < Math.min(count, index + TOUCHED_AT_ONCE); i++) {
+        int at = (int) order[i];
+        sum +=
+            all[at]
+                + all[Math.min(last, at + CACHE_LINE_BYTES)]
+                + all[Math.min(last, at + 2 * CACHE_LINE_BYTES)];
+      }
+      touched = sum;
     }
   }
 
   private final class Merged extends Entries {
-    private final PriorityQueue<Entries> waiting =
-        new PriorityQueue<>(Comparator.comparingInt(run -> run.hash));
+    private final PriorityQueue<Entries> waiting = new PriorityQueue<>(entryOrder::compare);
     private @Nullable Entries current;
 
     Merged(BlockFile.Reader file) throws IOException {
       for (SortedRun run : runs) {
-        advance(run.cursor(file));
-      }
-    }
-
-    private void advance(@Nullable Entries run) throws IOException {
-      if (run != null && run.next()) {
-        waiting.add(run);
+        Entries cursor = run.cursor(file);
+        if (cursor.next()) {
+          waiting.add(cursor);
+        }
       }
     }
 
     @Override
     public boolean next() throws IOException {
-      advance(current);
-      Entries run = waiting.poll();
+      Entries run = current != null && current.next() ? current : null;
+      // Input that was nearly in order comes from one run for a long time.
+      if (run == null || (!waiting.isEmpty() && entryOrder.compare(run, waiting.peek()) > 0)) {
+        Entries least = waiting.poll();
+        if (run != null) {
+          waiting.add(run);
+        }
+        run = least;
+      }
       current = run;
       if (run != null) {
         hash = run.hash;

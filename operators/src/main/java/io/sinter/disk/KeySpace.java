@@ -1,6 +1,7 @@
 package io.sinter.disk;
 
 import io.sinter.Internal;
+import java.nio.file.Path;
 
 /**
  * Where one task may keep keys.
@@ -29,6 +30,14 @@ public record KeySpace(long memoryBytes, KeyCache cache, boolean fillsCache) {
   }
 
   public EntrySorter newSorter() {
-    return new EntrySorter(cache.temporaryDirectory(), sorterBytes());
+    return newSorter(EntryOrder.BY_HASH);
+  }
+
+  public EntrySorter newSorter(EntryOrder order) {
+    return new EntrySorter(spillDirectory(), sorterBytes(), order);
+  }
+
+  public Path spillDirectory() {
+    return cache.temporaryDirectory();
   }
 }

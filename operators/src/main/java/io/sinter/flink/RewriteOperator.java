@@ -9,7 +9,6 @@ import io.sinter.error.SinterException.Code;
 import io.sinter.flink.StageMessages.AssignedTask;
 import io.sinter.flink.StageMessages.FinishedTask;
 import io.sinter.flink.StageMessages.SlotFreed;
-import io.sinter.flink.sort.SpillingSorter;
 import io.sinter.rewrite.RewriteWorker;
 import io.sinter.schedule.StageServices;
 import io.sinter.task.PlanHeader;
@@ -108,8 +107,6 @@ final class RewriteOperator extends StageOperator<AssignedTask, FinishedTask> {
   }
 
   private RewriteWorker worker(TableHandle table, Task task) {
-    List<String> spill =
-        List.of(getContainingTask().getEnvironment().getTaskManagerInfo().getTmpDirectories());
     Backoff backoff = StageServices.SHARED.backoff();
     if (task.plan().id().equals(plansThatGaveUp.get(table.name()))) {
       backoff = backoff.withoutPatience();
@@ -119,7 +116,6 @@ final class RewriteOperator extends StageOperator<AssignedTask, FinishedTask> {
         StageServices.SHARED.manifests(),
         task,
         slotsPerProcess,
-        SpillingSorter.in(spill),
         backoff,
         keyCache == null ? KeyCache.NONE : keyCache.cache());
   }

@@ -12,7 +12,8 @@ import java.io.IOException;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import org.apache.iceberg.DataFile;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.exceptions.NotFoundException;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.shaded.org.apache.parquet.io.ParquetDecodingException;
@@ -29,7 +30,7 @@ public final class StoredFields {
    * The ids of its fields at every depth; none if a field has only a name, as when imported, or if
    * there is no telling.
    */
-  public static Set<Integer> ids(FileIO io, DataFile file) {
+  public static Set<Integer> ids(FileIO io, ContentFile<?> file) {
     try (ParquetOpener parquet =
             new ParquetOpener(new ReadAhead(io, List.of(), IoParallelism.NONE));
         StoredFile stored =
@@ -42,6 +43,22 @@ public final class StoredFields {
       return Set.of();
     } catch (IOException | RuntimeException e) {
       throw FetchedFile.unreadable(file.location(), e);
+    }
+  }
+
+  /** How many rows a file has, for one that no manifest lists. */
+  public static long rows(FileIO io, String location, FileFormat format) {
+    try (ParquetOpener parquet =
+            new ParquetOpener(new ReadAhead(io, List.of(), IoParallelism.NONE));
+        StoredFile stored =
+            FileFormats.read(format, FetchedFile.endOf(io.newInputFile(location)), parquet)) {
+      long rows = 0;
+      for (var part = stored.next(List.of()); part != null; part = stored.next(List.of())) {
+        rows += part.rows();
+      }
+      return rows;
+    } catch (IOException | RuntimeException e) {
+      throw FetchedFile.unreadable(location, e);
     }
   }
 

@@ -1,25 +1,28 @@
 package io.sinter.options;
 
 import io.sinter.Internal;
+import io.sinter.catalog.TableName;
+import io.sinter.catalog.TableView;
 import io.sinter.error.SinterException;
+import io.sinter.options.OptionInForce.Source;
 import io.sinter.table.SinterOptions;
 import java.io.Serializable;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
 import org.apache.commons.lang3.StringUtils;
-import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.catalog.Namespace;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The options that come from outside a table, checked. The command beats the table's properties,
- * which beat the job.
+ * The options that come from outside a table, checked. Each is taken from the first of: the
+ * command, the table, its nearest namespace, the first policy that matches it, and the job.
  */
 @Internal
-public record JobSettings(Map<String, String> job, Map<String, String> command)
+public record JobSettings(
+    Map<String, String> job, List<PatternPolicy> policies, Map<String, String> command)
     implements Serializable {
   public static final String PREFIX = "sinter.";
   public static final String REQUEST_PREFIX = PREFIX + "request.";
@@ -27,17 +30,15 @@ public record JobSettings(Map<String, String> job, Map<String, String> command)
   public static final String LAST_REQUEST = PREFIX + "last-request";
   public static final JobSettings NONE = new JobSettings(Map.of(), Map.of());
 
-  /** Whoever set one of these meant to hold work back, so a value that is unclear does too. */
-  private static final Set<String> BRAKES =
-      Set.of(
-          SinterOptions.ENABLED.key(),
-          SinterOptions.PAUSE_UNTIL.key(),
-          SinterOptions.DAILY_BUDGET.key());
-
   public JobSettings {
     job = checked(job);
+    policies = List.copyOf(policies);
     command = checked(command);
     refuseRewriteAll(job, "");
+  }
+
+  public JobSettings(Map<String, String> job, Map<String, String> command) {
+    this(job, List.of(), command);
   }
 
   private static Map<String, String> checked(Map<String, String> options) {
@@ -52,7 +53,7 @@ public record JobSettings(Map<String, String> job, Map<String, String> command)
     return Map.copyOf(result);
   }
 
-  private static void refuseRewriteAll(Map<String, String> options, String prefix) {
+  static void refuseRewriteAll(Map<String, String> options, String prefix) {
     String key = SinterOptions.REWRITE_ALL.key();
     String value = options.get(key);
     if (value != null && OptionParser.parse(prefix, key, value).equals(true)) {
@@ -63,79 +64,89 @@ public record JobSettings(Map<String, String> job, Map<String, String> command)
     }
   }
 
-  /** The job's credentials may delete files that whoever can alter the table may not. */
-  private static void refuseVacuum(String key) {
-    if (key.startsWith("vacuum")) {
-      throw SinterException.badInput(
-          "Table property '%s%s' is ignored: only the job's configuration can schedule a vacuum"
-              .formatted(PREFIX, StringUtils.abbreviate(key, 80)));
-    }
-  }
-
-  private static void refuseKeyCache(String key) {
-    if (key.equals(SinterOptions.KEY_CACHE_SIZE.key())) {
-      throw SinterException.badInput(
-          "Table property '%s%s' is ignored: all tables share the cache, so set it for the job"
-              .formatted(PREFIX, key));
-    }
-  }
-
   /** The size of each process's key cache, which is no table's to choose. */
   public long keyCacheBytes() {
     return resolve(Map.of()).keyCacheBytes();
   }
 
-  /** Refuses what makes sense for one run only. */
+  /** Refuses what makes sense for one run only, and a lifetime that no table could use. */
   public void checkContinuous() {
     refuseRewriteAll(command, "");
-  }
-
-  /** The policy of a table with these properties. Bad ones are left out, and listed in it. */
-  public TablePolicy resolve(Map<String, String> properties) {
-    Map<String, Object> values = new HashMap<>();
-    List<String> mistakes = new ArrayList<>();
-    boolean held = false;
-    job.forEach((key, value) -> values.put(key, OptionParser.parse("", key, value)));
-    for (Map.Entry<String, String> property : new TreeMap<>(properties).entrySet()) {
-      String name = property.getKey().toLowerCase(Locale.ROOT);
-      if (isOption(name)) {
-        String key = name.substring(PREFIX.length());
-        try {
-          refuseRewriteAll(Map.of(key, property.getValue()), PREFIX);
-          refuseVacuum(key);
-          refuseKeyCache(key);
-          values.put(key, OptionParser.parse(PREFIX, key, property.getValue()));
-        } catch (SinterException e) {
-          mistakes.add(e.getMessage());
-          held |= BRAKES.contains(key) && !command.containsKey(key);
-        }
+    String column = SinterOptions.ROW_TTL_COLUMN.key();
+    boolean policiesName =
+        policies.stream().anyMatch(policy -> policy.options().containsKey(column));
+    if (!policiesName) {
+      checkRowTtl(Map.of(), "");
+    }
+    for (PatternPolicy policy : policies) {
+      if (policy.options().containsKey(SinterOptions.ROW_TTL.key())) {
+        checkRowTtl(policy.options(), " in the policy for " + policy.tables());
       }
     }
-    command.forEach((key, value) -> values.put(key, OptionParser.parse("", key, value)));
-    String branch = SinterOptions.BRANCH.key();
-    String target = SinterOptions.PUBLISH_TO.key();
-    Object source = values.getOrDefault(branch, SinterOptions.BRANCH.defaultValue());
-    if (values.remove(target, source)) {
-      mistakes.add(
-          "Options '%s' and '%s' both name '%s'. The first must be the branch that is written to"
-              .formatted(branch, target, StringUtils.abbreviate(source.toString(), 80)));
-      // Such a command would commit to a branch that is published, or publish nothing.
-      held |= command.containsKey(branch) || command.containsKey(target);
+  }
+
+  private void checkRowTtl(Map<String, String> policy, String where) {
+    OptionLayers layers = new OptionLayers();
+    List.of(job, policy, command).forEach(options -> layers.add(Source.JOB, "", options));
+    TablePolicy all = layers.policy(Map.of(), Set.of());
+    if (!all.rowTtl().isZero() && all.rowTtlColumn().isEmpty()) {
+      throw SinterException.badInput("Option 'row-ttl'" + where + " needs 'row-ttl-column' too");
     }
-    return new TablePolicy(values, command.keySet(), properties, mistakes, held);
+  }
+
+  /** The policy of a table. Bad properties are left out, and listed in it. */
+  public TablePolicy resolve(TableView table) {
+    return layers(table).policy(table.properties(), command.keySet());
   }
 
   /** For work that sizes no file, and so must not fail on the table's own target size. */
-  public TablePolicy resolveUnsized(Map<String, String> properties) {
-    Map<String, String> rest = new HashMap<>(properties);
-    rest.remove(TableProperties.WRITE_TARGET_FILE_SIZE_BYTES);
-    return resolve(rest);
+  public TablePolicy resolveUnsized(TableView table) {
+    return layers(table).policy(Map.of(), command.keySet());
   }
 
-  private static boolean isOption(String property) {
-    return property.startsWith(PREFIX)
-        && !property.startsWith(REQUEST_PREFIX)
-        && !property.equals(LAST_ERROR)
-        && !property.equals(LAST_REQUEST);
+  /**
+   * For a table of which only these properties are known, so that no namespace or policy counts.
+   */
+  public TablePolicy resolve(Map<String, String> properties) {
+    return layers(null, Map.of(), properties).policy(properties, command.keySet());
+  }
+
+  public TablePolicy resolveUnsized(Map<String, String> properties) {
+    return layers(null, Map.of(), properties).policy(Map.of(), command.keySet());
+  }
+
+  /** What is wrong with the properties of one namespace. */
+  public static List<String> mistakesIn(Namespace namespace, Map<String, String> properties) {
+    return NONE.layers(null, Map.of(namespace, properties), Map.of())
+        .policy(Map.of(), Set.of())
+        .mistakes();
+  }
+
+  /** Every option's value for the table, and where it comes from. */
+  public List<OptionInForce> inForce(TableView table) {
+    return layers(table).inForce(table.properties(), command.keySet());
+  }
+
+  private OptionLayers layers(TableView table) {
+    return layers(table.name(), table.namespaceProperties(), table.properties());
+  }
+
+  private OptionLayers layers(
+      @Nullable TableName table,
+      Map<Namespace, Map<String, String>> namespaces,
+      Map<String, String> properties) {
+    OptionLayers layers = new OptionLayers();
+    layers.add(Source.JOB, "", job);
+    policies.stream()
+        .filter(policy -> table != null && policy.matches(table))
+        .findFirst()
+        .ifPresent(
+            policy ->
+                layers.add(
+                    Source.POLICY, StringUtils.join(policy.tables(), ", "), policy.options()));
+    namespaces.forEach((name, its) -> layers.addProperties(Source.NAMESPACE, name.toString(), its));
+    layers.addProperties(Source.TABLE, "", properties);
+    layers.add(Source.COMMAND, "", command);
+    return layers;
   }
 }

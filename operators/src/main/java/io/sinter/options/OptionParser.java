@@ -8,6 +8,7 @@ import io.sinter.text.TimeParser;
 import java.math.BigDecimal;
 import java.time.DateTimeException;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -19,12 +20,14 @@ import org.apache.commons.lang3.StringUtils;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.MemorySize;
+import org.apache.flink.util.TimeUtils;
 
 /** Turns an option's text into its value, or into a message that says what is expected. */
 final class OptionParser {
   private static final int MAX_LENGTH = 4096;
   private static final Duration MAX_DURATION = Duration.ofDays(36_500);
   private static final Pattern SIZE = Pattern.compile("(\\d+(?:\\.\\d{1,2})?)\\s*([a-z]*)");
+  private static final Pattern Z_ORDER = Pattern.compile("(?i)z-?order\\s*+\\(([^()]++)\\)");
   private static final Map<String, ConfigOption<?>> BY_KEY =
       DeclaredOptions.all().stream()
           .collect(Collectors.toMap(ConfigOption::key, Function.identity()));
@@ -40,6 +43,8 @@ final class OptionParser {
   private static final List<ConfigOption<?>> RETENTIONS =
       List.of(SinterOptions.VACUUM_RETENTION, SinterOptions.VACUUM_WRITER_RETENTION);
 
+  private static final List<ConfigOption<?>> POSITIVE =
+      List.of(SinterOptions.POLL_INTERVAL, SinterOptions.TAG_RETENTION);
   private static final List<ConfigOption<?>> MAY_BE_ZERO =
       List.of(SinterOptions.DAILY_BUDGET, SinterOptions.KEY_CACHE_SIZE);
 
@@ -79,6 +84,9 @@ final class OptionParser {
       return choice;
     } else if (option.equals(SinterOptions.PAUSE_UNTIL)) {
       return TimeParser.parse(text);
+    } else if (option.equals(SinterOptions.CLUSTER_BY)) {
+      require(zOrderColumns(text).stream().noneMatch(String::isEmpty));
+      return text;
     } else if (DeclaredOptions.type(option) == MemorySize.class) {
       long bytes = bytes(text);
       require(bytes > 0 || MAY_BE_ZERO.contains(option));
@@ -100,7 +108,21 @@ final class OptionParser {
     require(duration.isZero() || !StringUtils.isNumeric(text));
     require(duration.compareTo(MAX_DURATION) <= 0);
     require(duration.toDays() >= 1 || !RETENTIONS.contains(option));
-    require(duration.toMillis() > 0 || !option.equals(SinterOptions.POLL_INTERVAL));
+    require(duration.toMillis() > 0 || !POSITIVE.contains(option));
+    // Flink reads "6m" as minutes, and whoever meant months would lose the table's rows.
+    require(!option.equals(SinterOptions.ROW_TTL) || !text.matches("(?i)[\\d\\s]++m"));
+  }
+
+  /** Those that a value of cluster-by names, each of which may be in backticks. */
+  static List<String> zOrderColumns(String text) {
+    if (text.equalsIgnoreCase("none")) {
+      return List.of();
+    }
+    Matcher columns = Z_ORDER.matcher(text);
+    require(columns.matches());
+    return Arrays.stream(columns.group(1).split(",", -1))
+        .map(name -> name.replace('\u00a0', ' ').strip().replace("`", ""))
+        .toList();
   }
 
   /** Flink's units, and also fractions and the spelling "GiB". */
@@ -115,6 +137,13 @@ final class OptionParser {
         .longValueExact();
   }
 
+  /** A value as a user would write it. */
+  static String format(Object value) {
+    return value instanceof Duration duration
+        ? (duration.isZero() ? "0" : TimeUtils.formatWithHighestUnit(duration))
+        : value.toString();
+  }
+
   /** What the option takes, in the words of error messages and of the reference. */
   static String expected(ConfigOption<?> option) {
     Class<?> type = DeclaredOptions.type(option);
@@ -122,6 +151,10 @@ final class OptionParser {
       return "one of " + String.join(", ", CHOICES.get(option));
     } else if (option.equals(SinterOptions.PAUSE_UNTIL)) {
       return "a time such as 2030-01-31 06:00";
+    } else if (option.equals(SinterOptions.CLUSTER_BY)) {
+      return "none, or zorder(a, b)";
+    } else if (option.equals(SinterOptions.ROW_TTL)) {
+      return "days, hours or minutes, such as 90d, 12h or 30min";
     } else if (type == MemorySize.class) {
       return "a size such as 768MB";
     } else if (type == Duration.class) {

@@ -66,10 +66,16 @@ public final class TablePolicy implements Serializable {
   public TablePolicy eager() {
     Map<String, Object> lowered = new HashMap<>(values);
     Map.<ConfigOption<?>, Object>of(
-            SinterOptions.MIN_INPUT_FILES, 2,
-            SinterOptions.EQUALITY_DELETE_FILE_THRESHOLD, 1,
-            SinterOptions.POSITION_DELETE_FILE_THRESHOLD, 1,
-            SinterOptions.PARTITION_QUIET_TIME, Duration.ZERO)
+            SinterOptions.MIN_INPUT_FILES,
+            2,
+            SinterOptions.EQUALITY_DELETE_FILE_THRESHOLD,
+            1,
+            SinterOptions.POSITION_DELETE_FILE_THRESHOLD,
+            1,
+            SinterOptions.PARTITION_QUIET_TIME,
+            Duration.ZERO,
+            SinterOptions.CLUSTER_AFTER,
+            Duration.ZERO)
         .forEach(
             (option, least) -> {
               if (!commanded.contains(option.key())) {
@@ -124,6 +130,45 @@ public final class TablePolicy implements Serializable {
 
   public long targetFileBytes() {
     return get(SinterOptions.TARGET_FILE_SIZE_BYTES).getBytes();
+  }
+
+  /** The columns of a z-order, or none for no clustering. Empty for the table's sort order. */
+  public Optional<List<String>> clusterBy() {
+    return find(SinterOptions.CLUSTER_BY).map(OptionParser::zOrderColumns);
+  }
+
+  public Duration clusterAfter() {
+    return get(SinterOptions.CLUSTER_AFTER);
+  }
+
+  public boolean migratesSpec() {
+    return get(SinterOptions.MIGRATE_SPEC);
+  }
+
+  public Duration oldSpecWait() {
+    return get(SinterOptions.OLD_SPEC_WAIT);
+  }
+
+  /** Zero for never. */
+  public Duration tagInterval() {
+    return get(SinterOptions.TAG_INTERVAL);
+  }
+
+  public Duration tagRetention() {
+    return get(SinterOptions.TAG_RETENTION);
+  }
+
+  /** Zero if rows never expire. */
+  public Duration rowTtl() {
+    return get(SinterOptions.ROW_TTL);
+  }
+
+  public boolean commandSetsRowTtl() {
+    return commanded.contains(SinterOptions.ROW_TTL.key());
+  }
+
+  public Optional<String> rowTtlColumn() {
+    return find(SinterOptions.ROW_TTL_COLUMN);
   }
 
   public int minInputFiles() {

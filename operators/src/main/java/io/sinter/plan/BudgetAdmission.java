@@ -36,11 +36,14 @@ final class BudgetAdmission {
     LiveFiles live = plannerInput.files();
     DataFile first = files.get(0);
     String path = plannerInput.partitionPath(first);
+    // Only a sort that is asked for moves rows. A publication has no time for that.
+    int specId =
+        order == null ? first.specId() : plannerInput.layout().goal().outputSpecId(first.specId());
+    List<FileDeleteStats> stats = FileDeleteStats.of(live, files, tableRows);
     long bytes =
-        FileDeleteStats.of(live, files, tableRows).stream()
-            .mapToLong(
-                file -> kind == TaskKind.REWRITE ? FileGrouper.cost(file) : file.bitmapBytes())
-            .sum();
+        kind == TaskKind.REWRITE
+            ? FileGrouper.cost(stats, order != null)
+            : stats.stream().mapToLong(FileDeleteStats::bitmapBytes).sum();
     if (bytes > budgetBytes) {
       String detail =
           "a task of %d files needs about %d bytes, and daily-budget leaves %d"
@@ -62,14 +65,25 @@ final class BudgetAdmission {
             0,
             reason,
             preselectedNumber,
-            order));
+            order,
+            specId));
   }
 
   /** Offers a task that only has the committer drop the deletes that apply to nothing. */
   void retire(int specId, String reason, int preselectedNumber) {
     groups.add(
         new FileGroup(
-            TaskKind.RETIRE, specId, "", List.of(), 0, 0, 0, reason, preselectedNumber, null));
+            TaskKind.RETIRE,
+            specId,
+            "",
+            List.of(),
+            0,
+            0,
+            0,
+            reason,
+            preselectedNumber,
+            null,
+            specId));
   }
 
   /** The groups in the order in which they were offered. */

@@ -31,7 +31,8 @@ public record CommitTimeline(NavigableMap<Long, Instant> times, Set<Long> ours) 
     return ours.contains(fileSequence) ? Instant.EPOCH : at(fileSequence);
   }
 
-  private Instant at(long sequence) {
+  /** When a sequence number was committed or, if that snapshot has expired, the next one. */
+  public Instant at(long sequence) {
     Map.Entry<Long, Instant> entry = times.ceilingEntry(sequence);
     return entry == null ? Instant.EPOCH : entry.getValue();
   }

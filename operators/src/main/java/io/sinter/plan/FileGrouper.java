@@ -4,7 +4,9 @@ import io.sinter.options.TablePolicy;
 import io.sinter.plan.Plan.Cause;
 import io.sinter.plan.Plan.Choice;
 import io.sinter.plan.Plan.Deferral;
+import io.sinter.plan.RewriteGroups.Group;
 import io.sinter.task.FileGroup;
+import io.sinter.task.PositionMap;
 import io.sinter.task.TaskKind;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -59,11 +61,9 @@ final class FileGrouper {
       return;
     }
     Set<FileDeleteStats> rewritten = Collections.newSetFromMap(new IdentityHashMap<>());
-    List<FileDeleteStats> wanted = work.files().stream().filter(work::rewrites).toList();
-    for (List<FileDeleteStats> bin : pack(wanted, policy.maxGroupBytes())) {
-      if (work.isWorthRewriting(bin)
-          && sum(bin, FileDeleteStats::size) >= limits.minGroupBytes().applyAsLong(work.key())) {
-        rewritten.addAll(addRewrite(work, choice, bin));
+    for (Group group : work.groups().all()) {
+      if (RewriteGroups.bytes(group.files()) >= limits.minGroupBytes().applyAsLong(work.key())) {
+        rewritten.addAll(addRewrite(work, choice, group));
       }
     }
     if (limits.resolves().test(work.key())) {
@@ -87,7 +87,13 @@ final class FileGrouper {
     for (List<FileDeleteStats> bin : bins) {
       boolean converts = bin.stream().anyMatch(work::converts);
       TaskKind kind = converts ? TaskKind.CONVERT : TaskKind.MERGE;
-      admit(kind, choice, bin, sum(bin, FileDeleteStats::bitmapBytes), work.whyResolve(converts));
+      admit(
+          group(
+              kind,
+              choice,
+              bin,
+              sum(bin, FileDeleteStats::bitmapBytes),
+              work.whyResolve(converts)));
     }
   }
 
@@ -96,8 +102,8 @@ final class FileGrouper {
   }
 
   /** Returns the files that were taken. */
-  private List<FileDeleteStats> addRewrite(
-      PartitionPlanner work, Choice choice, List<FileDeleteStats> bin) {
+  private List<FileDeleteStats> addRewrite(PartitionPlanner work, Choice choice, Group group) {
+    List<FileDeleteStats> bin = group.files();
     if (rewrittenBytes + sum(bin, FileDeleteStats::size) > limits.maxRewriteBytes()) {
       defer(work, Cause.TOO_LONG, bin.size() + " files are left to a plan of their own");
       return List.of();
@@ -105,65 +111,77 @@ final class FileGrouper {
       defer(work, Cause.PLAN_FULL, bin.size() + " files wait for the next plan");
       return List.of();
     }
-    List<FileDeleteStats> taken = affordable(bin);
-    if (taken.isEmpty() || !work.isWorthRewriting(taken)) {
-      taken = List.of();
-    } else {
-      admit(TaskKind.REWRITE, choice, taken, expectedBytes(taken), reasons(work, taken));
+    Group fitting = affordable(group);
+    List<FileDeleteStats> taken =
+        work.groups().isWorthRewriting(fitting) ? fitting.files() : List.of();
+    long bytes = cost(taken, group.sorts());
+    if (!taken.isEmpty()) {
+      admit(
+          group(TaskKind.REWRITE, choice, taken, bytes, reasons(work, fitting))
+              .with(group.ordering(), group.outputSpecId()));
       rewrittenBytes += sum(taken, FileDeleteStats::size);
     }
     if (taken.size() < bin.size()) {
       String what = "rewriting " + (bin.size() - taken.size()) + " files";
-      defer(work, Cause.BUDGET, overBudget(what, expectedBytes(bin) - expectedBytes(taken)));
+      defer(work, Cause.BUDGET, overBudget(what, cost(bin, group.sorts()) - bytes));
     }
     return taken;
   }
 
-  /** As many files as the budget allows, preferring small ones, in their original order. */
-  private List<FileDeleteStats> affordable(List<FileDeleteStats> bin) {
-    Set<FileDeleteStats> fitting = Collections.newSetFromMap(new IdentityHashMap<>());
+  /** As much as the budget allows, preferring small files and runs, in their original order. */
+  private Group affordable(Group group) {
+    Set<List<FileDeleteStats>> fitting = RewriteGroups.identitySet(List.of());
     long bytes = 0;
-    for (FileDeleteStats file :
-        bin.stream().sorted(Comparator.comparingLong(FileGrouper::cost)).toList()) {
-      bytes += cost(file);
+    for (List<FileDeleteStats> unit :
+        group.units().stream()
+            .sorted(Comparator.comparingLong(unit -> cost(unit, false)))
+            .toList()) {
+      bytes += cost(unit, group.sorts());
       if (bytes <= budgetBytes) {
-        fitting.add(file);
+        fitting.add(unit);
       }
     }
-    return bin.stream().filter(fitting::contains).toList();
+    return group.with(group.units().stream().filter(fitting::contains).toList());
   }
 
-  private static long expectedBytes(List<FileDeleteStats> files) {
-    return sum(files, FileGrouper::cost);
+  /** An upper estimate of what a rewrite writes. A sort also notes where each row went. */
+  static long cost(List<FileDeleteStats> files, boolean sorts) {
+    return sum(files, FileGrouper::cost)
+        + (sorts ? PositionMap.maxBytes(sum(files, file -> file.file().recordCount())) : 0);
   }
 
   /** Dead rows take their values with them, but not their share of the footer. */
-  static long cost(FileDeleteStats file) {
+  private static long cost(FileDeleteStats file) {
     return Math.round(HEADROOM * Math.min(file.size(), file.liveBytes() + 8192));
   }
 
-  private static String reasons(PartitionPlanner work, List<FileDeleteStats> files) {
-    return files.stream()
-        .collect(Collectors.groupingBy(work::whyRewrite, TreeMap::new, Collectors.counting()))
+  private static String reasons(PartitionPlanner work, Group group) {
+    return group.files().stream()
+        .collect(
+            Collectors.groupingBy(
+                file -> work.whyRewrite(file, group), TreeMap::new, Collectors.counting()))
         .entrySet()
         .stream()
         .map(entry -> entry.getValue() + " " + entry.getKey())
         .collect(Collectors.joining("; "));
   }
 
-  private void admit(
+  private void admit(FileGroup group) {
+    budgetBytes -= group.expectedBytes();
+    groups.add(group);
+  }
+
+  private static FileGroup group(
       TaskKind kind, Choice choice, List<FileDeleteStats> files, long bytes, String reason) {
-    budgetBytes -= bytes;
-    groups.add(
-        new FileGroup(
-            kind,
-            choice.specId(),
-            choice.partition(),
-            files.stream().map(file -> file.file().location()).toList(),
-            sum(files, FileDeleteStats::size),
-            bytes,
-            choice.score(),
-            reason));
+    return new FileGroup(
+        kind,
+        choice.specId(),
+        choice.partition(),
+        files.stream().map(file -> file.file().location()).toList(),
+        sum(files, FileDeleteStats::size),
+        bytes,
+        choice.score(),
+        reason);
   }
 
   private boolean isFull() {

@@ -2,6 +2,7 @@ package io.sinter.plan;
 
 import io.sinter.Internal;
 import io.sinter.options.TablePolicy;
+import io.sinter.plan.layout.SortedRuns;
 import io.sinter.snapshot.IndexedDeletes;
 import io.sinter.snapshot.IndexedFile;
 import io.sinter.snapshot.Partition;
@@ -38,6 +39,7 @@ public final class FileTriage {
   private final TablePolicy policy;
   private final FileSizeLimits sizes;
   private final int formatVersion;
+  private final SortedRuns layout;
   private final CommitTimeline timeline;
   private final IndexedDeletes deletes;
   private final Predicate<IndexedFile> underSharedDeletes;
@@ -54,6 +56,7 @@ public final class FileTriage {
   public FileTriage(
       SnapshotIndex index,
       TablePolicy policy,
+      SortedRuns layout,
       int formatVersion,
       CommitTimeline timeline,
       Predicate<IndexedFile> wanted,
@@ -61,6 +64,7 @@ public final class FileTriage {
     this.policy = policy;
     this.sizes = new FileSizeLimits(policy.targetFileBytes());
     this.formatVersion = formatVersion;
+    this.layout = layout;
     this.timeline = timeline;
     this.deletes = new IndexedDeletes(index);
     this.underSharedDeletes = deletes.underSharedDeletes(partition -> true);
@@ -76,7 +80,7 @@ public final class FileTriage {
           }
           SmallFiles others = small.get(file.partition());
           // Manifests list the oldest files last, and a request may not touch newer ones.
-          if (isSmall(file)
+          if (isPackable(file)
               && others != null
               && mayBePacked(others)
               && others.count - others.seen++ <= share) {
@@ -102,11 +106,12 @@ public final class FileTriage {
   }
 
   private void classify(IndexedFile file, boolean wanted, Map<Partition, SmallFiles> small) {
-    if (wanted || mayNeedWork(file)) {
+    if (wanted || mayNeedWork(file) || layout.isInDueRun(file)) {
       untidy.add(file.dataFile());
       small.computeIfAbsent(file.partition(), key -> new SmallFiles()).besideOtherWork = true;
-    } else if (isSmall(file)) {
+    } else if (isPackable(file)) {
       SmallFiles files = small.computeIfAbsent(file.partition(), key -> new SmallFiles());
+      files.besideOtherWork |= layout.mayBeDue(file.partition());
       files.count++;
       files.bytes += liveBytes(file);
     }
@@ -130,8 +135,10 @@ public final class FileTriage {
         || deadShare(file) >= policy.deleteRatioThreshold();
   }
 
-  private boolean isSmall(IndexedFile file) {
-    return sizes.isSmall(liveBytes(file));
+  /** In a clustered table, being in no run takes the place of being small. */
+  private boolean isPackable(IndexedFile file) {
+    return layout.isLoose(file)
+        || (layout.goal().ordering() == null && sizes.isSmall(liveBytes(file)));
   }
 
   private double deadShare(IndexedFile file) {

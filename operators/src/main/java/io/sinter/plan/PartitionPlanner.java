@@ -4,13 +4,13 @@ import io.sinter.options.TablePolicy;
 import io.sinter.options.TablePolicy.Strategy;
 import io.sinter.plan.Plan.Choice;
 import io.sinter.plan.Plan.Estimate;
+import io.sinter.plan.layout.SizeTiers;
 import io.sinter.snapshot.LiveFiles;
 import io.sinter.snapshot.Partition;
 import io.sinter.task.FileSizeLimits;
 import io.sinter.task.PartitionPath;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -49,7 +49,8 @@ final class PartitionPlanner {
   /** Why each file is rewritten, other than to pack it. */
   private final IdentityHashMap<FileDeleteStats, String> required = new IdentityHashMap<>();
 
-  private final Set<FileDeleteStats> packed = Collections.newSetFromMap(new IdentityHashMap<>());
+  private final RewriteGroups groups;
+  private final Set<FileDeleteStats> grouped;
 
   PartitionPlanner(
       PlannerInput plannerInput, List<DataFile> partition, long tableRows, boolean globalsDue) {
@@ -76,7 +77,10 @@ final class PartitionPlanner {
     this.converts = wanted && !plannerInput.now().isBefore(plannerInput.convertFrom());
     this.merges =
         converts || surplusPositionFiles >= (isPurge() ? 1 : policy.positionDeleteFileThreshold());
-    chooseRewrites();
+    this.groups = chooseRewrites();
+    this.grouped =
+        RewriteGroups.identitySet(
+            groups.all().stream().flatMap(group -> group.files().stream()).toList());
   }
 
   private int countSurplusPositionFiles() {
@@ -108,7 +112,7 @@ final class PartitionPlanner {
         .plus(plannerInput.policy().equalityDeleteMaxAge());
   }
 
-  private void chooseRewrites() {
+  private RewriteGroups chooseRewrites() {
     List<FileDeleteStats> movable =
         files.stream()
             .filter(file -> canRead(file) && plannerInput.scope().movable().test(file.file()))
@@ -119,15 +123,11 @@ final class PartitionPlanner {
         required.put(file, reason);
       }
     }
-    boolean packsAll = plannerInput.scope().packsAll();
-    if (packsAll || (!isPurge() && policy.strategy() != Strategy.REWRITE_DELETES)) {
-      List<FileDeleteStats> small =
-          movable.stream().filter(f -> sizes.isSmall(f.liveBytes())).toList();
-      packed.addAll(
-          packsAll && small.size() >= policy.minInputFiles()
-              ? small
-              : SizeTiers.pick(small, sizes, policy.minInputFiles()));
-    }
+    boolean packs =
+        plannerInput.scope().packsAll()
+            || (!isPurge() && policy.strategy() != Strategy.REWRITE_DELETES);
+    return new RewriteGroups(
+        plannerInput, Partition.of(files.get(0).file()), movable, required::containsKey, packs);
   }
 
   private @Nullable String reasonToRewrite(FileDeleteStats file) {
@@ -198,7 +198,7 @@ final class PartitionPlanner {
   }
 
   boolean rewrites(FileDeleteStats file) {
-    return required.containsKey(file) || packed.contains(file);
+    return grouped.contains(file);
   }
 
   /** Whether a file that is not rewritten gets a delete task. */
@@ -221,15 +221,12 @@ final class PartitionPlanner {
     return files.stream().anyMatch(file -> rewrites(file) || resolves(file));
   }
 
-  /** Whether a group does some good: it has a file that needs rewriting, or leaves fewer files. */
-  boolean isWorthRewriting(List<FileDeleteStats> group) {
-    return group.stream().anyMatch(required::containsKey)
-        || sizes.filesFor(group.stream().mapToLong(FileDeleteStats::liveBytes).sum())
-            < group.size();
+  RewriteGroups groups() {
+    return groups;
   }
 
-  String whyRewrite(FileDeleteStats file) {
-    return required.getOrDefault(file, "small, and of similar size");
+  String whyRewrite(FileDeleteStats file, RewriteGroups.Group group) {
+    return required.getOrDefault(file, groups.why(group));
   }
 
   String whyResolve(boolean converting) {

@@ -55,6 +55,7 @@ public final class Planner {
     if (grouper.deferred().stream().anyMatch(each -> each.cause() == Cause.BUDGET)) {
       changesAt(plannerInput.budgetRenewal());
     }
+    changesAt(plannerInput.layout().nextChange());
     return new Plan(groups, chosen, grouper.deferred(), nextChange);
   }
 

@@ -2,6 +2,7 @@ package io.sinter.plan;
 
 import io.sinter.Internal;
 import io.sinter.options.TablePolicy;
+import io.sinter.plan.layout.SortedRuns;
 import io.sinter.snapshot.LiveFiles;
 import io.sinter.snapshot.Partition;
 import io.sinter.task.PartitionPath;
@@ -27,6 +28,7 @@ import org.apache.iceberg.DeleteFile;
 public record PlannerInput(
     LiveFiles files,
     Map<Partition, TidyFiles> tidy,
+    SortedRuns layout,
     int formatVersion,
     TablePolicy policy,
     PlanScope scope,

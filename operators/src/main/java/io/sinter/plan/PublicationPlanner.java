@@ -28,9 +28,15 @@ public final class PublicationPlanner {
     boolean idle = true;
     for (List<DataFile> partition : plannerInput.files().partitions().values()) {
       List<DataFile> due = partition.stream().filter(f -> needsWork(f, plannerInput)).toList();
+      // A file of a sorted run keeps its place in it only if it is rewritten by itself.
       for (List<DataFile> group :
           new BinPacking.ListPacker<DataFile>(groupBytes, 1, false)
-              .pack(due, DataFile::fileSizeInBytes)) {
+              .pack(
+                  due,
+                  f ->
+                      rewrites && plannerInput.layout().runOf(f).isPresent()
+                          ? groupBytes
+                          : f.fileSizeInBytes())) {
         admission.offer(kind, group, REASON, FileGroup.NOT_PRESELECTED, null);
         idle = false;
       }

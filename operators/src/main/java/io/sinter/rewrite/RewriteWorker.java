@@ -11,7 +11,6 @@ import io.sinter.error.Problem;
 import io.sinter.error.SinterException;
 import io.sinter.io.ByteMeter;
 import io.sinter.io.MeteredIO;
-import io.sinter.rewrite.sort.Sorter;
 import io.sinter.snapshot.IndexedFile;
 import io.sinter.snapshot.LiveFiles;
 import io.sinter.snapshot.ManifestCache;
@@ -49,7 +48,6 @@ public final class RewriteWorker {
   private final ManifestCache manifests;
   private final Task task;
   private final KeySpace keys;
-  private final Sorter.Factory sorters;
   private final CatalogOutage outage;
   private final HeapBudget heap;
   private final ByteMeter meter;
@@ -66,13 +64,8 @@ public final class RewriteWorker {
 
   /** With no key cache. */
   public RewriteWorker(
-      TableHandle table,
-      ManifestCache manifests,
-      Task task,
-      int slots,
-      Sorter.Factory sorters,
-      Backoff backoff) {
-    this(table, manifests, task, slots, sorters, backoff, KeyCache.NONE);
+      TableHandle table, ManifestCache manifests, Task task, int slots, Backoff backoff) {
+    this(table, manifests, task, slots, backoff, KeyCache.NONE);
   }
 
   /** For one of {@code slots} workers that share this process's heap. */
@@ -81,10 +74,9 @@ public final class RewriteWorker {
       ManifestCache manifests,
       Task task,
       int slots,
-      Sorter.Factory sorters,
       Backoff backoff,
       KeyCache cache) {
-    this(table, manifests, task, slots, sorters, backoff, cache, HeapBudget.PROCESS);
+    this(table, manifests, task, slots, backoff, cache, HeapBudget.PROCESS);
   }
 
   RewriteWorker(
@@ -92,11 +84,9 @@ public final class RewriteWorker {
       ManifestCache manifests,
       Task task,
       int slots,
-      Sorter.Factory sorters,
       Backoff backoff,
       KeyCache cache,
       HeapBudget heap) {
-    this.sorters = sorters;
     this.table = table;
     this.manifests = manifests;
     this.task = task;
@@ -223,7 +213,7 @@ public final class RewriteWorker {
   }
 
   private VerifiedCandidate rewriteAndVerify(Source source, TableView metered, Task task) {
-    Candidate candidate = Rewriter.run(metered, source.files(), task, keys, sorters);
+    Candidate candidate = Rewriter.run(metered, source.files(), task, keys);
     List<DataFile> inputs = source.files().data(task.group().files());
     long gateStart = System.nanoTime();
     try {

@@ -9,11 +9,10 @@ import io.sinter.io.IoParallelism;
 import io.sinter.rewrite.copy.LiveRowCopy;
 import io.sinter.rewrite.resolve.DeleteResolver;
 import io.sinter.rewrite.sort.SortedCopier;
-import io.sinter.rewrite.sort.Sorter;
 import io.sinter.snapshot.LiveFiles;
+import io.sinter.snapshot.SortedRunMark;
 import io.sinter.task.Candidate;
 import io.sinter.task.PositionDeleteTiers;
-import io.sinter.task.RowOrdering;
 import io.sinter.task.Task;
 import io.sinter.task.TaskKind;
 import java.util.ArrayList;
@@ -62,16 +61,9 @@ public final class Rewriter {
         .toList();
   }
 
-  /** Does a task that does not sort. */
+  /** As {@link #run(TableView, LiveFiles, Task, KeySpace)}, with no key cache. */
   public static Candidate run(TableView table, LiveFiles snapshot, Task task, long keyMemoryBytes) {
-    return run(
-        table,
-        snapshot,
-        task,
-        KeySpace.of(keyMemoryBytes),
-        memoryBytes -> {
-          throw new IllegalArgumentException("A task that sorts needs a sorter");
-        });
+    return run(table, snapshot, task, KeySpace.of(keyMemoryBytes));
   }
 
   /**
@@ -80,8 +72,7 @@ public final class Rewriter {
    * @param table no older than the snapshot, so that its schema has every column of the files
    * @param snapshot the task's files at the plan's snapshot, with all their deletes
    */
-  public static Candidate run(
-      TableView table, LiveFiles snapshot, Task task, KeySpace keys, Sorter.Factory sorters) {
+  public static Candidate run(TableView table, LiveFiles snapshot, Task task, KeySpace keys) {
     List<DataFile> inputs = new ArrayList<>();
     for (String location : task.group().files()) {
       inputs.add(Objects.requireNonNull(snapshot.data(location), location));
@@ -96,14 +87,12 @@ public final class Rewriter {
       resolver.applyPositions();
     }
     resolver.dead().values().forEach(RoaringBitmap::runOptimize);
-    RowOrdering ordering = task.group().ordering();
-    if (ordering != null) {
-      OutputFiles tagged = new OutputFiles(table, task.plan().id() + "-" + ordering.tag());
-      SortedCopier copier =
-          new SortedCopier(tagged, resolver.dead(), task.plan().policy(), ordering, sorters);
-      return copier.copy(keys.memoryBytes() / 2);
+    if (task.group().sorts()) {
+      return new SortedCopier(table, task, resolver.dead(), keys).copy();
     }
-    OutputFiles outputs = new OutputFiles(table, task.plan().id());
+    boolean staysInRun = task.kind() == TaskKind.REWRITE && inputs.size() == 1;
+    String mark = staysInRun ? SortedRunMark.namePart(inputs.get(0)) : "";
+    OutputFiles outputs = new OutputFiles(table, task.plan().id() + mark);
     return task.kind() == TaskKind.REWRITE
         ? LiveRowCopy.write(outputs, resolver.dead(), task.plan().policy(), splicing(task))
         : writeBitmaps(outputs, resolver, task.group().isPreselected());

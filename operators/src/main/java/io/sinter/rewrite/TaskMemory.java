@@ -4,7 +4,6 @@ import io.sinter.catalog.TableView;
 import io.sinter.disk.KeySpace;
 import io.sinter.format.fetch.ReadAhead;
 import io.sinter.format.parquet.write.ColumnarWriter;
-import io.sinter.rewrite.sort.SortedCopier;
 import io.sinter.snapshot.LiveFiles;
 import io.sinter.task.Task;
 import io.sinter.task.TaskKind;
@@ -24,14 +23,14 @@ import org.apache.iceberg.types.TypeUtil;
  * <pre>
  * resolve, verify   reading + keys
  * copy              reading + writing
- * sort              sorter + the larger of reading and writing
+ * sort              sorters + the larger of reading and writing
  *
  * reading   24 MB of files ahead + two blocks of 4 MB a column, up to 48 MB
  * writing   a row group + 4 MB a column for its open page and dictionary, up to 96 MB,
  *           but at least half a row group
  * keys      64 bytes a key + the keys themselves + up to 32 MB to fill the key cache,
  *           up to key-memory
- * sorter    8 times the input, at least 32 MB, up to half of key-memory
+ * sorters   8 times the input and 64 bytes a row, up to twice 32 MB or half of key-memory
  * </pre>
  *
  * <p>Reading and writing shrink with a task that is too small to fill them. With default properties
@@ -83,12 +82,13 @@ final class TaskMemory {
               rowGroup / 2, Math.min(ColumnarWriter.MAX_OVERHEAD, columns * OVERHEAD_PER_COLUMN));
       long writing = Math.min(rowGroup + overhead, EXPANSION * stored);
       long sorter =
-          Math.min(keyMemoryBytes / 2, Math.max(SortedCopier.SMALL_TASK_BYTES, EXPANSION * stored));
+          Math.min(2L * space.sorterBytes(), EXPANSION * stored + BYTES_PER_KEY * rows(inputs));
       long copy = task.group().sorts() ? sorter + Math.max(reading, writing) : reading + writing;
       peak = Math.max(peak, copy);
     }
-    // A bit for each row, once for the task and once for the gate.
-    return peak + (deletes.isEmpty() ? 0 : rows(inputs) / 4);
+    // A bit for each row, once for the task and once for the gate. A sort has two more of each.
+    int bitmaps = (deletes.isEmpty() ? 0 : 2) + (task.group().sorts() ? 4 : 0);
+    return peak + rows(inputs) * bitmaps / Byte.SIZE;
   }
 
   private static long keys(List<DeleteFile> deletes) {

@@ -48,7 +48,7 @@ public final class ContinuousDriver implements TableDriver {
   private PartitionBackoff partitionBackoff = new PartitionBackoff();
   private SetAsideTracker setAside = new SetAsideTracker();
   private String uuid = "";
-  private Map<String, String> userProperties = Map.of();
+  private List<Object> userProperties = List.of();
   private Duration pollInterval;
   private String requestPlan = "";
 
@@ -111,8 +111,9 @@ public final class ContinuousDriver implements TableDriver {
     }
     Map<String, String> now = new HashMap<>(view.properties());
     now.keySet().removeAll(List.of(JobSettings.LAST_ERROR, JobSettings.LAST_REQUEST));
-    if (!now.equals(userProperties)) {
-      userProperties = now;
+    List<Object> all = List.of(now, view.namespaceProperties());
+    if (!all.equals(userProperties)) {
+      userProperties = all;
       steered = true;
       failureBackoff.retryNow();
       partitionBackoff.retryNow();
@@ -126,7 +127,7 @@ public final class ContinuousDriver implements TableDriver {
       Optional.ofNullable(failure()).ifPresent(problem -> tryToReport(view, problem));
       return Decision.waitUntil(failureBackoff.retryAt());
     }
-    TablePolicy policy = settings.resolve(view.properties());
+    TablePolicy policy = settings.resolve(view);
     pollInterval = policy.pollInterval();
     if (policy.heldByMistake()
         || !policy.enabled().orElse(true)
@@ -216,7 +217,7 @@ public final class ContinuousDriver implements TableDriver {
   private Decision startRequest(PlanSession.Draft draft, PlansInFlight inFlight) {
     observe(draft, draft.plan().isEmpty());
     TableState tableState = draft.tableState();
-    boolean alone = inFlight.isEmpty() && (requests.sorts() || !LanePlanner.hasLanes(tableState));
+    boolean alone = inFlight.isEmpty() && !LanePlanner.hasLanes(tableState);
     List<Task> tasks = PlanTasks.of(draft, alone ? Lane.SOLE : Lane.LONG, slots, false, Map.of());
     if (tasks.isEmpty()) {
       return Decision.waitUntil(draft.plan().nextChange());

@@ -100,11 +100,14 @@ public final class OnePassDriver implements TableDriver {
 
   private List<Task> plan(Instant now) {
     TableView view = table.refresh();
-    TablePolicy policy = settings.resolve(view.properties());
+    TablePolicy policy = settings.resolve(view);
     if (policy.heldByMistake()) {
       throw SinterException.badInput(String.join(". ", policy.mistakes()));
     }
     table.checkAtomicCommits(view).ifPresent(warnings::add);
+    if (policy.commandSetsRowTtl()) {
+      warnings.add("Option 'row-ttl' deletes rows only in the continuous job: use run, or delete");
+    }
     List<Task> tasks = compacted ? List.of() : compaction(view, policy, now);
     compacted = tasks.isEmpty();
     return compacted ? publication(view, policy, now) : tasks;

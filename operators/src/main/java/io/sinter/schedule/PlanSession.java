@@ -200,6 +200,7 @@ public final class PlanSession {
             new PlannerInput(
                 terms.files(),
                 tableState.tidy(),
+                tableState.layout(),
                 tableState.table().metadata().formatVersion(),
                 policy,
                 terms.scope(),
@@ -214,6 +215,7 @@ public final class PlanSession {
       plan = tableState.stagedOn(policy.branch()).map(PlanSession::awaiting).orElse(plan);
     }
     List<String> warnings = new ArrayList<>(policy.mistakes());
+    warnings.addAll(tableState.layout().goal().warnings());
     warnings.addAll(reads.warnings());
     return new Draft(tableState, plan, known, budget, List.of(), warnings);
   }

@@ -20,6 +20,7 @@ import io.sinter.schedule.request.CompactionRequest.Verb;
 import io.sinter.snapshot.FingerprintSet;
 import io.sinter.snapshot.IndexedFile;
 import io.sinter.snapshot.LiveFiles;
+import io.sinter.task.FileGroup;
 import io.sinter.task.Outcome;
 import io.sinter.task.PlanHeader;
 import io.sinter.task.RowOrdering;
@@ -49,11 +50,15 @@ public final class RequestProgress {
   private final FingerprintSet startFiles;
   private final List<PlanHeader> plans = new ArrayList<>();
 
+  /** Those of them that moved rows, which a sort must then merge with their new neighbours. */
+  private final List<PlanHeader> moves = new ArrayList<>();
+
   /** It starts empty, so that it holds only files that were due for this request. */
   private final SetAsideTracker setAside = new SetAsideTracker();
 
   private Outcome total = Outcome.NONE;
   private int fruitless;
+  private boolean lastPlanMoves;
 
   public RequestProgress(CompactionRequest request, TableState start) {
     TableView table = start.table();
@@ -91,13 +96,14 @@ public final class RequestProgress {
   PlanScope scope(LiveFiles live, TablePolicy policy) {
     PartitionFilter selected = new PartitionFilter(filter, live.specs());
     boolean purge = request.verb() == Verb.PURGE;
-    if (purge) {
+    boolean named = request.onlyFiles() != null;
+    if (purge && !named) {
       dropped.inspect(live.data().stream().filter(selected).filter(this::isMovable).toList());
     }
     return new PlanScope(
         selected,
         this::isMovable,
-        file -> (policy.rewriteAll() && wasThere(file)) || (purge && dropped.areIn(file)),
+        file -> (policy.rewriteAll() && wasThere(file)) || named || (purge && dropped.areIn(file)),
         purge,
         request.verb() == Verb.OPTIMIZE,
         WorkLimits.NONE);
@@ -108,7 +114,10 @@ public final class RequestProgress {
     if (overrides != null && !overrides.preselected().isEmpty()) {
       return PreselectedPlanner.plan(plannerInput, overrides.preselected(), ordering);
     }
-    return ordering == null ? Planner.plan(plannerInput) : SortPlanner.plan(plannerInput, ordering);
+    Plan plan =
+        ordering == null ? Planner.plan(plannerInput) : SortPlanner.plan(plannerInput, ordering);
+    lastPlanMoves = plan.groups().stream().anyMatch(FileGroup::changesSpec);
+    return plan;
   }
 
   CompactionRequest request() {
@@ -117,14 +126,21 @@ public final class RequestProgress {
 
   /** Whether the request may rewrite the file. */
   boolean isMovable(DataFile file) {
-    if (request.verb() == Verb.PURGE || ordering != null) {
+    if (request.onlyFiles() != null) {
+      return request.onlyFiles().contains(file.location());
+    } else if (moves.stream().anyMatch(plan -> plan.wrote(file.location()))) {
+      return true;
+    } else if (request.verb() == Verb.PURGE || ordering != null) {
       // By age, so that rows which another engine has compacted meanwhile are not missed. On format
       // version 1 files have no age.
       return startSequence == 0
           ? wasThere(file)
           : LiveFiles.sequence(file) <= startSequence && !wrote(file.location());
     }
-    return wasThere(file) || wrote(file.location());
+    // Nor may a file that another compaction has made of them meanwhile stay in its old spec.
+    boolean isAsOld =
+        request.toCurrentSpec() && startSequence > 0 && LiveFiles.sequence(file) <= startSequence;
+    return wasThere(file) || wrote(file.location()) || isAsOld;
   }
 
   private boolean wasThere(DataFile file) {
@@ -151,6 +167,9 @@ public final class RequestProgress {
    */
   boolean advance(PlanHeader plan, Outcome outcome, boolean learnt) {
     plans.add(plan);
+    if (lastPlanMoves) {
+      moves.add(plan);
+    }
     total = total.plus(outcome);
     fruitless = outcome.commits() == 0 && !learnt ? fruitless + 1 : 0;
     if (outcome.replans() > 0 && fruitless >= MAX_FRUITLESS_PLANS) {

@@ -88,11 +88,6 @@ final class RequestQueue {
     return progress != null && pending.contains(current);
   }
 
-  /** Whether the request in hand sorts. It could not then be rebased over another plan. */
-  boolean sorts() {
-    return progress != null && progress.request().order() != null;
-  }
-
   /** Whether the file is not one that the request in hand may rewrite. */
   boolean leavesAlone(DataFile file) {
     return progress == null || !progress.isMovable(file);

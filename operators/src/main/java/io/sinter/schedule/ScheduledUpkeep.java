@@ -10,7 +10,9 @@ import io.sinter.options.TablePolicy;
 import io.sinter.snapshot.StagedWapBatch;
 import io.sinter.upkeep.UpkeepResult;
 import io.sinter.upkeep.UpkeepTarget;
+import io.sinter.upkeep.delete.RowExpiry;
 import io.sinter.upkeep.manifests.ManifestRewrite;
+import io.sinter.upkeep.restore.RecoveryPoints;
 import io.sinter.upkeep.vacuum.Vacuum;
 import java.time.Duration;
 import java.time.Instant;
@@ -23,18 +25,18 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The checkpoints and vacuums of one table that the continuous job does on a schedule. They run
- * between the table's plans, so they never race the job's own work.
+ * The tags, row expiry, checkpoints and vacuums of one table that the continuous job does on a
+ * schedule. They run between the table's plans, so they never race the job's own work.
  */
 final class ScheduledUpkeep {
   private static final Logger LOG = LoggerFactory.getLogger(ScheduledUpkeep.class);
 
-  /** Each takes memory by the size of its table, and at a job's start all tables are due. */
-  private static final Semaphore PERMITS = new Semaphore(2);
-
   private static final Duration RETRY = Duration.ofMinutes(15);
 
   private final UpkeepTarget target;
+  private final Semaphore permits;
+  private final Operation tag = new Operation();
+  private final Operation rowExpiry = new Operation();
   private final Operation manifestRewrite = new Operation();
   private final Operation vacuum = new Operation();
   private @Nullable Instant wakeAt;
@@ -46,6 +48,7 @@ final class ScheduledUpkeep {
 
   ScheduledUpkeep(TableHandle table, JobSettings settings, StageServices services) {
     this.target = services.target(table, settings);
+    this.permits = services.upkeepPermits();
   }
 
   /** Does what is due. Returns whether anything was tried, and so may have changed the table. */
@@ -55,19 +58,30 @@ final class ScheduledUpkeep {
     ManifestRewrite.lastTime(table.metadata())
         .filter(manifestRewrite.last::isBefore)
         .ifPresent(time -> manifestRewrite.last = time);
+    RecoveryPoints.lastTime(table.metadata(), now)
+        .filter(tag.last::isBefore)
+        .ifPresent(time -> tag.last = time);
+    // The tag comes first, so that a lifetime which was set by mistake can be undone.
+    boolean tried =
+        run(tag, policy.tagInterval(), policy, now, () -> RecoveryPoints.add(target, policy));
+    Duration expiryInterval = RowExpiry.interval(policy);
     Optional<StagedWapBatch> staged =
-        policy.checkpointInterval().isZero()
+        policy.checkpointInterval().isZero() && expiryInterval.isZero()
             ? Optional.empty()
             : StagedWapBatch.on(table.metadata(), policy.upkeepBranch(), policy, now);
-    staged.ifPresent(batch -> wakeAt = batch.until());
-    boolean tried =
-        staged.isEmpty()
-            && run(
-                manifestRewrite,
-                policy.checkpointInterval(),
-                policy,
-                now,
-                () -> new ManifestRewrite(target).run());
+    if (staged.isPresent()) {
+      wakeAt = ObjectUtils.min(wakeAt, staged.get().until());
+    } else {
+      tried |=
+          run(rowExpiry, expiryInterval, policy, now, () -> RowExpiry.run(target, policy, false));
+      tried |=
+          run(
+              manifestRewrite,
+              policy.checkpointInterval(),
+              policy,
+              now,
+              () -> new ManifestRewrite(target).run());
+    }
     tried |= run(vacuum, policy.vacuumInterval(), policy, now, () -> vacuum(table, policy));
     return tried;
   }
@@ -95,7 +109,7 @@ final class ScheduledUpkeep {
       return false;
     }
     Instant due = due(operation, interval);
-    if (now.isBefore(due) || !PERMITS.tryAcquire()) {
+    if (now.isBefore(due) || !permits.tryAcquire()) {
       wakeAt = ObjectUtils.min(wakeAt, now.isBefore(due) ? due : now.plus(policy.pollInterval()));
       return false;
     }
@@ -115,7 +129,7 @@ final class ScheduledUpkeep {
       operation.problem = target.table().redact(Problem.of(e));
       LOG.warn("{}: {}", target.table().name(), operation.problem.message());
     } finally {
-      PERMITS.release();
+      permits.release();
     }
     operation.last = target.clock().instant();
     wakeAt = ObjectUtils.min(wakeAt, due(operation, interval));
@@ -134,6 +148,7 @@ final class ScheduledUpkeep {
 
   /** Why upkeep failed when it was last tried. It does not hold compaction back. */
   @Nullable Problem problem() {
-    return vacuum.problem == null ? manifestRewrite.problem : vacuum.problem;
+    return ObjectUtils.firstNonNull(
+        rowExpiry.problem, vacuum.problem, tag.problem, manifestRewrite.problem);
   }
 }

@@ -6,9 +6,12 @@ import io.sinter.options.TablePolicy;
 import io.sinter.plan.CompactionDebt;
 import io.sinter.plan.FileTriage;
 import io.sinter.plan.TidyFiles;
+import io.sinter.plan.layout.LayoutGoal;
+import io.sinter.plan.layout.SortedRuns;
 import io.sinter.predicate.PartitionFilter;
 import io.sinter.schedule.request.CompactionRequest;
 import io.sinter.schedule.request.CompactionRequest.Verb;
+import io.sinter.schedule.request.LayoutGoals;
 import io.sinter.snapshot.IndexedDeletes;
 import io.sinter.snapshot.IndexedFile;
 import io.sinter.snapshot.LiveFiles;
@@ -22,6 +25,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
 import org.apache.iceberg.Snapshot;
@@ -42,13 +46,16 @@ public record TableState(
     SnapshotIndex index,
     LiveFiles files,
     Map<Partition, TidyFiles> tidy,
+    SortedRuns layout,
     ReceiptHistory history,
     Instant now) {
 
   /** With the files that the policy's thresholds may call work for. */
   public static TableState forUpkeep(
       TableView table, TablePolicy policy, ManifestCache manifests, Instant now) {
-    return indexed(table, policy, manifests, now).with(policy, file -> false);
+    return indexed(table, policy, manifests, now)
+        .aimedAt(CompactionRequest.COMPACT, policy)
+        .with(policy, file -> false);
   }
 
   /** With the files that a request may touch. */
@@ -63,19 +70,30 @@ public record TableState(
 
   /** The same look, with a request's thresholds and the files that it may touch. */
   TableState forRequest(CompactionRequest request) {
+    TablePolicy eager = policy.eager();
+    TableState aimed = aimedAt(request, eager);
     if (request.overrides() != null) {
-      return with(policy.eager(), file -> true);
+      return aimed.with(eager, file -> true);
+    } else if (request.onlyFiles() != null) {
+      Set<Long> named = IndexedFile.hashes(request.onlyFiles());
+      return aimed.with(eager, file -> named.contains(file.dataFile()));
     } else if (policy.rewriteAll() || request.verb() == Verb.PURGE || request.order() != null) {
       PartitionFilter selected = new PartitionFilter(request.filter(table, now), table.specs());
-      return with(policy.eager(), file -> selected.test(file.partition()));
+      return aimed.with(eager, file -> selected.test(file.partition()));
     }
-    return with(policy.eager(), file -> false);
+    return aimed.with(eager, file -> false);
   }
 
-  /** The same look, with every small file, even if too few are left to be packed. */
+  private TableState aimedAt(CompactionRequest request, TablePolicy thresholds) {
+    LayoutGoal goal = LayoutGoals.of(table, thresholds, index, request, now);
+    SortedRuns runs = SortedRuns.of(index, goal, thresholds, history.timeline()::at, now);
+    return new TableState(table, policy, head, index, files, tidy, runs, history, now);
+  }
+
+  /** The same look, with every small or loose file, even if too few are left to be packed. */
   TableState withSmallFiles() {
     FileSizeLimits sizes = new FileSizeLimits(policy.targetFileBytes());
-    return with(policy, file -> sizes.isSmall(file.bytes()));
+    return with(policy, file -> sizes.isSmall(file.bytes()) || layout.isLoose(file));
   }
 
   /** The same look, with every file that has a delete. */
@@ -94,7 +112,15 @@ public record TableState(
             table, head, file -> sizes.isSmall(file.bytes()) && room.getAndDecrement() > 0);
     LiveFiles none = new LiveFiles(table.specs(), List.of(), List.of());
     return new TableState(
-        table, policy, head, index, none, Map.of(), ReceiptHistory.of(table.metadata()), now);
+        table,
+        policy,
+        head,
+        index,
+        none,
+        Map.of(),
+        SortedRuns.NONE,
+        ReceiptHistory.of(table.metadata()),
+        now);
   }
 
   /** The same look, with the files that these thresholds may call work for, and those wanted. */
@@ -103,13 +129,15 @@ public record TableState(
         new FileTriage(
             index,
             thresholds,
+            layout,
             table.metadata().formatVersion(),
             history.timeline(),
             wanted,
             ManifestCache.MAX_ENTRIES);
     LiveFiles loaded = LiveFiles.of(table, index.load(triage.untidy(), partition -> true));
     TableSupportCheck.check(table, loaded);
-    return new TableState(table, thresholds, head, index, loaded, triage.tidy(), history, now);
+    return new TableState(
+        table, thresholds, head, index, loaded, triage.tidy(), layout, history, now);
   }
 
   boolean hasGlobalDeletes() {

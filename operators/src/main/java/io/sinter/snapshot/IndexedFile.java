@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  *     for a delete that names none
  * @param sequence the data sequence number
  * @param bytes what a reader must read of it
+ * @param sortedRun its {@link SortedRunMark}
  * @param supported whether {@link TableSupportCheck} has nothing against it
  * @param fingerprint equal for two entries only if they say the same of the same file, their column
  *     statistics aside
@@ -37,6 +38,7 @@ public record IndexedFile(
     long fileSequence,
     long bytes,
     long rows,
+    long sortedRun,
     boolean supported,
     long fingerprint) {
   private static final Hasher64 HASHER = Hashing.farmHashNa();
@@ -70,6 +72,7 @@ public record IndexedFile(
         Objects.requireNonNullElse(file.fileSequenceNumber(), 0L),
         bytes,
         file.recordCount(),
+        kind == Kind.DATA ? SortedRunMark.of(file) : 0,
         TableSupportCheck.objection(file) == null,
         fingerprint(file, id, dataFile, partition));
   }

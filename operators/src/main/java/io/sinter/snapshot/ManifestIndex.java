@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** The live entries of one manifest in brief, in its order. Immutable, and equal only to itself. */
 @Internal
 public final class ManifestIndex {
-  private static final int FILE_BYTES = 80;
+  private static final int FILE_BYTES = 88;
   private static final int PARTITION_BYTES = 150;
   private static final int OVERHEAD_BYTES = 1024;
 

@@ -132,11 +132,7 @@ public record StagedWapBatch(String name, Instant until) {
       return;
     }
     Optional<StagedWapBatch> batch =
-        on(
-            table.metadata(),
-            SnapshotRef.MAIN_BRANCH,
-            settings.resolveUnsized(table.properties()),
-            now);
+        on(table.metadata(), SnapshotRef.MAIN_BRANCH, settings.resolveUnsized(table), now);
     if (batch.isPresent()) {
       throw refusal(table, batch.get().describe());
     }

@@ -9,8 +9,8 @@ import org.apache.flink.configuration.ConfigOptions;
 import org.apache.flink.configuration.MemorySize;
 
 /**
- * Every option. Each is set as the table property {@code sinter.<key>}, in the job's configuration,
- * or on the command. The command beats the table, and the table beats the job.
+ * Every option. Each is set on the command, as the property {@code sinter.<key>} of a table or a
+ * namespace, or in the job's configuration. The first of those that has it counts.
  */
 public final class SinterOptions {
   private static final Map<ConfigOption<?>, Class<?>> TYPES = new LinkedHashMap<>();
@@ -57,6 +57,33 @@ public final class SinterOptions {
           key("target-file-size-bytes").memoryType().noDefaultValue(),
           "The size of new data files. Files under 75% of it are small; those over 180% are split."
               + " Unset, the table's `write.target-file-size-bytes`.");
+
+  public static final ConfigOption<String> CLUSTER_BY =
+      add(
+          String.class,
+          key("cluster-by").stringType().noDefaultValue(),
+          "The order in which compaction keeps each partition's rows: `zorder(a, b)`, or `none`."
+              + " Unset, the table's sort order, if it has one.");
+
+  public static final ConfigOption<Duration> CLUSTER_AFTER =
+      add(
+          Duration.class,
+          key("cluster-after").durationType().defaultValue(Duration.ofHours(1)),
+          "Once a clustered partition has been quiet for this long, the continuous job merges its"
+              + " sorted runs into one.");
+
+  public static final ConfigOption<Boolean> MIGRATE_SPEC =
+      add(
+          Boolean.class,
+          key("migrate-spec").booleanType().defaultValue(false),
+          "Move the files of old partition specs into the current one.");
+
+  public static final ConfigOption<Duration> OLD_SPEC_WAIT =
+      add(
+          Duration.class,
+          key("old-spec-wait").durationType().defaultValue(Duration.ofHours(1)),
+          "Move no files of a partitioned spec in which a Flink job writes equality deletes, until"
+              + " that job has not committed for this long. Use 0 only once it is stopped.");
 
   public static final ConfigOption<Integer> MIN_INPUT_FILES =
       add(
@@ -112,7 +139,7 @@ public final class SinterOptions {
       add(
           MemorySize.class,
           key("max-file-group-size-bytes").memoryType().defaultValue(MemorySize.ofMebiBytes(1024)),
-          "The most data that one task rewrites. Unset, a task that sorts takes up to 16 GB.");
+          "The most data that one task rewrites. Unset, a sort takes up to 16 GB.");
 
   public static final ConfigOption<Integer> MAX_CONCURRENT_FILE_GROUP_REWRITES =
       add(
@@ -219,6 +246,32 @@ public final class SinterOptions {
           Duration.class,
           key("checkpoint-interval").durationType().defaultValue(Duration.ZERO),
           "How often the continuous job rewrites the table's manifests. At 0 it never does.");
+
+  public static final ConfigOption<Duration> TAG_INTERVAL =
+      add(
+          Duration.class,
+          key("tag-interval").durationType().defaultValue(Duration.ZERO),
+          "How often the continuous job tags the table's current snapshot as a recovery point. At 0"
+              + " it never does.");
+
+  public static final ConfigOption<Duration> TAG_RETENTION =
+      add(
+          Duration.class,
+          key("tag-retention").durationType().defaultValue(Duration.ofDays(7)),
+          "How long such a tag lasts.");
+
+  public static final ConfigOption<Duration> ROW_TTL =
+      add(
+          Duration.class,
+          key("row-ttl").durationType().defaultValue(Duration.ZERO),
+          "The continuous job deletes the rows whose `row-ttl-column` is older than this. At 0 it"
+              + " deletes none. No table or namespace property can set either option.");
+
+  public static final ConfigOption<String> ROW_TTL_COLUMN =
+      add(
+          String.class,
+          key("row-ttl-column").stringType().noDefaultValue(),
+          "The timestamp or date by which rows expire. A row in which it is null never does.");
 
   public static final ConfigOption<Duration> VACUUM_INTERVAL =
       add(

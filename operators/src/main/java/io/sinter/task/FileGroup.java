@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  *     delete files are then written anew even if they are fine as they are, since the caller asked
  *     for that.
  * @param ordering of a rewrite that sorts; null if the rows keep their order
+ * @param outputSpecId the spec of a rewrite's files: another than the inputs' if it moves them
  */
 @Internal
 public record FileGroup(
@@ -29,7 +30,8 @@ public record FileGroup(
     double score,
     String reason,
     int preselectedNumber,
-    @Nullable RowOrdering ordering)
+    @Nullable RowOrdering ordering,
+    int outputSpecId)
     implements Serializable {
   public static final int NOT_PRESELECTED = 0;
 
@@ -57,7 +59,24 @@ public record FileGroup(
         score,
         reason,
         NOT_PRESELECTED,
-        null);
+        null,
+        specId);
+  }
+
+  /** The same files, written in this order and spec. */
+  public FileGroup with(@Nullable RowOrdering order, int spec) {
+    return new FileGroup(
+        kind,
+        specId,
+        partition,
+        files,
+        inputBytes,
+        expectedBytes,
+        score,
+        reason,
+        preselectedNumber,
+        order,
+        spec);
   }
 
   public PartitionPath partitionPath() {
@@ -68,7 +87,12 @@ public record FileGroup(
     return preselectedNumber != NOT_PRESELECTED;
   }
 
+  public boolean changesSpec() {
+    return outputSpecId != specId;
+  }
+
+  /** Whether its rows change their order, as they do to be gathered into new partitions. */
   public boolean sorts() {
-    return ordering != null;
+    return ordering != null || changesSpec();
   }
 }

@@ -1,15 +1,10 @@
 package io.sinter.task;
 
 import io.sinter.Internal;
+import io.sinter.io.ScratchBytes;
 import java.io.BufferedInputStream;
-import java.io.BufferedOutputStream;
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;
-import java.io.DataOutputStream;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
 import java.io.Serializable;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -18,55 +13,30 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.OutputFile;
-import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
-/** Bitmaps on their way to the committer: in the record if they are small, or else in a file. */
+/** Some rows of each of a task's inputs, on their way to the committer. */
 @Internal
-public final class PositionBitmaps implements Serializable {
-  private static final long serialVersionUID = 1L;
-  private static final long MAX_INLINE_BYTES = 256 * 1024;
-
-  public static final PositionBitmaps NONE = new PositionBitmaps(0, new byte[0], null);
-
-  private final int count;
-  private final byte[] inline;
-  private final @Nullable String location;
-
-  private PositionBitmaps(int count, byte[] inline, @Nullable String location) {
-    this.count = count;
-    this.inline = inline;
-    this.location = location;
-  }
+public record PositionBitmaps(int count, ScratchBytes bytes) implements Serializable {
+  public static final PositionBitmaps NONE = new PositionBitmaps(0, ScratchBytes.NONE);
 
   public static PositionBitmaps of(List<RoaringBitmap> bitmaps, Supplier<OutputFile> spill) {
-    if (bitmaps.stream().mapToLong(RoaringBitmap::serializedSizeInBytes).sum() > MAX_INLINE_BYTES) {
-      OutputFile file = spill.get();
-      write(bitmaps, new BufferedOutputStream(file.create()));
-      return new PositionBitmaps(bitmaps.size(), new byte[0], file.location());
-    }
-    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-    write(bitmaps, bytes);
-    return new PositionBitmaps(bitmaps.size(), bytes.toByteArray(), null);
-  }
-
-  private static void write(List<RoaringBitmap> bitmaps, OutputStream stream) {
-    try (DataOutputStream out = new DataOutputStream(stream)) {
-      for (RoaringBitmap bitmap : bitmaps) {
-        bitmap.serialize(out);
-      }
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    long size = bitmaps.stream().mapToLong(RoaringBitmap::serializedSizeInBytes).sum();
+    return new PositionBitmaps(
+        bitmaps.size(),
+        ScratchBytes.write(
+            size,
+            spill,
+            out -> {
+              for (RoaringBitmap bitmap : bitmaps) {
+                bitmap.serialize(out);
+              }
+            }));
   }
 
   public List<RoaringBitmap> read(FileIO io) {
-    InputStream stream =
-        location == null
-            ? new ByteArrayInputStream(inline)
-            : new BufferedInputStream(io.newInputFile(location).newStream());
     List<RoaringBitmap> bitmaps = new ArrayList<>();
-    try (DataInputStream in = new DataInputStream(stream)) {
+    try (DataInputStream in = new DataInputStream(new BufferedInputStream(bytes.open(io)))) {
       for (int i = 0; i < count; i++) {
         RoaringBitmap bitmap = new RoaringBitmap();
         bitmap.deserialize(in);
@@ -78,8 +48,7 @@ public final class PositionBitmaps implements Serializable {
     return bitmaps;
   }
 
-  /** The file that holds them, which is of no use once the task is settled. */
   public Optional<String> location() {
-    return Optional.ofNullable(location);
+    return bytes.location();
   }
 }

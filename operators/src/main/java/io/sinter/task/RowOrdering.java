@@ -1,10 +1,11 @@
 package io.sinter.task;
 
 import io.sinter.Internal;
+import io.sinter.snapshot.SortedRunMark;
 import java.io.Serializable;
 import java.nio.charset.StandardCharsets;
+import java.util.function.LongPredicate;
 import java.util.zip.CRC32;
-import org.apache.iceberg.DataFile;
 import org.apache.iceberg.SortOrder;
 
 /**
@@ -24,8 +25,14 @@ public record RowOrdering(SortOrder order, boolean interleaved) implements Seria
     return "%s%08x".formatted(interleaved ? "zorder" : "sorted", checksum.getValue());
   }
 
-  /** Whether a rewrite in this order wrote the file. */
-  public boolean wrote(DataFile file) {
-    return file.location().contains("-" + tag() + "-");
+  /** Accepts the {@link SortedRunMark} of each file that is part of a run in this order. */
+  public LongPredicate runs() {
+    int wanted = SortedRunMark.ofTag(tag());
+    return mark -> mark >> Integer.SIZE == wanted;
+  }
+
+  /** Whether the writer of a file with this mark, though not Sinter, says it has this order. */
+  public boolean isClaimedBy(long mark) {
+    return !interleaved && mark == SortedRunMark.ofSortOrder(order.orderId());
   }
 }

@@ -1,6 +1,6 @@
 /**
  * The immutable values that the stages hand each other.
  *
- * <p>May use {@code catalog}, {@code error}, {@code options} and {@code snapshot}.
+ * <p>May use {@code catalog}, {@code error}, {@code io}, {@code options} and {@code snapshot}.
  */
 package io.sinter.task;

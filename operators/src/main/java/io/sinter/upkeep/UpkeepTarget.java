@@ -57,7 +57,7 @@ public record UpkeepTarget(
   }
 
   public TablePolicy policy(TableView view) {
-    return settings.resolveUnsized(view.properties());
+    return settings.resolveUnsized(view);
   }
 
   /** The table with the branch that upkeep changes as its main one. Never commit it. */

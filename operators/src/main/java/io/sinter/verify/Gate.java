@@ -3,19 +3,21 @@ package io.sinter.verify;
 import io.sinter.Internal;
 import io.sinter.catalog.TableView;
 import io.sinter.disk.KeySpace;
+import io.sinter.error.GateRejection;
 import io.sinter.error.SinterException;
 import io.sinter.io.IoParallelism;
 import io.sinter.snapshot.ManifestCache;
 import io.sinter.task.Candidate;
+import io.sinter.task.PositionMap;
 import io.sinter.task.Task;
 import io.sinter.task.TaskKind;
 import io.sinter.task.VerifiedCandidate;
 import io.sinter.verify.keys.EqualityDeletedRows;
-import io.sinter.verify.read.GateRejection;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
@@ -64,7 +66,7 @@ public final class Gate {
       KeySpace keys) {
     if (task.kind() == TaskKind.RETIRE) {
       require(candidate.locations().isEmpty(), "a retirement wrote files");
-      return new VerifiedCandidate(candidate, 0, 0, 0);
+      return new VerifiedCandidate(candidate, 0, 0, 0, 0);
     }
     Gate gate = new Gate(table, candidate);
     DeleteScope scope = new DeleteScope(table, snapshot, task.group().files());
@@ -74,13 +76,41 @@ public final class Gate {
       long seed = task.plan().id().hashCode();
       EqualityDeletedRows.addTo(dead, scope.inputs(), scope.equality(), table, seed, keys);
     }
-    RowDigest digest =
-        task.kind() == TaskKind.REWRITE
-            ? new RewrittenRows(table, candidate).check(scope, dead, task)
-            : gate.checkDeletes(scope, dead);
+    return task.kind() == TaskKind.REWRITE
+        ? new RewrittenRows(table, candidate).check(scope, dead, task)
+        : passed(candidate, scope, dead, gate.checkDeletes(scope, dead));
+  }
+
+  static VerifiedCandidate passed(
+      Candidate candidate, DeleteScope scope, List<RoaringBitmap> dead, RowDigest digest) {
     long rows = scope.inputs().stream().mapToLong(DataFile::recordCount).sum();
     long deadRows = dead.stream().mapToLong(RoaringBitmap::getLongCardinality).sum();
-    return new VerifiedCandidate(candidate, rows - deadRows, deadRows, digest.value());
+    return new VerifiedCandidate(candidate, rows - deadRows, deadRows, digest.value(), 0);
+  }
+
+  /**
+   * The candidate of a whole sort, from those of its key ranges in their order. It is empty unless
+   * they used one schema and have each live row once between them.
+   */
+  public static Optional<VerifiedCandidate> join(List<VerifiedCandidate> ranges) {
+    Candidate first = ranges.get(0).candidate();
+    List<DataFile> data = new ArrayList<>();
+    List<PositionMap> maps = new ArrayList<>();
+    for (VerifiedCandidate range : ranges) {
+      data.addAll(range.candidate().data());
+      maps.addAll(range.candidate().maps());
+    }
+    if (ranges.stream().mapToLong(VerifiedCandidate::unclaimed).sum() != 0
+        || ranges.stream().anyMatch(range -> range.candidate().schemaId() != first.schemaId())) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        new VerifiedCandidate(
+            Candidate.ofSorted(first.schemaId(), data, first.dropped(), maps),
+            ranges.stream().mapToLong(VerifiedCandidate::liveRows).sum(),
+            ranges.get(0).deadRows(),
+            ranges.stream().mapToLong(VerifiedCandidate::digest).sum(),
+            0));
   }
 
   /**

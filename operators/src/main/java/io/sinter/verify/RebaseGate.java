@@ -4,6 +4,7 @@ import io.sinter.Internal;
 import io.sinter.catalog.TableView;
 import io.sinter.snapshot.ManifestCache;
 import io.sinter.snapshot.Partition;
+import io.sinter.task.Candidate;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -27,18 +28,22 @@ public final class RebaseGate {
   private final TableView table;
   private final PositionDeletedRows listed;
 
+  /** For each sort, by its first input. */
+  private final Map<String, TracedRows> sorts;
+
   public RebaseGate(TableView table) {
-    this(table, PositionDeletedRows.remembering(table));
+    this(table, PositionDeletedRows.remembering(table), new HashMap<>());
   }
 
-  private RebaseGate(TableView table, PositionDeletedRows listed) {
+  private RebaseGate(TableView table, PositionDeletedRows listed, Map<String, TracedRows> sorts) {
+    this.sorts = sorts;
     this.table = table;
     this.listed = listed;
   }
 
   /** With the same memory, for a later version of the table, whose files may be of a new spec. */
   public RebaseGate at(TableMetadata later) {
-    return new RebaseGate(table.with(later), listed);
+    return new RebaseGate(table.with(later), listed, sorts);
   }
 
   /**
@@ -49,30 +54,46 @@ public final class RebaseGate {
       ManifestCache.Entries head,
       List<String> inputs,
       List<RoaringBitmap> dropped,
-      List<DataFile> outputs,
+      Candidate candidate,
       List<DeleteFile> remapped) {
     Map<String, DeleteFile> byOutput = new HashMap<>();
     remapped.forEach(file -> byOutput.put(file.referencedDataFile(), file));
     DeleteScope scope = new DeleteScope(table, head, inputs);
-    Origins origins = new Origins(scope.inputs(), dropped);
-    long firstRow = 0;
-    int used = 0;
-    for (DataFile output : outputs) {
+    Map<String, RoaringBitmap> claimed = new HashMap<>();
+    for (DataFile output : candidate.data()) {
       DeleteFile delete = byOutput.get(output.location());
       if (delete != null) {
-        used++;
-        for (int position : listed.inNew(delete, output)) {
-          Gate.require(position < output.recordCount(), delete.location() + " runs past its file");
-          origins.mark(firstRow + position);
-        }
+        RoaringBitmap rows = listed.inNew(delete, output);
+        Gate.require(
+            rows.isEmpty() || rows.last() < output.recordCount(),
+            delete.location() + " runs past its file");
+        claimed.put(output.location(), rows);
       }
-      firstRow += output.recordCount();
     }
-    Gate.require(used == remapped.size(), "a rebased delete is repeated, or names no output");
+    Gate.require(
+        claimed.size() == remapped.size(), "a rebased delete is repeated, or names no output");
     List<RoaringBitmap> dead = listed.under(scope, delete -> true);
+    List<RoaringBitmap> newlyDead = new ArrayList<>();
     for (int i = 0; i < dead.size(); i++) {
-      RoaringBitmap newlyDead = RoaringBitmap.andNot(dead.get(i), dropped.get(i));
-      Gate.requireSame(newlyDead, origins.marked.get(i), scope.inputs().get(i));
+      newlyDead.add(RoaringBitmap.andNot(dead.get(i), dropped.get(i)));
+    }
+    if (candidate.maps().isEmpty()) {
+      List<RoaringBitmap> origins =
+          new Origins(scope.inputs(), dropped).of(candidate.data(), claimed);
+      for (int i = 0; i < dead.size(); i++) {
+        Gate.requireSame(newlyDead.get(i), origins.get(i), scope.inputs().get(i));
+      }
+      return;
+    }
+    Map<String, RoaringBitmap> expected =
+        sorts
+            .computeIfAbsent(inputs.get(0), first -> new TracedRows(table.io(), candidate))
+            .of(newlyDead);
+    RoaringBitmap none = new RoaringBitmap();
+    for (DataFile output : candidate.data()) {
+      String location = output.location();
+      Gate.requireSame(
+          expected.getOrDefault(location, none), claimed.getOrDefault(location, none), output);
     }
   }
 
@@ -105,7 +126,7 @@ public final class RebaseGate {
     }
   }
 
-  /** Finds where copied rows came from. They must be asked for in ascending order. */
+  /** Finds where copied rows came from. */
   private static final class Origins {
     private final List<RoaringBitmap> copied = new ArrayList<>();
     private final List<RoaringBitmap> marked = new ArrayList<>();
@@ -119,7 +140,19 @@ public final class RebaseGate {
       }
     }
 
-    void mark(long row) {
+    /** For each input, where these rows of the outputs were. */
+    List<RoaringBitmap> of(List<DataFile> outputs, Map<String, RoaringBitmap> rows) {
+      long firstRow = 0;
+      for (DataFile output : outputs) {
+        for (int position : rows.getOrDefault(output.location(), new RoaringBitmap())) {
+          mark(firstRow + position);
+        }
+        firstRow += output.recordCount();
+      }
+      return marked;
+    }
+
+    private void mark(long row) {
       while (row >= rowsBeforeInput + copied.get(input).getLongCardinality()) {
         rowsBeforeInput += copied.get(input++).getLongCardinality();
       }

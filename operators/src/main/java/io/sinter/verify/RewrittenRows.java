@@ -8,6 +8,7 @@ import io.sinter.catalog.TableView;
 import io.sinter.snapshot.Partition;
 import io.sinter.task.Candidate;
 import io.sinter.task.Task;
+import io.sinter.task.VerifiedCandidate;
 import io.sinter.verify.read.HashedRows;
 import io.sinter.verify.splice.Remainder;
 import io.sinter.verify.splice.SplicedGroups;
@@ -25,25 +26,50 @@ final class RewrittenRows {
     this.candidate = candidate;
   }
 
-  RowDigest check(DeleteScope scope, List<RoaringBitmap> dead, Task task) {
+  VerifiedCandidate check(DeleteScope scope, List<RoaringBitmap> dead, Task task) {
     require(candidate.deletes().isEmpty(), "a data rewrite wrote deletes");
     require(candidate.schemaId() == table.metadata().currentSchemaId(), "it used another schema");
     Partition partition = Partition.of(scope.inputs().get(0));
     for (DataFile output : candidate.data()) {
-      require(Partition.of(output).equals(partition), output.location() + " changed partition");
+      require(
+          task.group().changesSpec()
+              ? output.specId() == task.group().outputSpecId()
+              : Partition.of(output).equals(partition),
+          output.location() + " changed partition");
       requireLength(table, output);
     }
+    VerifiedCandidate verified =
+        task.group().sorts()
+            ? new SortedRows(table, candidate, task).check(scope, dead)
+            : Gate.passed(candidate, scope, dead, checkInOrder(scope, dead, task));
+    if (task.range().number() == 0) {
+      // A rebase maps positions by these bitmaps, and equal rows would hide a wrong one.
+      List<RoaringBitmap> dropped = candidate.dropped().read(table.io());
+      require(dropped.size() == dead.size(), "it does not say which rows it left out");
+      for (int i = 0; i < dead.size(); i++) {
+        requireSame(dead.get(i), dropped.get(i), scope.inputs().get(i));
+      }
+    }
+    return verified;
+  }
+
+  private RowDigest checkInOrder(DeleteScope scope, List<RoaringBitmap> dead, Task task) {
+    require(candidate.maps().isEmpty(), "it has a map of rows that it did not sort");
     // A spliced group has the same place among the live rows and in the outputs. So the rows are
     // the same if they are the same without it.
     Remainder rest = SplicedGroups.check(table, scope.inputs(), dead, candidate.data());
     HashedRows hashes = HashedRows.whole(rest.table(), task.plan().policy().dropsUnmappedColumns());
-    boolean ordered = !task.group().sorts();
-    RowDigest before = new RowDigest(ordered);
+    RowDigest before = new RowDigest();
     hashes.read(rest.inputs(), i -> before.allBut(rest.dead().get(i)));
-    RowDigest after = new RowDigest(ordered);
+    RowDigest after = new RowDigest();
     hashes.readOutputs(rest.outputs(), i -> after.allBut(new RoaringBitmap()));
     before.addSpliced(rest.splicedRows(), rest.splicedChecksum());
     after.addSpliced(rest.splicedRows(), rest.splicedChecksum());
+    requireSameRows(before, after);
+    return before;
+  }
+
+  static void requireSameRows(RowDigest before, RowDigest after) {
     require(
         before.rows() == after.rows(),
         "the inputs have %d live rows, but the outputs have %d"
@@ -52,12 +78,5 @@ final class RewrittenRows {
         before.value() == after.value(),
         "the live rows have digest %016x, but the outputs have %016x"
             .formatted(before.value(), after.value()));
-    // A rebase maps positions by these bitmaps, and equal rows would hide a wrong one.
-    List<RoaringBitmap> dropped = candidate.dropped().read(table.io());
-    require(dropped.size() == dead.size(), "it does not say which rows it left out");
-    for (int i = 0; i < dead.size(); i++) {
-      requireSame(dead.get(i), dropped.get(i), scope.inputs().get(i));
-    }
-    return before;
   }
 }

@@ -3,6 +3,7 @@ package io.sinter.watch;
 import io.sinter.Internal;
 import io.sinter.catalog.CatalogCallPool;
 import io.sinter.catalog.CatalogTables;
+import io.sinter.catalog.NamespaceProperties;
 import io.sinter.catalog.TableHandle;
 import io.sinter.catalog.TableListing;
 import io.sinter.catalog.TableName;
@@ -30,7 +31,8 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Discovers tables and polls them. An idle table that the job keeps costs one catalog call a poll,
- * and nothing else. Any other is only checked: loaded now and then, and forgotten at once.
+ * and so does each namespace. Any other is only checked: loaded now and then, and forgotten at
+ * once.
  */
 @Internal
 public final class TableWatcher implements AutoCloseable {
@@ -79,6 +81,7 @@ public final class TableWatcher implements AutoCloseable {
   private final InstantSource clock;
   private final List<TableName> names;
   private final Duration jobInterval;
+  private final NamespaceProperties namespaces;
   private final CatalogCallPool catalogCalls = new CatalogCallPool("watch");
   private final CatalogCallPool checks = new CatalogCallPool("check");
   private final long maxChecks;
@@ -105,6 +108,7 @@ public final class TableWatcher implements AutoCloseable {
     this.clock = clock;
     this.names = List.copyOf(names);
     this.jobInterval = settings.resolve(Map.of()).pollInterval();
+    this.namespaces = new PolledNamespaces(tables::namespaceProperties, jobInterval, clock);
     names.stream().filter(name -> !name.isPattern()).forEach(this::watch);
   }
 
@@ -222,8 +226,8 @@ public final class TableWatcher implements AutoCloseable {
 
   private LastSeen poll(TableHandle handle, LastSeen last) {
     try {
-      TableView view = handle.refresh();
-      String version = version(view.metadata());
+      TableView view = handle.refresh().with(namespaces.remembered());
+      String version = version(view.metadata()) + " " + view.namespaceProperties().hashCode();
       return version.equals(last.version()) ? last : lastSeen(version, view);
     } catch (Throwable e) {
       // The table's driver meets the same failure and reports it, unless the table was just
@@ -252,7 +256,7 @@ public final class TableWatcher implements AutoCloseable {
   }
 
   private LastSeen lastSeen(String version, TableView table) {
-    TablePolicy policy = settings.resolve(table.properties());
+    TablePolicy policy = settings.resolve(table);
     // A driver also serves a table that is switched off, or whose switch is misspelt, to say so.
     boolean managed = !names.isEmpty() || policy.enabled().isPresent() || policy.heldByMistake();
     Duration interval = policy.pollInterval();

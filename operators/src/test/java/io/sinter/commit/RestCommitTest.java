@@ -6,7 +6,6 @@ import io.sinter.catalog.Backoff;
 import io.sinter.catalog.CatalogTables;
 import io.sinter.catalog.TableName;
 import io.sinter.error.SinterException.Code;
-import io.sinter.flink.sort.SpillingSorter;
 import io.sinter.io.IoParallelism;
 import io.sinter.options.JobSettings;
 import io.sinter.rewrite.RewriteWorker;
@@ -96,8 +95,7 @@ class RestCommitTest {
   }
 
   private RewriteWorker worker(Task task, Backoff backoff) {
-    return new RewriteWorker(
-        tables.handle(NAME), manifests, task, 1, SpillingSorter.inTemporaryDirectory(), backoff);
+    return new RewriteWorker(tables.handle(NAME), manifests, task, 1, backoff);
   }
 
   private Committer committer(Task task, Backoff backoff) {

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HexFormat;
 import java.util.List;
@@ -15,6 +16,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class EntrySorterTest {
   private record Entry(int hash, long value, String key) {
@@ -44,7 +46,7 @@ class EntrySorterTest {
   @ParameterizedTest(name = "seed {0} in {1} bytes")
   @CsvSource({"1,0", "2,4096", "3,40000", "4,10000000"})
   void returnsEachEntryInOrderAndLeavesNoFile(long seed, int memory) throws IOException {
-    try (EntrySorter sorter = new EntrySorter(dir, memory)) {
+    try (EntrySorter sorter = new EntrySorter(dir, memory, EntryOrder.BY_HASH)) {
       List<Entry> added = fill(sorter, new Random(seed));
       List<Entry> sorted = new ArrayList<>();
       for (Entries entries = sorter.sorted(); entries.next(); ) {
@@ -62,7 +64,7 @@ class EntrySorterTest {
   @CsvSource({"1,1", "2,7", "3,300"})
   void aCursorSkipsToEveryEntryOfAHash(long seed, int oneIn) throws IOException {
     Random random = new Random(seed);
-    try (EntrySorter sorter = new EntrySorter(dir, 4096);
+    try (EntrySorter sorter = new EntrySorter(dir, 4096, EntryOrder.BY_HASH);
         BlockFile.Writer file = BlockFile.temporary(dir)) {
       List<Entry> added = fill(sorter, random);
       List<Integer> wanted =
@@ -91,12 +93,39 @@ class EntrySorterTest {
 
   @Test
   void aDiskThatFailsIsReportedInPlaceOfAnyEntry() {
-    try (EntrySorter sorter = new EntrySorter(dir.resolve("missing"), 4096)) {
+    try (EntrySorter sorter = new EntrySorter(dir.resolve("missing"), 4096, EntryOrder.BY_HASH)) {
       fill(sorter, new Random(1));
 
       assertThatThrownBy(sorter::sorted)
           .isInstanceOf(NoSuchFileException.class)
           .hasMessageContaining("missing");
     }
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {4096, 1 << 24})
+  void sortsByPrefixAndKeepsTheOrderOfTies(int memory) throws IOException {
+    Random random = new Random(7);
+    List<String> expected = new ArrayList<>();
+    List<String> actual = new ArrayList<>();
+    try (EntrySorter sorter = new EntrySorter(dir, memory, EntryOrder.BY_PREFIX)) {
+      for (int i = 0; i < 20_000; i++) {
+        // Prefixes that begin alike and have either sign, each ended by a byte that only ends.
+        byte[] entry = new byte[2 + random.nextInt(14)];
+        for (int at = entry.length / 2; at < entry.length; at++) {
+          entry[at] = (byte) (random.nextInt(3) - 1);
+        }
+        entry[entry.length - 2] = 7;
+        sorter.add(entry.length - 1, i, entry, 0, entry.length);
+        expected.add(HexFormat.of().formatHex(entry, 0, entry.length - 1) + " %05d".formatted(i));
+      }
+      for (Entries each = sorter.sorted(); each.next(); ) {
+        actual.add(
+            HexFormat.of().formatHex(each.bytes, each.start, each.start + each.hash)
+                + " %05d".formatted(each.value));
+      }
+    }
+    expected.sort(null);
+    assertThat(Arrays.mismatch(actual.toArray(), expected.toArray())).as("seed 7").isEqualTo(-1);
   }
 }

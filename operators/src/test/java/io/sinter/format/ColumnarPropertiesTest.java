@@ -4,6 +4,7 @@ import static io.sinter.format.ParquetStore.comparable;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sinter.format.column.Batches;
+import io.sinter.format.column.GrowingBuffer;
 import io.sinter.format.column.SchemaLeaves;
 import io.sinter.format.row.DecodedBatches;
 import io.sinter.format.row.EncodedRows;
@@ -13,9 +14,11 @@ import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -121,16 +124,23 @@ class ColumnarPropertiesTest {
     List<Long> hashes = store.hashes(file, schema, false);
     List<ByteBuffer> keys = store.open(file, columns, Map.of(), stored -> keys(stored, columns));
 
-    List<byte[]> encoded = new ArrayList<>();
+    Deque<ByteBuffer> encoded = new ArrayDeque<>();
     store.open(
         file,
         columns,
         Map.of(),
         stored -> {
-          new EncodedRows(columns).read(stored, (position, row) -> encoded.add(row.toByteArray()));
+          new EncodedRows(columns)
+              .read(
+                  stored,
+                  (position, row) -> {
+                    GrowingBuffer out = new GrowingBuffer();
+                    row.appendTo(out);
+                    encoded.add(ByteBuffer.wrap(out.bytes, 0, out.size));
+                  });
           return null;
         });
-    assertThat(keys(new DecodedBatches(encoded.iterator(), columns), columns)).isEqualTo(keys);
+    assertThat(keys(new DecodedBatches(encoded::poll, columns), columns)).isEqualTo(keys);
     List<Integer> classes = firstEqual(rows.stream().map(ParquetStore::comparable).toList());
     assertThat(firstEqual(hashes)).isEqualTo(classes);
     assertThat(firstEqual(keys)).isEqualTo(classes);

@@ -1,5 +1,6 @@
 package io.sinter.format;
 
+import io.sinter.catalog.NamespaceProperties;
 import io.sinter.catalog.TableName;
 import io.sinter.catalog.TableView;
 import io.sinter.format.bind.Binding;
@@ -148,7 +149,13 @@ final class ParquetStore implements AutoCloseable {
   /** What the gate makes of each row. It checks the statistics of a file that is an output. */
   List<Long> hashes(DataFile file, Schema schema, boolean isOutput) {
     TableView table =
-        new TableView(new TableName("t"), TestTable.builder().metadata("t"), io, null, this);
+        new TableView(
+            new TableName("t"),
+            TestTable.builder().metadata("t"),
+            io,
+            null,
+            NamespaceProperties.NONE,
+            this);
     HashedRows rows = new HashedRows(table, schema, 0);
     List<Long> all = new ArrayList<>();
     HashedRows.HashConsumer collect =

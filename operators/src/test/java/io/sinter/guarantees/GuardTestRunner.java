@@ -22,6 +22,7 @@ public final class GuardTestRunner {
             FailureTest.class,
             LargeTableTest.class,
             PublishingTest.class,
+            SpecMoveTest.class,
             BinaryPartitionsTest.class)
         .flatMap(type -> Arrays.stream(type.getDeclaredMethods()))
         .filter(method -> method.isAnnotationPresent(NeedsGuards.class))

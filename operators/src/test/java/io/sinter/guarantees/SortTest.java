@@ -1,19 +1,37 @@
 package io.sinter.guarantees;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.sinter.disk.KeyCache;
+import io.sinter.disk.KeySpace;
+import io.sinter.io.IoParallelism;
+import io.sinter.rewrite.Rewriter;
+import io.sinter.snapshot.LiveFiles;
+import io.sinter.snapshot.ManifestCache;
 import io.sinter.task.Outcome;
+import io.sinter.task.RowOrdering;
+import io.sinter.task.Task;
+import io.sinter.task.TaskKind;
 import io.sinter.testing.Compactor;
+import io.sinter.testing.HookedIO;
+import io.sinter.testing.Position;
 import io.sinter.testing.StockReader;
+import io.sinter.testing.Tasks;
 import io.sinter.testing.TestTable;
 import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
 import java.util.UUID;
 import java.util.stream.LongStream;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.NullOrder;
@@ -26,7 +44,6 @@ import org.apache.iceberg.types.Comparators;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 class SortTest extends Scenario {
   private static final String Z_ORDER = "optimize zorder by (id, value)";
@@ -137,21 +154,91 @@ class SortTest extends Scenario {
   }
 
   @ParameterizedTest
-  @ValueSource(ints = {2, 3})
-  void positionDeletesDuringASortMakeItPlanAgain(int version) {
-    given(avro(version), 6);
+  @CsvSource({"2, 1", "3, 1", "2, 3", "3, 3"})
+  void positionDeletesDuringASortAreCarriedOver(int version, int slots) {
+    given(avro(version), 600);
+    t.append(t.rows(600, 900, "second"));
+    t.deleteByPosition(TestTable.idIn(5, 700));
     t.table().replaceSortOrder().desc("id").commit();
-    Compactor.Work work = sinter().asked("optimize sort").start();
-    t.deleteByPosition(TestTable.idIn(0));
-    assertPlansAgain(work, "while they were being sorted");
+    Compactor sinter = sinter("target-file-size-bytes=700").withSlots(slots).asked("optimize sort");
+    Compactor.Work work = sinter.start();
+    t.deleteByPosition(TestTable.idIn(0, 450, 899));
+    sinter.beforeNextCommit(() -> t.deleteByPosition(TestTable.idIn(1, 601)));
 
-    Compactor sinter = sinter().asked("optimize sort");
-    sinter.beforeNextCommit(() -> t.deleteByPosition(TestTable.idIn(1)));
-    Outcome outcome = sinter.run();
+    Outcome outcome = work.commit();
 
-    assertThat(outcome.replans()).isOne();
-    assertThat(outcome.rebasedRows()).isZero();
-    assertThat(asStored()).map(row -> row.get(0)).containsExactly(5L, 4L, 3L, 2L);
+    assertThat(work.tasks()).hasSize(slots);
+    assertThat(outcome.commits()).isOne();
+    assertThat(outcome.rebasedRows()).isEqualTo(5);
+    assertThat(work.leftovers()).isEmpty();
+    Set<Long> gone = Set.of(0L, 1L, 5L, 450L, 601L, 700L, 899L);
+    assertIds(LongStream.range(0, 900).filter(id -> !gone.contains(id)).toArray());
+  }
+
+  @Test
+  void aLargeSortIsCutIntoRangesThatDoNotOverlap() {
+    t = TestTable.builder().at(dir);
+    List<Record> shuffled = new ArrayList<>(t.rows(0, 300_000, "v"));
+    Collections.shuffle(shuffled, new Random(1));
+    long bytes = t.append(shuffled).get(0).fileSizeInBytes();
+    t.table().replaceSortOrder().asc("id").commit();
+    Compactor.Work work =
+        sinter("target-file-size-bytes=" + bytes / 5, "key-memory=4MB").withSlots(2).start();
+    // Its maps are too large to travel with the results.
+    assertThat(t.filesOnDisk()).filteredOn(file -> file.endsWith(".tmp")).hasSize(2);
+    t.deletePositions(
+        List.of(
+            new Position(t.dataFiles().get(0), 7), new Position(t.dataFiles().get(0), 299_999)));
+
+    assertThat(work.commit().rebasedRows()).isEqualTo(2);
+
+    assertThat(work.leftovers()).isEmpty();
+    assertThat(t.dataFiles()).hasSizeBetween(5, 6);
+    LongStream.range(0, 100)
+        .forEach(i -> assertThat(filesFor(Expressions.equal("id", i * 3001))).isOne());
+    Set<Object> gone = Set.of(shuffled.get(7).get(0), shuffled.get(299_999).get(0));
+    assertThat(t.head().ids())
+        .isEqualTo(LongStream.range(0, 300_000).boxed().filter(id -> !gone.contains(id)).toList());
+  }
+
+  @Test
+  void aSortThatCannotSpillSaysWhereAndLeavesNothing() {
+    given(avro(2), 2000);
+    t.table().replaceSortOrder().desc("id").commit();
+    Task task =
+        Tasks.forAllFiles(t, TaskKind.REWRITE, new RowOrdering(t.table().sortOrder(), false));
+    Path missing = dir.resolve("missing");
+    KeySpace space = new KeySpace(16_384, new KeyCache(missing, 0, InstantSource.system()), false);
+    LiveFiles files = LiveFiles.at(t.view(), t.snapshot(), new ManifestCache(IoParallelism.NONE));
+    Set<String> before = t.filesOnDisk();
+
+    assertThatThrownBy(() -> Rewriter.run(t.view(), files, task, space))
+        .hasMessageStartingWith("Cannot sort rows with room in " + missing);
+    assertThat(t.filesOnDisk()).isEqualTo(before);
+  }
+
+  @Test
+  void noRangeIsCommittedIfAnotherFails() {
+    given(avro(2), 900);
+    long head = t.snapshot().snapshotId();
+    Compactor sinter = sinter("target-file-size-bytes=700").withSlots(2).asked(Z_ORDER);
+    Compactor.Work work = sinter.plan();
+    Set<String> writers = new HashSet<>();
+    sinter.onStorage(
+        (access, location) -> {
+          if (access == HookedIO.Access.CREATE) {
+            writers.add(StringUtils.substringBeforeLast(location, "-"));
+            if (writers.size() > 1) {
+              throw new IllegalStateException("The store is full");
+            }
+          }
+        });
+
+    Outcome outcome = work.run().commit();
+
+    assertThat(outcome.problem().message()).contains("The store is full");
+    assertThat(t.snapshot().snapshotId()).isEqualTo(head);
+    assertThat(work.leftovers()).isEmpty();
   }
 
   @Test

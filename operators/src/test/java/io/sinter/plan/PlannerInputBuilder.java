@@ -2,6 +2,7 @@ package io.sinter.plan;
 
 import io.sinter.io.ByteMeter;
 import io.sinter.options.JobSettings;
+import io.sinter.plan.layout.SortedRuns;
 import io.sinter.snapshot.LiveFiles;
 import io.sinter.task.PartitionPath;
 import io.sinter.testing.TestTable;
@@ -113,6 +114,7 @@ final class PlannerInputBuilder {
         new PlannerInput(
             new LiveFiles(Map.of(0, PartitionSpec.unpartitioned(), 1, BY_REGION), data, deletes),
             Map.of(),
+            SortedRuns.NONE,
             2,
             new JobSettings(options, Map.of()).resolve(Map.of()),
             PlanScope.UPKEEP,

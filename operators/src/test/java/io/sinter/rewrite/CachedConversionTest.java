@@ -215,8 +215,7 @@ class CachedConversionTest {
     LiveFiles files = LiveFiles.at(honest, t.snapshot(), manifests);
     Task task = Tasks.forAllFiles(t, TaskKind.CONVERT, null);
     KeySpace keys = new KeySpace(1 << 20, cache, true);
-    Candidate candidate =
-        Rewriter.run(side.equals("resolver") ? lying : honest, files, task, keys, null);
+    Candidate candidate = Rewriter.run(side.equals("resolver") ? lying : honest, files, task, keys);
     assertThatThrownBy(
             () ->
                 Gate.check(

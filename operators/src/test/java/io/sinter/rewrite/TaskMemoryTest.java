@@ -7,7 +7,6 @@ import io.sinter.catalog.CatalogConfig;
 import io.sinter.catalog.CatalogTables;
 import io.sinter.disk.KeyCache;
 import io.sinter.disk.KeySpace;
-import io.sinter.flink.sort.SpillingSorter;
 import io.sinter.io.IoParallelism;
 import io.sinter.options.JobSettings;
 import io.sinter.schedule.OnePassDriver;
@@ -125,10 +124,10 @@ class TaskMemoryTest {
   }
 
   @Test
-  void aSortNeedsItsSorterToo() {
+  void aSortNeedsItsSortersAndBitmapsToo() {
     assertThat(
             estimateMb(listing(3, 64 * MB), CompactionRequest.parse("optimize zorder by (c1, c2)")))
-        .isEqualTo(100 + 192);
+        .isEqualTo(64 + 192 + 2);
   }
 
   private record Waiting(
@@ -140,14 +139,7 @@ class TaskMemoryTest {
     Task task = plan(table, CompactionRequest.COMPACT);
     RewriteWorker worker =
         new RewriteWorker(
-            tables.handle(table.name()),
-            manifests,
-            task,
-            1,
-            SpillingSorter.inTemporaryDirectory(),
-            Backoff.NONE,
-            KeyCache.NONE,
-            heap);
+            tables.handle(table.name()), manifests, task, 1, Backoff.NONE, KeyCache.NONE, heap);
     FutureTask<TaskResult> result = new FutureTask<>(worker::run);
     Thread thread = new Thread(result);
     thread.start();

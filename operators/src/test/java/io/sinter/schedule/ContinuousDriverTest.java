@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.sinter.catalog.Backoff;
 import io.sinter.error.SinterException.Code;
-import io.sinter.flink.sort.SpillingSorter;
 import io.sinter.options.JobSettings;
 import io.sinter.rewrite.RewriteWorker;
 import io.sinter.schedule.TableDriver.Decision;
@@ -282,17 +281,18 @@ class ContinuousDriverTest extends DrivenTable {
     Task planned = driver.decide().tasks().get(0);
     Set<String> files = table.filesOnDisk();
     Task starved =
-        new Task(planned.plan(), 0, planned.group(), 0, 1, 600, planned.bytesPerSecond());
+        new Task(
+            planned.plan(),
+            0,
+            planned.group(),
+            planned.range(),
+            0,
+            1,
+            600,
+            planned.bytesPerSecond());
 
     TaskResult result =
-        new RewriteWorker(
-                handle(),
-                services.manifests(),
-                starved,
-                1,
-                SpillingSorter.inTemporaryDirectory(),
-                Backoff.NONE)
-            .run();
+        new RewriteWorker(handle(), services.manifests(), starved, 1, Backoff.NONE).run();
 
     assertThat(result.problem().code()).isEqualTo(Code.OVER_BUDGET);
     assertThat(result.usage().bytesWritten()).isLessThanOrEqualTo(600);
@@ -304,14 +304,7 @@ class ContinuousDriverTest extends DrivenTable {
     append(5);
     List<Task> tasks = driver.decide().tasks();
     TaskResult result =
-        new RewriteWorker(
-                handle(),
-                services.manifests(),
-                tasks.get(0),
-                1,
-                SpillingSorter.inTemporaryDirectory(),
-                Backoff.NONE)
-            .run();
+        new RewriteWorker(handle(), services.manifests(), tasks.get(0), 1, Backoff.NONE).run();
     assertThat(result.usage().bytesWritten()).isPositive();
     driver.settle(tasks, Outcome.of(result.usage()).plus(Outcome.replan("it lost")));
 

@@ -75,7 +75,7 @@ class LanesTest extends HookedTable {
   }
 
   @Test
-  void aRequestLeavesTheShortLaneOpenUnlessItSorts() {
+  void aRequestLeavesTheShortLaneOpenEvenIfItSorts() {
     givenALongRewriteIsDue();
     set("request.a", "purge");
     List<Task> purge = job.decide().tasks();
@@ -91,8 +91,13 @@ class LanesTest extends HookedTable {
     List<Task> sort = job.decide().tasks();
     table.deleteByEquality(10_002);
 
-    assertThat(describe(sort)).containsExactly("SOLE REWRITE " + EU);
-    assertThat(beside(sort)).isEmpty();
+    assertThat(describe(sort)).containsExactly("LONG REWRITE " + EU);
+    conversion = beside(sort);
+    assertThat(describe(conversion)).containsExactly("SHORT CONVERT " + EU);
+    run(conversion);
+    run(sort);
+    assertThat(table.snapshot().summary()).containsEntry("sinter.rebased-rows", "1");
+    assertThat(table.head().ids()).doesNotContain(10_002L);
   }
 
   @Test

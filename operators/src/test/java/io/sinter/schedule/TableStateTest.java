@@ -104,7 +104,14 @@ class TableStateTest extends HookedTable {
         TableState.forUpkeep(table.view(), policy, services.manifests(), Instant.now());
 
     FileTriage triage =
-        new FileTriage(state.index(), policy, 2, state.history().timeline(), file -> false, 410);
+        new FileTriage(
+            state.index(),
+            policy,
+            state.layout(),
+            2,
+            state.history().timeline(),
+            file -> false,
+            410);
 
     assertThat(triage.untidy()).hasSize(10 + 200 + 200);
     assertThat(triage.tidy().values()).map(TidyFiles::small).containsExactlyInAnyOrder(300, 100);

@@ -39,6 +39,9 @@ final class Model {
   private final Set<Long> foreign = new HashSet<>();
   private TableMetadata last;
   private PublishedBranch published;
+  private boolean layoutChanges;
+  private long movedRows;
+  private long expiredRows;
 
   Model(SimulatedCatalog catalog, InMemoryStore store) {
     this.catalog = catalog;
@@ -49,6 +52,19 @@ final class Model {
 
   void expect(PublishedBranch branch) {
     published = branch;
+  }
+
+  /** From now on Sinter may move rows into another spec, and delete those that are old. */
+  void expectLayoutChanges() {
+    layoutChanges = true;
+  }
+
+  long movedRows() {
+    return movedRows;
+  }
+
+  long expiredRows() {
+    return expiredRows;
   }
 
   /** Null if the run does not publish. */
@@ -82,7 +98,11 @@ final class Model {
   }
 
   Row row(Stored stored) {
-    return written.get(tag(stored));
+    Row row = written.get(tag(stored));
+    int specId = stored.position().file().specId();
+    return !layoutChanges || row.spec().specId() == specId
+        ? row
+        : new Row(row.values(), catalog.current().spec(specId));
   }
 
   /** Every file that a reader of any snapshot, retained or not, has needed. */
@@ -123,8 +143,28 @@ final class Model {
     advance(
         (snapshot, parent) -> {
           assertThat(snapshot.operation()).isIn(DataOperations.REPLACE, DataOperations.DELETE);
-          return parent;
+          return layoutChanges ? afterLayoutChange(snapshot, parent) : parent;
         });
+  }
+
+  /** Which rows there are is the model's to say. It adopts only the spec that each is now in. */
+  private List<Row> afterLayoutChange(Snapshot snapshot, List<Row> parent) {
+    Map<String, Row> found = new HashMap<>();
+    oracle.read(last, snapshot).rows().forEach(stored -> found.put(tag(stored), row(stored)));
+    boolean expires = "row-ttl".equals(snapshot.summary().get("sinter.operation"));
+    List<Row> rows = new ArrayList<>();
+    for (Row row : parent) {
+      Row now = found.getOrDefault(row.tag(), row);
+      // On version 1 an old row stays while its file has others.
+      boolean stays = last.formatVersion() == 1 && found.containsKey(row.tag());
+      if (expires && LayoutPolicy.isOld(row) && !stays) {
+        expiredRows++;
+      } else {
+        movedRows += now.spec().specId() == row.spec().specId() ? 0 : 1;
+        rows.add(now);
+      }
+    }
+    return rows;
   }
 
   private List<Object> settings(TableMetadata table) {

@@ -99,6 +99,13 @@ final class Neighbours {
         .forEach(action -> weights.merge(action, 4, Integer::sum));
   }
 
+  void changeSpecsAndDeleteOften(LayoutPolicy layout) {
+    layout.prepare(table.table());
+    state.model().afterNeighbour(rows -> rows);
+    weights.merge(Action.CHANGE_SPEC, 5, Integer::sum);
+    weights.merge(Action.DELETE_BY_EQUALITY, 12, Integer::sum);
+  }
+
   /** A publication takes a replace at its word, and this one changes rows. */
   void neverBackdate() {
     weights.put(Action.BACKDATE_DELETE, 0);

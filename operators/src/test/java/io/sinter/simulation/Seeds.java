@@ -17,6 +17,9 @@ public final class Seeds {
   /** The seeds after this one also publish. */
   static final long PUBLISHING = 1_000_000;
 
+  /** Those after this one also cluster, move old specs and let rows expire. Some publish. */
+  static final long LAYOUT = 2_000_000;
+
   private Seeds() {}
 
   /** The first line of the first failure among the seeds, or null. */
@@ -68,6 +71,9 @@ public final class Seeds {
   }
 
   private static Simulation simulation(long seed) {
+    if (seed > LAYOUT) {
+      return new Simulation(seed).withLayout();
+    }
     return seed > PUBLISHING ? new Simulation(seed).withPublishing() : new Simulation(seed);
   }
 

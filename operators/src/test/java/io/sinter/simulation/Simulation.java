@@ -40,6 +40,7 @@ final class Simulation implements Faults.Others {
   private final SimulatedDisk disk = new SimulatedDisk();
   private final boolean[] busy;
   private final List<Runnable> inTransit = new ArrayList<>();
+  private LayoutPolicy layout;
   private int neighbourActions;
   private boolean injectingFaults = true;
 
@@ -77,6 +78,13 @@ final class Simulation implements Faults.Others {
     return this;
   }
 
+  Simulation withLayout() {
+    layout = new LayoutPolicy(state);
+    neighbours.changeSpecsAndDeleteOften(layout);
+    state.model().expectLayoutChanges();
+    return choices.chance(0.2) ? withPublishing() : this;
+  }
+
   /** Throws, with the seed and every step so far, if anything is wrong. */
   Simulation run() {
     try (disk) {
@@ -90,6 +98,8 @@ final class Simulation implements Faults.Others {
       state.metadata().snapshots().stream()
           .filter(PublishedBranch::isPublication)
           .forEach(each -> state.count("publications by " + each.operation()));
+      state.count("rows that changed spec", state.model().movedRows());
+      state.count("rows that expired", state.model().expiredRows());
       return this;
     } catch (AssertionError | RuntimeException e) {
       throw new AssertionError(
@@ -128,7 +138,13 @@ final class Simulation implements Faults.Others {
       Map<String, String> fixed = race == null ? Map.of() : race.options();
       sinters[which] =
           new SinterProcess(
-              state, faults, disk, () -> now, !injectingFaults || choices.chance(0.6), fixed);
+              state,
+              faults,
+              disk,
+              () -> now,
+              !injectingFaults || choices.chance(0.6),
+              fixed,
+              layout);
     }
     busy[which] = true;
     sinters[which].step(injectingFaults);
@@ -195,10 +211,13 @@ final class Simulation implements Faults.Others {
     for (int plans = 0; ; plans++) {
       assertThat(plans)
           .as("plans after the faults stopped")
-          .isLessThan(MAX_PLANS_TO_DRAIN * (state.model().published() == null ? 1 : 2));
+          .isLessThan(
+              MAX_PLANS_TO_DRAIN * (state.model().published() == null && layout == null ? 1 : 2));
       now = now.plus(Duration.ofDays(3000));
+      long before = state.head().snapshotId();
       step(0);
-      if (sinters[0].isIdle() && !hasSetAside()) {
+      // A look may let rows expire, and the watcher would then call for another.
+      if (sinters[0].isIdle() && !hasSetAside() && state.head().snapshotId() == before) {
         break;
       }
       finishPlan(0);
@@ -229,7 +248,9 @@ final class Simulation implements Faults.Others {
     if (error == null) {
       assertThat(ours).as("the target's head is a publication").isTrue();
       assertThat(state.model().rows(target))
-          .containsExactlyInAnyOrderElementsOf(state.model().rows(state.head()));
+          .map(Row::tag)
+          .containsExactlyInAnyOrderElementsOf(
+              state.model().rows(state.head()).stream().map(Row::tag).toList());
       state.count("targets that caught up");
     } else if (table.formatVersion() == 1) {
       assertThat(error).contains("format version 1");
@@ -251,6 +272,7 @@ final class Simulation implements Faults.Others {
     List<FileScanTask> tasks = new StockReader(table.table(), state.head()).tasks();
     List<DeleteFile> deletes = table.deleteFiles();
     String error = state.metadata().properties().get(JobSettings.LAST_ERROR);
+    error = error != null && layout != null && layout.explains(error) ? null : error;
     if (state.model().published() == null) {
       assertThat(error).as("the last error").isNull();
     } else {

@@ -8,7 +8,6 @@ import io.sinter.commit.Committer;
 import io.sinter.disk.KeyCache;
 import io.sinter.error.Problem;
 import io.sinter.error.SinterException.Code;
-import io.sinter.flink.sort.SpillingSorter;
 import io.sinter.io.IoParallelism;
 import io.sinter.options.JobSettings;
 import io.sinter.rewrite.RewriteWorker;
@@ -51,6 +50,7 @@ final class SinterProcess {
   private final KeyCache keys;
   private final TableDriver driver;
   private final TableHandle commitTable;
+  private final boolean expiresRows;
   private final List<Task> queued = new ArrayList<>();
   private final List<TaskResult> finished = new ArrayList<>();
   private final Map<String, Running> plans = new LinkedHashMap<>();
@@ -66,7 +66,8 @@ final class SinterProcess {
       SimulatedDisk disk,
       InstantSource clock,
       boolean continuous,
-      Map<String, String> fixed) {
+      Map<String, String> fixed,
+      LayoutPolicy layout) {
     this.state = state;
     this.choices = state.choices();
     this.faults = faults;
@@ -88,6 +89,11 @@ final class SinterProcess {
       options.put("rewrite-all", "true");
     }
     options.putAll(fixed);
+    if (layout != null) {
+      options.putAll(layout.options());
+      request = layout.request(request);
+    }
+    this.expiresRows = continuous && options.containsKey("row-ttl");
     PublishedBranch published = state.model().published();
     if (published != null) {
       options.putAll(published.options());
@@ -176,6 +182,7 @@ final class SinterProcess {
     // As if there were a worker for every task.
     List<Task> tasks = driver.decide(new PlansInFlight(inFlight, Set.of())).tasks();
     queued.addAll(tasks);
+    sawDoubtfulCommit |= expiresRows && faults.sawCommitFail();
     for (List<Task> plan : PlansInFlight.byPlan(tasks)) {
       PlanHeader header = plan.get(0).plan();
       state.note("  %d %s tasks at snapshot %d", plan.size(), header.lane(), header.snapshotId());
@@ -192,6 +199,8 @@ final class SinterProcess {
   private void work(Task task) {
     state.note("works: %s of %d files", task.kind(), task.group().files().size());
     state.count(task.kind() + " tasks");
+    state.count("sorts", task.group().sorts() ? 1 : 0);
+    state.count("key ranges of a shared sort", task.range().count() > 1 ? 1 : 0);
     if (task.kind() == TaskKind.CONVERT && !disk.indexes().isEmpty()) {
       boolean lost = choices.chance(0.2);
       state.count(lost ? "key caches lost" : "conversions beside cached keys");
@@ -200,15 +209,7 @@ final class SinterProcess {
       }
     }
     TaskResult result =
-        new RewriteWorker(
-                connect(),
-                services.manifests(),
-                task,
-                2,
-                SpillingSorter.inTemporaryDirectory(),
-                Backoff.NONE,
-                keys)
-            .run();
+        new RewriteWorker(connect(), services.manifests(), task, 2, Backoff.NONE, keys).run();
     check(result.problem());
     if (result.verified() != null) {
       state.count(
@@ -241,8 +242,13 @@ final class SinterProcess {
     Outcome outcome = committer.outcome();
     state.model().afterSinter();
     state.note("  committed %s, %d to plan again", outcome.snapshots(), outcome.replans());
+    if (outcome.lastReplan() != null) {
+      state.note("  because %s", outcome.lastReplan().replaceAll("memory:\\S+", "a file"));
+    }
     state.count("commits", outcome.commits());
     state.count("rebased rows", outcome.rebasedRows());
+    boolean sorted = plan.tasks().stream().allMatch(task -> task.group().sorts());
+    state.count("rows rebased over a sort", sorted ? outcome.rebasedRows() : 0);
     state.count("lost races", outcome.conflicts());
     state.count("tasks planned again", outcome.replans());
     check(outcome.problem());

@@ -169,7 +169,11 @@ final class WriterActors {
     for (int i = choices.between(1, most); i > 0; i--) {
       Map<Integer, Object> values = new HashMap<>();
       for (Types.NestedField column : state.metadata().schema().columns()) {
-        values.put(column.fieldId(), choices.chance(0.2) ? null : choices.between(100, 999));
+        if (column.type().equals(Types.DateType.get())) {
+          values.put(column.fieldId(), LayoutPolicy.newBirth(choices));
+        } else {
+          values.put(column.fieldId(), choices.chance(0.2) ? null : choices.between(100, 999));
+        }
       }
       values.put(Row.ID, choices.between(0, IDS - 1));
       values.put(Row.REGION, choices.chance(0.3) ? null : "eu");

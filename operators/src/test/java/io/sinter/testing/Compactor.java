@@ -6,7 +6,6 @@ import io.sinter.catalog.CatalogTables;
 import io.sinter.catalog.TableHandle;
 import io.sinter.catalog.TableName;
 import io.sinter.commit.Committer;
-import io.sinter.flink.sort.SpillingSorter;
 import io.sinter.io.IoParallelism;
 import io.sinter.options.JobSettings;
 import io.sinter.rewrite.RewriteWorker;
@@ -48,6 +47,7 @@ public final class Compactor {
   private final Set<String> created = ConcurrentHashMap.newKeySet();
   private volatile HookedIO.Hook storage = (access, location) -> {};
   private volatile HookedOperations.Hook commits = HONEST;
+  private int slots = 1;
   private CompactionRequest request = CompactionRequest.COMPACT;
 
   /** For a path-based table. Options are written as {@code key=value}. */
@@ -91,6 +91,12 @@ public final class Compactor {
     return this;
   }
 
+  /** Makes its first plan for so many workers. */
+  public Compactor withSlots(int count) {
+    slots = count;
+    return this;
+  }
+
   public void onStorage(HookedIO.Hook hook) {
     storage = hook;
   }
@@ -126,7 +132,7 @@ public final class Compactor {
 
   /** The first plan, with none of its work done. */
   public Work plan() {
-    OnePassDriver driver = new OnePassDriver(handle, settings, request, services, 1);
+    OnePassDriver driver = new OnePassDriver(handle, settings, request, services, slots);
     List<Task> tasks = driver.decide().tasks();
     if (tasks.isEmpty()) {
       throw new AssertionError("Nothing was planned: " + driver.report());
@@ -169,6 +175,10 @@ public final class Compactor {
               handle, services.manifests(), tasks.get(0).plan(), services.clock(), Backoff.NONE);
     }
 
+    public List<Task> tasks() {
+      return tasks;
+    }
+
     /** As if the plan had no other task. */
     public Work only(int index) {
       Task task = tasks.get(index);
@@ -190,21 +200,22 @@ public final class Compactor {
               all.snapshotProperties());
       return new Work(
           List.of(
-              new Task(one, 0, task.group(), 0, 1, task.allowanceBytes(), task.bytesPerSecond())));
+              new Task(
+                  one,
+                  0,
+                  task.group(),
+                  task.range(),
+                  0,
+                  1,
+                  task.allowanceBytes(),
+                  task.bytesPerSecond())));
     }
 
     public Work run() {
       tasks.forEach(
           task ->
               committer.add(
-                  new RewriteWorker(
-                          handle,
-                          services.manifests(),
-                          task,
-                          1,
-                          SpillingSorter.inTemporaryDirectory(),
-                          Backoff.NONE)
-                      .run()));
+                  new RewriteWorker(handle, services.manifests(), task, 1, Backoff.NONE).run()));
       return this;
     }
 

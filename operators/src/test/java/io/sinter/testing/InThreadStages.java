@@ -3,7 +3,6 @@ package io.sinter.testing;
 import io.sinter.catalog.Backoff;
 import io.sinter.catalog.TableHandle;
 import io.sinter.commit.Committer;
-import io.sinter.flink.sort.SpillingSorter;
 import io.sinter.options.JobSettings;
 import io.sinter.rewrite.RewriteWorker;
 import io.sinter.schedule.OnePassDriver;
@@ -34,15 +33,7 @@ public final class InThreadStages {
         new Committer(
             table, services.manifests(), tasks.get(0).plan(), services.clock(), services.backoff());
     for (Task task : tasks) {
-      committer.add(
-          new RewriteWorker(
-                  table,
-                  services.manifests(),
-                  task,
-                  1,
-                  SpillingSorter.inTemporaryDirectory(),
-                  Backoff.NONE)
-              .run());
+      committer.add(new RewriteWorker(table, services.manifests(), task, 1, Backoff.NONE).run());
       committer.commitIfDue();
     }
     return committer.outcome();

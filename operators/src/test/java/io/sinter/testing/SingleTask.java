@@ -6,7 +6,6 @@ import io.sinter.catalog.Backoff;
 import io.sinter.catalog.TableHandle;
 import io.sinter.commit.Committer;
 import io.sinter.disk.KeyCache;
-import io.sinter.flink.sort.SpillingSorter;
 import io.sinter.io.IoParallelism;
 import io.sinter.rewrite.RewriteWorker;
 import io.sinter.snapshot.ManifestCache;
@@ -47,16 +46,7 @@ public final class SingleTask {
                     counted,
                     (updated, swap) -> swap.run()));
     Task task = withOwnId(Tasks.forAllFiles(table, kind, null));
-    this.result =
-        new RewriteWorker(
-                handle,
-                manifests,
-                task,
-                1,
-                SpillingSorter.inTemporaryDirectory(),
-                Backoff.NONE,
-                cache)
-            .run();
+    this.result = new RewriteWorker(handle, manifests, task, 1, Backoff.NONE, cache).run();
   }
 
   public static SingleTask convert(TestTable table, KeyCache cache) {
@@ -80,7 +70,7 @@ public final class SingleTask {
             false,
             false,
             old.snapshotProperties());
-    return new Task(plan, 0, task.group(), 0, 1, Long.MAX_VALUE, Long.MAX_VALUE);
+    return new Task(plan, 0, task.group(), task.range(), 0, 1, Long.MAX_VALUE, Long.MAX_VALUE);
   }
 
   public TaskResult result() {

@@ -37,7 +37,7 @@ public final class Tasks {
             Map.of());
     List<String> files = table.dataFiles().stream().map(DataFile::location).toList();
     FileGroup group =
-        new FileGroup(kind, 0, "", files, 0, 0, 0, "test", FileGroup.NOT_PRESELECTED, ordering);
-    return new Task(plan, 0, group, 0, 1, Long.MAX_VALUE, Long.MAX_VALUE);
+        new FileGroup(kind, 0, "", files, 0, 0, 0, "test", FileGroup.NOT_PRESELECTED, ordering, 0);
+    return new Task(plan, 0, group, Task.KeyRange.ALL, 0, 1, Long.MAX_VALUE, Long.MAX_VALUE);
   }
 }

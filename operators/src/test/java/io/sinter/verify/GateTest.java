@@ -13,7 +13,6 @@ import io.sinter.snapshot.LiveFiles;
 import io.sinter.snapshot.ManifestCache;
 import io.sinter.task.Candidate;
 import io.sinter.task.PositionBitmaps;
-import io.sinter.task.RowOrdering;
 import io.sinter.task.Task;
 import io.sinter.task.TaskKind;
 import io.sinter.task.VerifiedCandidate;
@@ -31,7 +30,6 @@ import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.FileMetadata;
 import org.apache.iceberg.MetadataColumns;
-import org.apache.iceberg.SortOrder;
 import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.data.Record;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
@@ -121,19 +119,6 @@ class GateTest {
 
     Stream.of(withLineage(1L, 1L), withLineage(0L, 2L), t.row(0L, "eu", "a"))
         .forEach(row -> assertRejected(() -> check(TaskKind.REWRITE, holding(row)), "digest"));
-  }
-
-  @Test
-  void letsASortChangeTheOrderOfRowsAndNothingElse() {
-    t = TestTable.builder().at(dir);
-    Record first = t.row(1L, "a", "b");
-    Record second = t.row(2L, "c", "d");
-    t.append(List.of(first, first, second, second));
-
-    assertThat(checkSorted(second, second, first, first).liveRows()).isEqualTo(4);
-    assertRejected(() -> checkSorted(second, second, second, second), "digest");
-    assertRejected(
-        () -> checkSorted(second, t.row(2L, "c", "b"), t.row(1L, "a", "d"), first), "digest");
   }
 
   @Test
@@ -228,7 +213,7 @@ class GateTest {
             : List.of(writer().write(rewrite.data().get(0), RoaringBitmap.bitmapOf(positions)));
     new RebaseGate(t.view())
         .checkRemapped(
-            entries(), inputs(), rewrite.dropped().read(t.view().io()), rewrite.data(), remapped);
+            entries(), inputs(), rewrite.dropped().read(t.view().io()), rewrite, remapped);
   }
 
   private Record withLineage(Long rowId, Long lastUpdated) {
@@ -246,14 +231,6 @@ class GateTest {
             SinterException.class,
             e -> assertThat(e.code()).isEqualTo(SinterException.Code.GATE_REJECTED))
         .hasMessageContaining(reason);
-  }
-
-  /** As if the task had been asked to sort. */
-  private VerifiedCandidate checkSorted(Record... rows) {
-    RowOrdering order =
-        new RowOrdering(SortOrder.builderFor(TestTable.SCHEMA).desc("id").build(), false);
-    Task task = Tasks.forAllFiles(t, TaskKind.REWRITE, order);
-    return Gate.check(t.view(), entries(), task, holding(rows), MEMORY);
   }
 
   /** Claims that these rows are the table's one data file, rewritten. */

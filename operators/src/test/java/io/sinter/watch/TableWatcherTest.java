@@ -145,7 +145,8 @@ class TableWatcherTest {
     TrapIO.READS.set(0);
 
     for (int poll = 1; poll <= 3; poll++) {
-      int calls = 3 * poll;
+      // Their one namespace is asked about once, which takes this catalog three statements.
+      int calls = (3 + 3) * poll;
       expect();
       await().until(() -> CALLS.get() >= calls);
       watcher.tick();

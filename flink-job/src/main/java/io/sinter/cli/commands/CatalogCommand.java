@@ -71,12 +71,13 @@ public abstract class CatalogCommand implements Callable<Integer> {
     try {
       ConfigFile file =
           config == null
-              ? new ConfigFile(Map.of(), Map.of(), List.of(), null, Map.of())
+              ? new ConfigFile(Map.of(), Map.of(), List.of(), List.of(), null, Map.of())
               : ConfigFile.read(config);
       Map<String, String> properties = new HashMap<>(file.catalog());
       properties.putAll(ConfigFile.withSecrets(pairs("--catalog", catalog)));
       known = EmbeddedCatalog.complete(properties);
-      JobSettings settings = new JobSettings(file.options(), pairs("--set", options));
+      JobSettings settings =
+          new JobSettings(file.options(), file.policies(), pairs("--set", options));
       Integer subtasks = parallelism == null ? file.parallelism() : parallelism;
       Map<String, String> flink = new HashMap<>(file.flink());
       if (remote != null) {

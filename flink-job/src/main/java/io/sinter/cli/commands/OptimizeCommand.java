@@ -13,7 +13,9 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-@Command(name = "optimize", description = "Pack all small files, or sort the rows.")
+@Command(
+    name = "optimize",
+    description = "Pack all small files, sort the rows, or move them into the current spec.")
 @Internal
 public final class OptimizeCommand extends RewriteCommand {
   @Option(names = "--where", paramLabel = "PREDICATE", description = WHERE)
@@ -28,6 +30,11 @@ public final class OptimizeCommand extends RewriteCommand {
       description = "Cluster by these columns, separated by commas.")
   @Nullable String zOrderBy;
 
+  @Option(
+      names = "--to-current-spec",
+      description = "Move the files of old partition specs into the current one.")
+  boolean toCurrentSpec;
+
   @Override
   public int run(CommandContext context) {
     if (sort && zOrderBy != null) {
@@ -36,7 +43,8 @@ public final class OptimizeCommand extends RewriteCommand {
     RequestedOrder sorted = sort ? RequestedOrder.SORTED : null;
     RequestedOrder order = zOrderBy == null ? sorted : RequestedOrder.zOrder(zOrderBy);
     TableName name = context.table(table);
-    PassResult result = Optimize.run(passRunner(context), name, where, order, dryRun);
+    PassResult result =
+        Optimize.run(passRunner(context), name, where, order, toCurrentSpec, dryRun);
     return print(context.commandOutput(), name, result, CommandOutput.object(), List.of());
   }
 }

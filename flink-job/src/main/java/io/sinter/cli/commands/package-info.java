@@ -3,6 +3,6 @@
  *
  * <p>May use {@code catalog}, {@code cli.config}, {@code cli.output}, {@code demo}, {@code error},
  * {@code flink}, {@code io}, {@code options}, {@code plan}, {@code predicate}, {@code report},
- * {@code schedule}, {@code snapshot}, {@code sql} and {@code text}.
+ * {@code schedule}, {@code snapshot}, {@code sql}, {@code text} and {@code upkeep}.
  */
 package io.sinter.cli.commands;

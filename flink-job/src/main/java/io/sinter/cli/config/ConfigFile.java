@@ -2,6 +2,7 @@ package io.sinter.cli.config;
 
 import io.sinter.Internal;
 import io.sinter.error.SinterException;
+import io.sinter.options.PatternPolicy;
 import io.sinter.text.TextFile;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 public record ConfigFile(
     Map<String, String> catalog,
     Map<String, String> options,
+    List<PatternPolicy> policies,
     List<String> tables,
     @Nullable Integer parallelism,
     Map<String, String> flink) {
@@ -32,6 +34,7 @@ public record ConfigFile(
   public ConfigFile {
     catalog = Map.copyOf(catalog);
     options = Map.copyOf(options);
+    policies = List.copyOf(policies);
     tables = List.copyOf(tables);
     flink = Map.copyOf(flink);
   }
@@ -51,6 +54,7 @@ public record ConfigFile(
     return new ConfigFile(
         withSecrets(typed.catalog, environment),
         typed.options,
+        typed.policies,
         typed.tables,
         typed.parallelism,
         typed.flink);

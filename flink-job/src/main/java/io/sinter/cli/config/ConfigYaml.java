@@ -1,7 +1,9 @@
 package io.sinter.cli.config;
 
+import io.sinter.catalog.TableName;
 import io.sinter.error.SinterException;
 import io.sinter.options.JobSettings;
+import io.sinter.options.PatternPolicy;
 import io.sinter.text.SpellingSuggestions;
 import io.sinter.text.TextFile;
 import java.io.StringReader;
@@ -32,7 +34,8 @@ import org.yaml.snakeyaml.nodes.Tag;
  */
 final class ConfigYaml {
   private static final List<String> SECTIONS =
-      List.of("catalog", "options", "tables", "parallelism", "flink");
+      List.of("catalog", "options", "policies", "tables", "parallelism", "flink");
+  private static final List<String> POLICY_KEYS = List.of("tables", "options");
   private static final int MAX_DEPTH = 16;
 
   /** Aliases can multiply a small file. */
@@ -49,6 +52,7 @@ final class ConfigYaml {
   private final Map<String, String> catalog = new HashMap<>();
   private final Map<String, String> options = new HashMap<>();
   private final Map<String, String> flink = new HashMap<>();
+  private final List<PatternPolicy> policies = new ArrayList<>();
   private final List<String> tables = new ArrayList<>();
   private @Nullable Integer parallelism;
   private int keys;
@@ -68,7 +72,8 @@ final class ConfigYaml {
         file.entries(document, "the file").forEach(file::readSection);
       }
     }
-    return new ConfigFile(file.catalog, file.options, file.tables, file.parallelism, file.flink);
+    return new ConfigFile(
+        file.catalog, file.options, file.policies, file.tables, file.parallelism, file.flink);
   }
 
   private List<Node> documents(String text) {
@@ -129,6 +134,7 @@ final class ConfigYaml {
     }
     switch (name) {
       case "tables" -> readTables(value);
+      case "policies" -> readPolicies(value);
       case "parallelism" -> parallelism = parallelism(value);
       default -> flatten(name, "", value, 1);
     }
@@ -141,6 +147,47 @@ final class ConfigYaml {
           .forEach(item -> tables.add(text(item, "each of tables")));
     } else {
       tables.addAll(List.of(StringUtils.stripAll(StringUtils.split(text(value, "tables"), ','))));
+    }
+  }
+
+  private void readPolicies(Node value) {
+    if (!(value instanceof SequenceNode list)) {
+      throw refusal(value, "policies must be a list. Begin each with a dash: - tables: [db.*]");
+    }
+    for (Node item : list.getValue()) {
+      if (!isEmpty(item)) {
+        // A policy is a small file of its own, and its keys count against this one's limit.
+        ConfigYaml policy = new ConfigYaml(what);
+        policy.keys = keys;
+        policies.add(policy.readPolicy(item));
+        keys = policy.keys;
+      }
+    }
+  }
+
+  private PatternPolicy readPolicy(Node policy) {
+    for (NodeTuple entry : entries(policy, "each of policies")) {
+      if (!POLICY_KEYS.contains(key(entry).toLowerCase(Locale.ROOT))) {
+        throw refusal(
+            entry.getKeyNode(),
+            "a policy has only tables and options, not %s. Indent an option under options"
+                .formatted(safe(key(entry))));
+      }
+      readSection(entry);
+    }
+    keys += tables.size();
+    if (keys > MAX_KEYS) {
+      throw refusal(policy, "it has more than " + MAX_KEYS + " keys");
+    } else if (tables.isEmpty() || !firstLines.containsKey("options")) {
+      // With a stray dash, half a policy would shield its tables from the whole ones after it.
+      throw refusal(
+          policy,
+          "a policy needs both tables and options, after one dash. For no options, write options: {}");
+    }
+    try {
+      return new PatternPolicy(tables.stream().map(TableName::parse).toList(), options);
+    } catch (SinterException invalid) {
+      throw refusal(policy, String.valueOf(invalid.getMessage()));
     }
   }
 
@@ -198,6 +245,7 @@ final class ConfigYaml {
   private static boolean isIndentedSection(String section, String key) {
     String name = key.toLowerCase(Locale.ROOT);
     return name.equals("tables")
+        || name.equals("policies")
         || name.startsWith("options.")
         || (name.equals("parallelism") && !section.equals("flink"));
   }
@@ -213,9 +261,11 @@ final class ConfigYaml {
     try {
       return new JobSettings(Map.of(key, value), Map.of()).job().keySet().iterator().next();
     } catch (SinterException invalid) {
+      // Within braces, a comma ends the value.
+      String hint = value.contains("(") && !value.contains(")") ? ". Put it in single quotes" : "";
       throw refusal(
           entry.getKeyNode(),
-          isSafe(key) ? String.valueOf(invalid.getMessage()) : "unknown option " + safe(key));
+          isSafe(key) ? invalid.getMessage() + hint : "unknown option " + safe(key));
     }
   }
 

@@ -12,6 +12,8 @@ import io.sinter.snapshot.ApplicableDeletes;
 import io.sinter.snapshot.LiveFiles;
 import io.sinter.task.FileGroup;
 import io.sinter.text.Figures;
+import io.sinter.upkeep.delete.DeleteRows;
+import io.sinter.upkeep.delete.RowExpiry;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -51,6 +53,28 @@ public final class PlanView {
     SetAsideView.addTo(fields, draft.setAside());
     lines.addAll(SetAsideView.lines(draft.setAside()));
     draft.warnings().forEach(fields.putArray("warnings")::add);
+  }
+
+  /** Puts what the continuous job would delete before the compaction. */
+  public void showFirst(RowExpiry.Result expiry) {
+    DeleteRows.Result deleted = expiry.deleted();
+    fields
+        .putObject("row_ttl")
+        .put("column", expiry.column())
+        .put("before", expiry.before().toString())
+        .put("deleted_rows", deleted.deletedRows())
+        .put("removed_files", deleted.removedFiles())
+        .put("marked_files", deleted.markedFiles());
+    lines.add(
+        1,
+        "By row-ttl, the continuous job would delete %s with %s before %s (%s whole, %d by position)"
+            .formatted(
+                Figures.count(deleted.deletedRows(), "row"),
+                expiry.column(),
+                expiry.before(),
+                Figures.count(deleted.removedFiles(), "file"),
+                deleted.markedFiles()));
+    lines.addAll(2, expiry.warnings());
   }
 
   public ObjectNode fields() {

@@ -3,7 +3,9 @@ package io.sinter.cli.config;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.sinter.catalog.TableName;
 import io.sinter.error.SinterException;
+import io.sinter.options.PatternPolicy;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -34,11 +36,18 @@ class ConfigFileTest {
       parallelism: 4
       flink:
         metrics.reporters: [jmx, prom]
+      policies:
+        - tables: [logs.*]
+          options:
+            cluster-by: zorder(a, b)
       """;
   private static final ConfigFile EXPECTED =
       new ConfigFile(
           Map.of("catalog-type", "rest", "s3.region", "NO", "jdbc.useSSL", "0755"),
           Map.of("daily-budget", "768 mb", "partial-progress.enabled", "false"),
+          List.of(
+              new PatternPolicy(
+                  List.of(new TableName("logs.*")), Map.of("cluster-by", "zorder(a, b)"))),
           List.of("db.*", "sales.orders"),
           4,
           Map.of("metrics.reporters", "jmx;prom"));
@@ -64,7 +73,7 @@ class ConfigFileTest {
   @Test
   void takesEmptySectionsForNone() throws IOException {
     assertThat(read("catalog:\ntables:\n# nothing yet\n"))
-        .isEqualTo(new ConfigFile(Map.of(), Map.of(), List.of(), null, Map.of()));
+        .isEqualTo(new ConfigFile(Map.of(), Map.of(), List.of(), List.of(), null, Map.of()));
   }
 
   @ParameterizedTest
@@ -97,6 +106,12 @@ class ConfigFileTest {
           catalog:>  token: ${file:/no/such/file}      | for catalog property 'token': it does not exist
           catalog:>  uri: x>  tables: a.b              | line 3: 'tables' is a top-level key
           catalog: &a {b: *a}                          | an alias refers to itself
+          policies:>  tables: a.b                      | line 2: policies must be a list
+          policies:>- tables: a.b>- options: {}        | line 2: a policy needs both tables and options
+          policies:>- tables: a.b>  row-ttl: 9d        | line 3: a policy has only tables and options
+          policies:>- {tables: logs, options: {}}      | line 2: Cannot find table logs
+          policies:>- tables: a.b>  options: {row-ttl: 6m} | line 3: Invalid value '6m'
+          options: {cluster-by: zorder(a, b)}          | in single quotes
           parallelism: 0                               | parallelism must be a whole number from 1
           """)
   void namesTheCauseButNoSecret(String lines, String cause) {

@@ -6,7 +6,7 @@ import io.sinter.schedule.request.CompactionRequest;
 import io.sinter.schedule.request.RequestedOrder;
 import org.jspecify.annotations.Nullable;
 
-/** Packs all of a table's small files, or sorts its rows. */
+/** Packs all of a table's small files, sorts its rows, or moves them into the current spec. */
 @Internal
 public final class Optimize {
   private Optimize() {}
@@ -21,10 +21,12 @@ public final class Optimize {
       TableName name,
       @Nullable String where,
       @Nullable RequestedOrder order,
+      boolean toCurrentSpec,
       boolean dryRun) {
     return passRunner.run(
         passRunner.load(name),
-        new CompactionRequest(CompactionRequest.Verb.OPTIMIZE, where, order, null),
+        new CompactionRequest(
+            CompactionRequest.Verb.OPTIMIZE, where, order, toCurrentSpec, null, null),
         dryRun);
   }
 }

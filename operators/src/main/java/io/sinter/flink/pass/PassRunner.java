@@ -36,7 +36,8 @@ public record PassRunner(
   public PassRunner with(Map<String, String> options) {
     Map<String, String> command = new HashMap<>(settings.command());
     command.putAll(options);
-    return new PassRunner(tables, new JobSettings(settings.job(), command), parallelism, flink);
+    return new PassRunner(
+        tables, new JobSettings(settings.job(), settings.policies(), command), parallelism, flink);
   }
 
   /** Runs the request to its end or, on a dry run, makes only its first plan. */
@@ -73,14 +74,14 @@ public record PassRunner(
   /** With the files that the request may touch. */
   TableState tableState(TableView table, CompactionRequest request) {
     StageServices services = StageServices.SHARED;
-    TablePolicy policy = settings.resolve(table.properties());
+    TablePolicy policy = settings.resolve(table);
     return TableState.forRequest(
         table, policy, services.manifests(), services.clock().instant(), request);
   }
 
   /** With every delete file, but for the one that a tidy data file may have. */
   public TableState tableState(TableView table) {
-    TablePolicy policy = settings.resolve(table.properties());
+    TablePolicy policy = settings.resolve(table);
     return TableState.forUpkeep(
         table, policy, StageServices.SHARED.manifests(), StageServices.SHARED.clock().instant());
   }

@@ -75,9 +75,18 @@ public final class Purge {
   public static Result run(
       PassRunner passRunner, TableName name, @Nullable String where, boolean dryRun) {
     CompactionRequest request = new CompactionRequest(CompactionRequest.Verb.PURGE, where);
+    PassResult pass = pass(passRunner, name, request, dryRun);
+    return pass.ranToItsEnd()
+        ? withHolders(passRunner, name, request, pass)
+        : new Result(pass, List.of(), List.of(), List.of());
+  }
+
+  /** Rewrites the files, and then the manifests that still have their bounds. */
+  static PassResult pass(
+      PassRunner passRunner, TableName name, CompactionRequest request, boolean dryRun) {
     TableView before = passRunner.load(name);
     PassResult pass = passRunner.run(before, request, dryRun);
-    TablePolicy policy = passRunner.settings().resolve(before.properties());
+    TablePolicy policy = passRunner.settings().resolve(before);
     if (!dryRun && pass.ranToItsEnd() && policy.branch().equals(policy.upkeepBranch())) {
       pass = pass.plus(dropRemovedEntries(passRunner.tables().handle(name), passRunner.settings()));
       if (pass.ranToItsEnd() && policy.publishTo().isPresent()) {
@@ -85,9 +94,11 @@ public final class Purge {
         pass = pass.then(passRunner.run(passRunner.load(name), request, false));
       }
     }
-    if (!pass.ranToItsEnd()) {
-      return new Result(pass, List.of(), List.of(), List.of());
-    }
+    return pass;
+  }
+
+  private static Result withHolders(
+      PassRunner passRunner, TableName name, CompactionRequest request, PassResult pass) {
     TableState after =
         pass.preview() == null
             ? passRunner.tableState(passRunner.load(name), request)

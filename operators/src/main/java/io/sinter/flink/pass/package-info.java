@@ -1,5 +1,5 @@
 /**
- * Compact, purge, optimize and upgrade, each run as Flink jobs of one pass, and the tasks of
+ * Compact, purge, erase, optimize and upgrade, each run as Flink jobs of one pass, and the tasks of
  * upkeep.
  *
  * <p>May use {@code catalog}, {@code commit.loop}, {@code error}, {@code flink}, {@code io}, {@code

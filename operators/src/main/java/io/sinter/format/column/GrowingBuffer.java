@@ -30,11 +30,14 @@ public final class GrowingBuffer {
   public void putVarint(long value) {
     reserve(10);
     long rest = value;
+    byte[] out = bytes;
+    int at = size;
     while ((rest & ~0x7FL) != 0) {
-      bytes[size++] = (byte) (rest | 0x80);
+      out[at++] = (byte) (rest | 0x80);
       rest >>>= 7;
     }
-    bytes[size++] = (byte) rest;
+    out[at] = (byte) rest;
+    size = at + 1;
   }
 
   public void put(byte[] source, int start, int length) {

@@ -73,10 +73,12 @@ public final class EncodedRows {
     return rows;
   }
 
-  /** A copy of the current row. */
-  public byte[] toByteArray() {
-    join();
-    return Arrays.copyOf(joined.bytes, joined.size);
+  /** Adds the current row to the buffer. */
+  public void appendTo(GrowingBuffer out) {
+    for (int leaf = 0; leaf < parts.length; leaf++) {
+      int start = starts[leaf][row];
+      out.put(parts[leaf].bytes, start, starts[leaf][row + 1] - start);
+    }
   }
 
   /** Gives the current row away without a copy, where it has only one leaf. */
@@ -85,7 +87,8 @@ public final class EncodedRows {
       int start = starts[0][row];
       consumer.accept(position, parts[0].bytes, start, starts[0][row + 1] - start);
     } else {
-      join();
+      joined.size = 0;
+      appendTo(joined);
       consumer.accept(position, joined.bytes, 0, joined.size);
     }
   }
@@ -93,14 +96,6 @@ public final class EncodedRows {
   /** The entries of one leaf in the current row. */
   EntryCursor entries(int leaf) {
     return new EntryCursor(parts[leaf].bytes, starts[leaf][row], starts[leaf][row + 1]);
-  }
-
-  private void join() {
-    joined.size = 0;
-    for (int leaf = 0; leaf < parts.length; leaf++) {
-      int start = starts[leaf][row];
-      joined.put(parts[leaf].bytes, start, starts[leaf][row + 1] - start);
-    }
   }
 
   /** Returns how many rows have begun. */

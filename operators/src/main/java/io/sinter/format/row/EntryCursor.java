@@ -1,5 +1,6 @@
 package io.sinter.format.row;
 
+import io.sinter.format.column.ColumnSlice;
 import io.sinter.format.column.Leaf;
 import java.nio.ByteBuffer;
 
@@ -38,6 +39,15 @@ final class EntryCursor {
     return true;
   }
 
+  /** Adds the next entry, of a number outside any list or map, to a slice that has room. */
+  void addNumber(int maxDef, ColumnSlice slice) {
+    int level = bytes[at] < 0 ? (int) varint() : bytes[at++];
+    slice.defs[slice.entries++] = level;
+    if (level == maxDef) {
+      slice.scratch.numbers[slice.scratch.count++] = varint();
+    }
+  }
+
   /** The repetition level of the next entry; 0 if the leaf has no more in this row. */
   int nextRep() {
     return nextLevels() >>> DEF_BITS;
@@ -61,10 +71,12 @@ final class EntryCursor {
 
   private long varint() {
     long value = 0;
+    int next = at;
     for (int shift = 0, part = -1; part < 0; shift += 7) {
-      part = bytes[at++];
+      part = bytes[next++];
       value |= (long) (part & 0x7F) << shift;
     }
+    at = next;
     return value;
   }
 }

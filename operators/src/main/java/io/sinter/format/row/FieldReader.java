@@ -80,6 +80,12 @@ public final class FieldReader {
     return entry.next(leaf) ? entry.buffer() : null;
   }
 
+  /** Whether a string is not UTF-8. */
+  public boolean isMalformed(EncodedRows row) {
+    ByteBuffer bytes = bytes(row);
+    return bytes != null && !StandardCharsets.UTF_8.encode(text(bytes.duplicate())).equals(bytes);
+  }
+
   private BigInteger unscaled(EntryCursor entry) {
     return leaf.isBytes()
         ? new BigInteger(entry.bytes, entry.start, (int) entry.number)

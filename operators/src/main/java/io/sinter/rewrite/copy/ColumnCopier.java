@@ -18,6 +18,7 @@ import java.util.List;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.MetricsConfig;
+import org.apache.iceberg.SortOrder;
 import org.apache.iceberg.io.OutputFile;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.PeekableIntIterator;
@@ -35,6 +36,7 @@ public final class ColumnCopier implements Closeable {
   private final TableView table;
   private final SchemaLeaves columns;
   private final SplicePlan plan;
+  private final @Nullable SortOrder order;
   private final List<Long> rowsPerFile;
   private final List<DataFile> written = new ArrayList<>();
   private final boolean[] live = new boolean[Batches.MAX_ROWS];
@@ -42,7 +44,9 @@ public final class ColumnCopier implements Closeable {
   private long rowsInFile;
   private long rowsCopied;
 
-  ColumnCopier(OutputFiles outputs, SplicePlan plan) {
+  /** Each file is recorded as being in the order, unless that is null. */
+  ColumnCopier(OutputFiles outputs, SplicePlan plan, @Nullable SortOrder order) {
+    this.order = order;
     this.outputs = outputs;
     this.table = outputs.table();
     this.columns = new SchemaLeaves(table.rowSchema());
@@ -52,8 +56,12 @@ public final class ColumnCopier implements Closeable {
 
   /** Writes as many rows as the files are to hold, in the partition of a sibling. */
   public static List<DataFile> copy(
-      OutputFiles outputs, DataFile sibling, Batches rows, List<Long> rowsPerFile) {
-    try (ColumnCopier copier = new ColumnCopier(outputs, new SplicePlan(rowsPerFile))) {
+      OutputFiles outputs,
+      DataFile sibling,
+      Batches rows,
+      List<Long> rowsPerFile,
+      @Nullable SortOrder order) {
+    try (ColumnCopier copier = new ColumnCopier(outputs, new SplicePlan(rowsPerFile), order)) {
       long count = rowsPerFile.stream().mapToLong(Long::longValue).sum();
       copier.copy(sibling, rows, count, new RoaringBitmap());
       return copier.written;
@@ -152,7 +160,7 @@ public final class ColumnCopier implements Closeable {
     return output;
   }
 
-  /** In the source's spec: under another, equality deletes yet to come would miss these rows. */
+  /** In the sibling's spec, which need not be the table's current one. */
   private void finish(Output current) throws IOException {
     BatchWriter.Written file = current.writer().finish(MetricsConfig.forTable(table.table()));
     close();
@@ -164,6 +172,7 @@ public final class ColumnCopier implements Closeable {
             .withFileSizeInBytes(file.length())
             .withMetrics(file.metrics())
             .withSplitOffsets(file.splitOffsets())
+            .withSortOrder(order)
             .build());
   }
 

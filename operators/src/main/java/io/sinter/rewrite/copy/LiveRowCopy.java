@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.function.Predicate;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.SortOrder;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -85,7 +86,7 @@ public final class LiveRowCopy {
   }
 
   private List<DataFile> copy(SplicePlan plan, @Nullable SpliceScan sources) {
-    try (ColumnCopier copier = new ColumnCopier(outputs, plan);
+    try (ColumnCopier copier = new ColumnCopier(outputs, plan, sortOrder());
         FileScan scan =
             FileScan.ofWholeRows(table, inputs(file -> plan.splicedOf(file).isEmpty()), policy)) {
       for (Map.Entry<DataFile, RoaringBitmap> input : dead.entrySet()) {
@@ -105,6 +106,12 @@ public final class LiveRowCopy {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  /** Rows of one file are in the order that it had. */
+  private @Nullable SortOrder sortOrder() {
+    Integer id = dead.size() == 1 ? dead.keySet().iterator().next().sortOrderId() : null;
+    return id == null ? null : table.metadata().sortOrdersById().get(id);
   }
 
   private List<DataFile> inputs(Predicate<DataFile> wanted) {

@@ -18,10 +18,7 @@ public final class OutputSplits {
 
   /** The row count of each output; none if every row is dead. */
   public static List<Long> rowsPerFile(Map<DataFile, RoaringBitmap> inputs, FileSizeLimits sizes) {
-    double total = 0;
-    for (Map.Entry<DataFile, RoaringBitmap> input : inputs.entrySet()) {
-      total += liveRows(input) * rowBytes(input.getKey());
-    }
+    double total = liveBytes(inputs);
     int files = sizes.filesFor(Math.round(total));
     List<Long> splits = new ArrayList<>();
     double placed = 0;
@@ -47,6 +44,15 @@ public final class OutputSplits {
       splits.add(rows);
     }
     return splits;
+  }
+
+  /** What the rows that are not dead take in their files. */
+  public static double liveBytes(Map<DataFile, RoaringBitmap> inputs) {
+    double total = 0;
+    for (Map.Entry<DataFile, RoaringBitmap> input : inputs.entrySet()) {
+      total += liveRows(input) * rowBytes(input.getKey());
+    }
+    return total;
   }
 
   private static long liveRows(Map.Entry<DataFile, RoaringBitmap> input) {

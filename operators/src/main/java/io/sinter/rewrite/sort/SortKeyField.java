@@ -1,111 +1,140 @@
 package io.sinter.rewrite.sort;
 
+import io.sinter.format.column.GrowingBuffer;
+import io.sinter.format.column.LittleEndian;
 import io.sinter.format.column.SchemaLeaves;
 import io.sinter.format.row.EncodedRows;
 import io.sinter.format.row.FieldReader;
-import java.io.ByteArrayOutputStream;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.UUID;
 import java.util.function.Function;
 import org.apache.iceberg.NullOrder;
+import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.SortDirection;
 import org.apache.iceberg.SortField;
 import org.apache.iceberg.transforms.Transform;
 import org.apache.iceberg.types.Type;
-import org.apache.iceberg.types.Types;
 import org.apache.iceberg.util.ByteBuffers;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Encodes one field of a sort order as bytes that compare, unsigned, as the field sorts. No
- * encoding is the start of another, so those of several fields can be joined.
+ * Encodes one field of a sort order or a partition spec as bytes that compare, unsigned, as the
+ * field sorts. No encoding is the start of another, so those of several fields can be joined.
  */
 final class SortKeyField {
   private static final int NULL_FIRST = 0;
   private static final int PRESENT = 1;
   private static final int NULL_LAST = 2;
 
-  private final Function<EncodedRows, @Nullable Object> source;
+  private final FieldReader reader;
+  private final boolean isString;
+
+  /** A string that is sorted as it is need not be valid text. */
+  private final boolean raw;
+
   private final Function<Object, @Nullable Object> transform;
   private final int nullMark;
-  private final int flip;
+  private final boolean descending;
+
+  SortKeyField(SchemaLeaves columns, SortField field) {
+    this(columns, field.sourceId(), field.transform(), field.direction(), field.nullOrder());
+  }
+
+  SortKeyField(SchemaLeaves columns, PartitionField field) {
+    this(columns, field.sourceId(), field.transform(), SortDirection.ASC, NullOrder.NULLS_FIRST);
+  }
 
   @SuppressWarnings("unchecked") // The transform is given values of the type that it is bound to.
-  SortKeyField(SchemaLeaves columns, SortField field) {
-    Type type = columns.schema().findType(field.sourceId());
+  private SortKeyField(
+      SchemaLeaves columns,
+      int sourceId,
+      Transform<?, ?> transform,
+      SortDirection direction,
+      NullOrder nulls) {
+    Type type = columns.schema().findType(sourceId);
     if (type == null) {
-      throw new IllegalStateException("Cannot sort by field " + field.sourceId() + ": dropped");
+      throw new IllegalStateException("Cannot sort by field " + sourceId + ": dropped");
     }
-    FieldReader reader = new FieldReader(columns, field.sourceId());
-    boolean raw = type.typeId() == Type.TypeID.STRING && field.transform().isIdentity();
-    this.source = raw ? reader::bytes : reader::value;
-    this.transform =
-        ((Transform<Object, Object>) field.transform()).bind(raw ? Types.BinaryType.get() : type);
-    this.nullMark = field.nullOrder() == NullOrder.NULLS_FIRST ? NULL_FIRST : NULL_LAST;
-    this.flip = field.direction() == SortDirection.DESC ? 0xFF : 0;
+    this.reader = new FieldReader(columns, sourceId);
+    this.isString = type.typeId() == Type.TypeID.STRING;
+    this.raw = isString && transform.isIdentity();
+    this.transform = ((Transform<Object, Object>) transform).bind(type);
+    this.nullMark = nulls == NullOrder.NULLS_FIRST ? NULL_FIRST : NULL_LAST;
+    this.descending = direction == SortDirection.DESC;
   }
 
-  byte[] of(EncodedRows row) {
-    Object value = source.apply(row);
-    value = value == null ? null : transform.apply(value);
-    if (value == null) {
-      return new byte[] {(byte) nullMark};
-    }
-    byte[] bytes = ascending(value);
-    byte[] key = new byte[1 + bytes.length];
-    key[0] = PRESENT;
-    for (int i = 0; i < bytes.length; i++) {
-      key[1 + i] = (byte) (bytes[i] ^ flip);
-    }
-    return key;
+  /** The field's value after its transform, which outlasts the row. */
+  @Nullable Object value(EncodedRows row) {
+    Object value = transformed(row);
+    return value instanceof ByteBuffer bytes ? ByteBuffers.copy(bytes) : value;
   }
 
-  private static byte[] ascending(Object value) {
-    if (value instanceof Boolean flag) {
-      return new byte[] {(byte) (flag ? 1 : 0)};
-    } else if (value instanceof Float || value instanceof Double) {
-      // Inverting a negative number's other bits gives Java's order, in which NaN comes last.
-      long bits = Double.doubleToLongBits(((Number) value).doubleValue());
-      return signed(bits < 0 ? bits ^ Long.MAX_VALUE : bits);
+  private @Nullable Object transformed(EncodedRows row) {
+    Object value = reader.value(row);
+    return value == null ? null : transform.apply(value);
+  }
+
+  /** Whether the row has a string here that is not UTF-8. */
+  boolean isMalformed(EncodedRows row) {
+    return isString && reader.isMalformed(row);
+  }
+
+  void write(EncodedRows row, GrowingBuffer key) {
+    Object value = raw ? reader.bytes(row) : transformed(row);
+    key.putByte(value == null ? nullMark : PRESENT);
+    if (value != null) {
+      int start = key.size;
+      ascending(value, key);
+      for (int i = start; descending && i < key.size; i++) {
+        key.bytes[i] = (byte) ~key.bytes[i];
+      }
+    }
+  }
+
+  private static void ascending(Object value, GrowingBuffer key) {
+    if (value instanceof Long || value instanceof Integer) {
+      putLong(((Number) value).longValue() ^ Long.MIN_VALUE, key);
+    } else if (value instanceof ByteBuffer bytes) {
+      terminated(bytes, key);
+    } else if (value instanceof Boolean flag) {
+      key.putByte(flag ? 1 : 0);
     } else if (value instanceof BigDecimal decimal) {
       // A column has one scale, and 38 digits fit in 127 bits.
-      long high = decimal.unscaledValue().shiftRight(Long.SIZE).longValue();
-      return unsigned(high ^ Long.MIN_VALUE, decimal.unscaledValue().longValue());
+      putLong(decimal.unscaledValue().shiftRight(Long.SIZE).longValue() ^ Long.MIN_VALUE, key);
+      putLong(decimal.unscaledValue().longValue(), key);
     } else if (value instanceof Number number) {
-      return signed(number.longValue());
+      // Inverting a negative number's other bits gives Java's order, in which NaN comes last.
+      long bits = Double.doubleToLongBits(number.doubleValue());
+      putLong(bits < 0 ? ~bits : bits ^ Long.MIN_VALUE, key);
     } else if (value instanceof UUID uuid) {
-      return unsigned(uuid.getMostSignificantBits(), uuid.getLeastSignificantBits());
+      putLong(uuid.getMostSignificantBits(), key);
+      putLong(uuid.getLeastSignificantBits(), key);
+    } else {
+      terminated(StandardCharsets.UTF_8.encode(value.toString()), key);
     }
-    return terminated(
-        value instanceof ByteBuffer bytes
-            ? ByteBuffers.toByteArray(bytes)
-            : value.toString().getBytes(StandardCharsets.UTF_8));
   }
 
-  private static byte[] signed(long value) {
-    return ByteBuffer.allocate(Long.BYTES).putLong(value ^ Long.MIN_VALUE).array();
-  }
-
-  private static byte[] unsigned(long high, long low) {
-    return ByteBuffer.allocate(2 * Long.BYTES).putLong(high).putLong(low).array();
+  private static void putLong(long value, GrowingBuffer key) {
+    key.reserve(Long.BYTES);
+    LittleEndian.putLong(key.bytes, key.size, Long.reverseBytes(value));
+    key.size += Long.BYTES;
   }
 
   /** Two zeros end the value, and a zero within it is followed by a one. */
-  private static byte[] terminated(byte[] value) {
-    ByteArrayOutputStream out = new ByteArrayOutputStream(value.length + 2);
-    int from = 0;
-    for (int i = 0; i < value.length; i++) {
-      if (value[i] == 0) {
-        out.write(value, from, i + 1 - from);
-        out.write(1);
-        from = i + 1;
+  private static void terminated(ByteBuffer value, GrowingBuffer key) {
+    key.reserve(2 * value.remaining() + 2);
+    byte[] bytes = key.bytes;
+    int size = key.size;
+    for (int i = value.position(); i < value.limit(); i++) {
+      bytes[size] = value.get(i);
+      if (bytes[size++] == 0) {
+        bytes[size++] = 1;
       }
     }
-    out.write(value, from, value.length - from);
-    out.write(0);
-    out.write(0);
-    return out.toByteArray();
+    bytes[size++] = 0;
+    bytes[size++] = 0;
+    key.size = size;
   }
 }

@@ -2,143 +2,202 @@ package io.sinter.rewrite.sort;
 
 import io.sinter.Internal;
 import io.sinter.catalog.TableView;
+import io.sinter.disk.Entries;
+import io.sinter.disk.EntryOrder;
+import io.sinter.disk.EntrySorter;
+import io.sinter.disk.KeySpace;
+import io.sinter.error.Problem;
+import io.sinter.error.SinterException;
+import io.sinter.error.SinterException.Code;
 import io.sinter.format.FileScan;
 import io.sinter.format.OutputFiles;
 import io.sinter.format.column.Batches;
+import io.sinter.format.column.GrowingBuffer;
 import io.sinter.format.column.SchemaLeaves;
 import io.sinter.format.row.DecodedBatches;
-import io.sinter.format.row.EncodedRows;
-import io.sinter.options.TablePolicy;
 import io.sinter.rewrite.copy.ColumnCopier;
 import io.sinter.rewrite.copy.OutputSplits;
+import io.sinter.snapshot.SortedRunMark;
 import io.sinter.task.Candidate;
 import io.sinter.task.FileSizeLimits;
 import io.sinter.task.PositionBitmaps;
+import io.sinter.task.PositionMap;
 import io.sinter.task.RowOrdering;
-import java.io.ByteArrayOutputStream;
+import io.sinter.task.Task;
+import java.io.EOFException;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.function.Consumer;
-import java.util.function.Function;
-import java.util.stream.Collectors;
+import java.util.Objects;
 import java.util.stream.LongStream;
 import org.apache.iceberg.DataFile;
-import org.apache.iceberg.DataFiles;
-import org.apache.iceberg.SortField;
-import org.apache.iceberg.types.TypeUtil;
+import org.apache.iceberg.SortOrder;
+import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
-/** Copies live rows through a sorter, into files of equal row counts. */
+/**
+ * Copies the live rows of a task's key range through a sorter, and notes where each one went. Rows
+ * come out a partition at a time, so only one file is ever open, however many partitions they have.
+ */
 @Internal
 public final class SortedCopier {
-  /** A sorter takes all its memory at once, so a small task asks for what its rows may need. */
-  private static final long BYTES_PER_STORED_BYTE = 8;
+  private static final byte[] NO_KEY = {};
 
-  public static final long SMALL_TASK_BYTES = 32 << 20;
-
-  private final OutputFiles outputs;
   private final TableView table;
-  private final Map<DataFile, RoaringBitmap> inputs;
-  private final TablePolicy policy;
-  private final RowOrdering ordering;
-  private final Sorter.Factory sorters;
+  private final OutputFiles outputs;
+  private final Task task;
+  private final KeySpace space;
+  private final Map<DataFile, RoaringBitmap> dead;
+  private final SchemaLeaves columns;
+  private final FileSizeLimits sizes;
+
+  // How many rows have gone into the sorter, and how many have come out.
+  private int added;
+  private int placed;
 
   public SortedCopier(
-      OutputFiles outputs,
-      Map<DataFile, RoaringBitmap> inputs,
-      TablePolicy policy,
-      RowOrdering ordering,
-      Sorter.Factory sorters) {
-    this.outputs = outputs;
-    this.table = outputs.table();
-    this.inputs = inputs;
-    this.policy = policy;
-    this.ordering = ordering;
-    this.sorters = sorters;
+      TableView table, Task task, Map<DataFile, RoaringBitmap> dead, KeySpace space) {
+    RowOrdering ordering = task.group().ordering();
+    int run = Objects.hash(task.plan().id(), task.firstOfGroup());
+    String mark = ordering == null ? "" : SortedRunMark.namePart(ordering.tag(), run);
+    this.table = table;
+    this.outputs = new OutputFiles(table, task.plan().id() + mark);
+    this.task = task;
+    this.space = space;
+    this.dead = dead;
+    this.columns = new SchemaLeaves(table.rowSchema());
+    this.sizes = new FileSizeLimits(task.plan().policy().targetFileBytes());
   }
 
-  /**
-   * Writes as many files as a plain copy would.
-   *
-   * @param memoryBytes for the sorter; the open row groups of one input and one output come on top
-   */
-  public Candidate copy(long memoryBytes) {
-    SchemaLeaves columns = new SchemaLeaves(table.rowSchema());
-    Function<EncodedRows, byte[]> keys = keys(columns);
-    long stored = inputs.keySet().stream().mapToLong(DataFile::fileSizeInBytes).sum();
-    long wanted = Math.max(SMALL_TASK_BYTES, BYTES_PER_STORED_BYTE * stored);
-    try (Sorter sorter = sorters.open(Math.min(memoryBytes, wanted))) {
-      readLive(
-          FileScan.ofWholeRows(table, List.copyOf(inputs.keySet()), policy),
-          row -> sorter.add(keys.apply(row), row.toByteArray()));
-      Batches sorted = new DecodedBatches(sorter.sorted().iterator(), columns);
-      DataFile sibling = inputs.keySet().iterator().next();
-      List<Long> rowsPerFile =
-          even(OutputSplits.rowsPerFile(inputs, new FileSizeLimits(policy.targetFileBytes())));
-      List<DataFile> files = ColumnCopier.copy(outputs, sibling, sorted, rowsPerFile);
-      return Candidate.ofData(
+  public Candidate copy() {
+    Map<DataFile, RoaringBitmap> live = new LinkedHashMap<>();
+    dead.forEach((file, rows) -> live.put(file, RoaringBitmap.flip(rows, 0, file.recordCount())));
+    long liveRows = count(live.values());
+    double liveBytes = OutputSplits.liveBytes(dead);
+    KeySurvey survey = new KeySurvey(table, live, task);
+    Map<DataFile, RoaringBitmap> taken =
+        survey.rowsIn(task.range(), sizes.filesFor(Math.round(liveBytes)));
+    if (count(taken.values()) > Integer.MAX_VALUE) {
+      throw SinterException.badInput(
+          "Cannot sort over two billion rows in one task. Lower max-file-group-size-bytes");
+    }
+    try (EntrySorter places = space.newSorter()) {
+      List<DataFile> files =
+          sort(survey.keys(columns), taken, liveBytes / Math.max(1, liveRows), places);
+      Entries inInputOrder = places.sorted();
+      PositionMap map =
+          PositionMap.write(
+              List.copyOf(taken.values()), () -> (int) next(inInputOrder).value, outputs::scratch);
+      return Candidate.ofSorted(
           table.metadata().currentSchemaId(),
-          files.stream().map(this::withSortOrder).toList(),
-          PositionBitmaps.of(List.copyOf(inputs.values()), outputs::scratch));
+          files,
+          task.range().number() == 0
+              ? PositionBitmaps.of(List.copyOf(dead.values()), outputs::scratch)
+              : PositionBitmaps.NONE,
+          List.of(map));
+    } catch (IOException e) {
+      throw diskFailure(e);
     }
   }
 
-  /** Sorting mixes the wide rows with the narrow. */
-  private static List<Long> even(List<Long> rowsPerFile) {
-    long rows = rowsPerFile.stream().mapToLong(Long::longValue).sum();
-    int files = rowsPerFile.size();
-    return LongStream.range(0, files).mapToObj(file -> (rows + file) / files).toList();
+  private static long count(Collection<RoaringBitmap> rows) {
+    return rows.stream().mapToLong(RoaringBitmap::getLongCardinality).sum();
   }
 
-  private Function<EncodedRows, byte[]> keys(SchemaLeaves all) {
-    Function<EncodedRows, List<byte[]>> values = values(all);
-    if (!ordering.interleaved()) {
-      return row -> {
-        ByteArrayOutputStream key = new ByteArrayOutputStream();
-        values.apply(row).forEach(key::writeBytes);
-        return key.toByteArray();
-      };
-    }
-    Set<Integer> ids =
-        ordering.order().fields().stream().map(SortField::sourceId).collect(Collectors.toSet());
-    SchemaLeaves columns = new SchemaLeaves(TypeUtil.select(all.schema(), ids));
-    Function<EncodedRows, List<byte[]>> sampled = values(columns);
-    ZOrderCurve.Sampler sampler = new ZOrderCurve.Sampler();
-    readLive(
-        new FileScan(table, List.copyOf(inputs.keySet()), columns),
-        row -> sampler.offer(sampled.apply(row)));
-    return values.andThen(sampler.curve(ordering.order().fields().size())::key);
-  }
-
-  private Function<EncodedRows, List<byte[]>> values(SchemaLeaves columns) {
-    List<SortKeyField> fields =
-        ordering.order().fields().stream().map(field -> new SortKeyField(columns, field)).toList();
-    return row -> fields.stream().map(field -> field.of(row)).toList();
-  }
-
-  private void readLive(FileScan scan, Consumer<EncodedRows> consumer) {
-    try (scan) {
-      EncodedRows rows = new EncodedRows(scan.columns());
-      for (RoaringBitmap dead : inputs.values()) {
-        scan.next(
-            batches ->
-                rows.read(
-                    batches,
-                    (position, row) -> {
-                      if (!dead.contains(position)) {
-                        consumer.accept(row);
-                      }
-                    }));
+  private List<DataFile> sort(
+      SortKeys keys, Map<DataFile, RoaringBitmap> taken, double rowBytes, EntrySorter places)
+      throws IOException {
+    NewPartitions partitions = new NewPartitions(table, task.group(), keys);
+    try (EntrySorter sorter = space.newSorter(EntryOrder.BY_PREFIX)) {
+      fill(sorter, keys, taken, partitions);
+      Entries sorted = sorter.sorted();
+      List<DataFile> files = new ArrayList<>();
+      for (NewPartitions.Rows partition : partitions.all()) {
+        long end = placed + partition.count;
+        Batches rows =
+            new DecodedBatches(() -> placed == end ? null : place(sorted, places), columns);
+        // Sorting mixes the wide rows with the narrow, so the files get equal counts.
+        int count =
+            (int) Math.min(partition.count, sizes.filesFor(Math.round(partition.count * rowBytes)));
+        List<Long> rowsPerFile =
+            LongStream.range(0, count).mapToObj(file -> (partition.count + file) / count).toList();
+        files.addAll(ColumnCopier.copy(outputs, partition.sibling, rows, rowsPerFile, sortOrder()));
       }
+      return files;
     }
   }
 
-  private DataFile withSortOrder(DataFile file) {
+  private void fill(
+      EntrySorter sorter,
+      SortKeys keys,
+      Map<DataFile, RoaringBitmap> taken,
+      NewPartitions partitions) {
+    Map<DataFile, RoaringBitmap> wanted = new LinkedHashMap<>(taken);
+    // A file with no live row is in no range, but must be fit to be dropped all the same.
+    wanted
+        .entrySet()
+        .removeIf(input -> input.getValue().isEmpty() && !isLeftToThis(input.getKey()));
+    GrowingBuffer entry = new GrowingBuffer();
+    ChosenRows.read(
+        FileScan.ofWholeRows(table, List.copyOf(wanted.keySet()), task.plan().policy()),
+        wanted,
+        (file, position, row) -> {
+          int partitionBytes = keys.write(row, entry);
+          partitions.add(file, row, entry.bytes, partitionBytes);
+          int keyBytes = entry.size;
+          row.appendTo(entry);
+          sorter.add(keyBytes, added++, entry.bytes, 0, entry.size);
+          try {
+            sorter.checkDisk();
+          } catch (IOException e) {
+            throw diskFailure(e);
+          }
+        });
+  }
+
+  private boolean isLeftToThis(DataFile file) {
+    return task.range().number() == 0
+        && Objects.requireNonNull(dead.get(file)).getLongCardinality() == file.recordCount();
+  }
+
+  /** The next row in order, whose place it notes. */
+  private ByteBuffer place(Entries sorted, EntrySorter places) {
+    Entries row = next(sorted);
+    places.add((int) row.value, placed++, NO_KEY, 0, 0);
+    return ByteBuffer.wrap(row.bytes, row.start + row.hash, row.length - row.hash);
+  }
+
+  private Entries next(Entries entries) {
+    try {
+      if (!entries.next()) {
+        throw new EOFException("Rows that were spilled did not come back");
+      }
+      return entries;
+    } catch (IOException e) {
+      throw diskFailure(e);
+    }
+  }
+
+  private SinterException diskFailure(IOException cause) {
+    return new SinterException(
+        Code.FAILED,
+        "Cannot sort rows with room in %s: %s"
+            .formatted(space.spillDirectory(), Problem.cause(cause)),
+        cause);
+  }
+
+  /** The table's name for the order, if it has one. */
+  private @Nullable SortOrder sortOrder() {
+    RowOrdering ordering = task.group().ordering();
     return table.metadata().sortOrders().stream()
-        .filter(order -> !ordering.interleaved() && order.sameOrder(ordering.order()))
+        .filter(
+            order ->
+                ordering != null && !ordering.interleaved() && order.sameOrder(ordering.order()))
         .findAny()
-        .map(order -> DataFiles.builder(table.spec(file)).copy(file).withSortOrder(order).build())
-        .orElse(file);
+        .orElse(null);
   }
 }

@@ -1,96 +1,106 @@
 package io.sinter.rewrite.sort;
 
-import java.util.ArrayList;
+import io.sinter.format.column.GrowingBuffer;
 import java.util.Arrays;
 import java.util.List;
-import java.util.SplittableRandom;
+import java.util.Map;
+import java.util.TreeMap;
 
 /**
  * Places rows on a z-order curve. It interleaves the bits of each value's rank in a sample, not of
  * the value: then a column of small numbers, or of strings that begin alike, counts as much as any.
  */
 final class ZOrderCurve {
-  private static final int SAMPLE_ROWS = 8192;
-
-  /** Longer values rank by their start, which keeps a column's sample near a megabyte. */
-  private static final int MAX_VALUE_BYTES = 128;
-
   private static final int RANK_BITS = 16;
 
-  /** The sampled values of each column, in order. */
-  private final byte[][][] sample;
+  private final Ranks[] columns;
 
-  private ZOrderCurve(byte[][][] sample) {
-    this.sample = sample;
+  /** From the values of some rows, as {@link SortKeyField} writes them. */
+  ZOrderCurve(List<List<byte[]>> sample, int columnCount) {
+    this.columns = new Ranks[columnCount];
+    Arrays.setAll(columns, i -> new Ranks(sample.stream().map(row -> row.get(i)).toList()));
   }
 
-  /** A fair sample of any number of rows, the same on every run. */
-  static final class Sampler {
-    private final SplittableRandom random = new SplittableRandom(0);
-    private final List<List<byte[]>> rows = new ArrayList<>();
-    private long seen;
+  /** Adds room for a row's place, to be filled in for each column. Returns where it starts. */
+  int begin(GrowingBuffer key) {
+    int length = columns.length * RANK_BITS / Byte.SIZE;
+    key.reserve(length);
+    Arrays.fill(key.bytes, key.size, key.size + length, (byte) 0);
+    key.size += length;
+    return key.size - length;
+  }
 
-    /** Offers a row's values, as bytes that compare unsigned. */
-    void offer(List<byte[]> values) {
-      long slot = ++seen <= SAMPLE_ROWS ? rows.size() : random.nextLong(seen);
-      if (seen <= SAMPLE_ROWS) {
-        rows.add(List.of());
-      }
-      if (slot < SAMPLE_ROWS) {
-        rows.set((int) slot, values.stream().map(ZOrderCurve::start).toList());
+  void fill(GrowingBuffer key, int start, int column, byte[] value, int length) {
+    int rank = columns[column].of(value, Math.min(length, SortKeys.SAMPLED_BYTES));
+    for (int bit = 0; bit < RANK_BITS; bit++) {
+      int at = bit * columns.length + column;
+      key.bytes[start + (at >> 3)] |=
+          (byte) (((rank >> (RANK_BITS - 1 - bit)) & 1) << (7 - (at & 7)));
+    }
+  }
+
+  /** The distinct values of one column's sample, in order. */
+  private static final class Ranks {
+    private final byte[][] values;
+
+    /** The start of each, which settles most comparisons. */
+    private final long[] heads;
+
+    /** How many sampled values are less than each, and then how many there are. */
+    private final int[] below;
+
+    Ranks(List<byte[]> sample) {
+      Map<byte[], Integer> counts = new TreeMap<>(Arrays::compareUnsigned);
+      sample.forEach(value -> counts.merge(value, 1, Integer::sum));
+      this.values = counts.keySet().toArray(byte[][]::new);
+      this.heads = Arrays.stream(values).mapToLong(value -> head(value, value.length)).toArray();
+      this.below = new int[values.length + 1];
+      for (int i = 0; i < values.length; i++) {
+        below[i + 1] = below[i] + counts.getOrDefault(values[i], 0);
       }
     }
 
-    ZOrderCurve curve(int columns) {
-      byte[][][] sample = new byte[columns][rows.size()][];
-      for (int column = 0; column < columns; column++) {
-        for (int row = 0; row < rows.size(); row++) {
-          sample[column][row] = rows.get(row).get(column);
+    /** The eight bytes after the mark of a null, which has none and comes first. */
+    private static long head(byte[] value, int length) {
+      long head = 0;
+      for (int i = 1; i <= Long.BYTES; i++) {
+        head = (head << Byte.SIZE) | (i < length ? value[i] & 0xFF : 0);
+      }
+      return head ^ Long.MIN_VALUE;
+    }
+
+    /**
+     * The middle of the value's span, so that even the two values of a flag differ in the top bit.
+     */
+    int of(byte[] value, int length) {
+      long head = head(value, length);
+      // With no branch to mispredict, find the first whose head is not less.
+      int low = 0;
+      for (int left = heads.length; left > 0; left >>= 1) {
+        low += heads[low + (left >> 1)] < head ? (left + 1) >> 1 : 0;
+      }
+      boolean isSampled = low < heads.length && heads[low] == head;
+      return isSampled ? among(low, value, length) : scaled(2L * below[low]);
+    }
+
+    /** For a value that begins as the one at {@code first} does, which it usually equals. */
+    private int among(int first, byte[] value, int length) {
+      int low = first;
+      int high = values.length;
+      for (int middle = low; low < high; middle = (low + high) >>> 1) {
+        int order =
+            Arrays.compareUnsigned(values[middle], 0, values[middle].length, value, 0, length);
+        if (order == 0) {
+          return scaled((long) below[middle] + below[middle + 1]);
         }
-        Arrays.sort(sample[column], Arrays::compareUnsigned);
+        low = order < 0 ? middle + 1 : low;
+        high = order < 0 ? high : middle;
       }
-      return new ZOrderCurve(sample);
+      return scaled(2L * below[low]);
     }
-  }
 
-  private static byte[] start(byte[] value) {
-    return value.length <= MAX_VALUE_BYTES ? value : Arrays.copyOf(value, MAX_VALUE_BYTES);
-  }
-
-  byte[] key(List<byte[]> values) {
-    byte[] key = new byte[sample.length * RANK_BITS / Byte.SIZE];
-    for (int column = 0; column < sample.length; column++) {
-      int rank = rank(sample[column], start(values.get(column)));
-      for (int bit = 0; bit < RANK_BITS; bit++) {
-        int at = bit * sample.length + column;
-        key[at >> 3] |= (byte) (((rank >> (RANK_BITS - 1 - bit)) & 1) << (7 - (at & 7)));
-      }
+    private int scaled(long twice) {
+      return (int) ((twice << RANK_BITS) / (2L * below[values.length] + 1));
     }
-    return key;
-  }
-
-  /**
-   * The middle of the value's span, so that even the two values of a flag differ in the top bit.
-   */
-  private static int rank(byte[][] sorted, byte[] value) {
-    int below = count(sorted, value, 0, 0);
-    boolean sampled = below < sorted.length && Arrays.equals(sorted[below], value);
-    long twice = (long) below + (sampled ? count(sorted, value, below, 1) : below);
-    return (int) ((twice << RANK_BITS) / (2L * sorted.length + 1));
-  }
-
-  /** How many values compare with this one as less than the bound. The first {@code from} do. */
-  private static int count(byte[][] sorted, byte[] value, int from, int bound) {
-    int low = from;
-    int high = sorted.length;
-    while (low < high) {
-      int middle = (low + high) >>> 1;
-      if (Arrays.compareUnsigned(sorted[middle], value) < bound) {
-        low = middle + 1;
-      } else {
-        high = middle;
-      }
-    }
-    return low;
   }
 }

@@ -1,7 +1,7 @@
 /**
- * Copies live rows in a sort order or z-order. The sorter itself is passed in.
+ * Copies live rows in a sort order or z-order, or into the partitions of another spec.
  *
- * <p>May use {@code catalog}, {@code format}, {@code options}, {@code rewrite.copy} and {@code
- * task}.
+ * <p>May use {@code catalog}, {@code disk}, {@code error}, {@code format}, {@code rewrite.copy},
+ * {@code snapshot} and {@code task}.
  */
 package io.sinter.rewrite.sort;

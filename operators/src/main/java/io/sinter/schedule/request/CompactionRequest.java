@@ -11,6 +11,7 @@ import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -24,6 +25,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param where a SQL predicate that selects partitions
  * @param order the order into which to put rows; null to keep theirs
+ * @param toCurrentSpec whether to move the files of old partition specs
+ * @param onlyFiles of a purge: the data files to rewrite, and no others; null for all that need it
  * @param overrides present if one of Iceberg's actions asks
  */
 @Internal
@@ -31,6 +34,8 @@ public record CompactionRequest(
     Verb verb,
     @Nullable String where,
     @Nullable RequestedOrder order,
+    boolean toCurrentSpec,
+    @Nullable Set<String> onlyFiles,
     @Nullable ActionOverrides overrides)
     implements Serializable {
   public static final CompactionRequest COMPACT = new CompactionRequest(Verb.COMPACT, null);
@@ -39,11 +44,18 @@ public record CompactionRequest(
   private static final Pattern REQUEST =
       Pattern.compile("(?is)(\\S++)(?:\\s++where\\b\\s*+(\\S.*))?");
 
+  private static final Pattern SPEC_CLAUSE =
+      Pattern.compile("(?i)\\sto[\\s_-]++current[\\s_-]++spec$");
   private static final Pattern ORDER_CLAUSE =
       Pattern.compile("(?i)\\s(?:sort|zorder\\s++by\\s*+\\(([^()']{0,4096}+)\\))$");
 
   public CompactionRequest(Verb verb, @Nullable String where) {
-    this(verb, where, null, null);
+    this(verb, where, null, false, null, null);
+  }
+
+  /** Rewrites these files, and resolves every delete that is not one data file's own. */
+  public static CompactionRequest purgeOf(Set<String> files) {
+    return new CompactionRequest(Verb.PURGE, null, null, false, Set.copyOf(files), null);
   }
 
   /** Each keeps every live row, since a requester's rights may be narrower than the job's. */
@@ -90,6 +102,13 @@ public record CompactionRequest(
     return StringUtils.removeEnd(request.strip(), ";").strip().equalsIgnoreCase(CHECKPOINT);
   }
 
+  /** The clause may stand before or after that of the order. */
+  private static String withoutSpecClause(String text) {
+    return StringUtils.startsWithIgnoreCase(text, Verb.OPTIMIZE.label())
+        ? SPEC_CLAUSE.matcher(text).replaceFirst("").strip()
+        : text;
+  }
+
   /**
    * Reads a request, such as {@code purge where region_id = 7} or {@code optimize zorder by (a)}.
    */
@@ -98,6 +117,9 @@ public record CompactionRequest(
         Stream.concat(Arrays.stream(Verb.values()).map(Verb::label), Stream.of(CHECKPOINT))
             .toList();
     String text = StringUtils.removeEnd(request.strip(), ";").strip();
+    String ordered = withoutSpecClause(text);
+    boolean toCurrentSpec = !ordered.equals(text);
+    text = ordered;
     Matcher orderClause = ORDER_CLAUSE.matcher(text);
     RequestedOrder order = null;
     if (StringUtils.startsWithIgnoreCase(text, Verb.OPTIMIZE.label()) && orderClause.find()) {
@@ -107,7 +129,9 @@ public record CompactionRequest(
               : RequestedOrder.zOrder(orderClause.group(1));
       text = text.substring(0, orderClause.start()).strip();
     }
-    Matcher parts = REQUEST.matcher(text);
+    String selected = withoutSpecClause(text);
+    toCurrentSpec |= !selected.equals(text);
+    Matcher parts = REQUEST.matcher(selected);
     if (!parts.matches()) {
       throw SinterException.badInput(
           "Cannot read request '%s': expected one of %s, then optionally WHERE and a predicate"
@@ -124,6 +148,11 @@ public record CompactionRequest(
                   StringUtils.abbreviate(verb, 80), SpellingSuggestions.nearest(verb, verbs)));
     }
     return new CompactionRequest(
-        Verb.valueOf(verb.toUpperCase(Locale.ROOT)), parts.group(2), order, null);
+        Verb.valueOf(verb.toUpperCase(Locale.ROOT)),
+        parts.group(2),
+        order,
+        toCurrentSpec,
+        null,
+        null);
   }
 }

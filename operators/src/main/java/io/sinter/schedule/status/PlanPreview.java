@@ -47,7 +47,7 @@ public final class PlanPreview {
       JobSettings settings,
       CompactionRequest request,
       StageServices services) {
-    TablePolicy policy = settings.resolve(view.properties());
+    TablePolicy policy = settings.resolve(view);
     TableState tableState =
         TableState.forRequest(
             view, policy, services.manifests(), services.clock().instant(), request);

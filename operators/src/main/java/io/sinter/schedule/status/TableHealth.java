@@ -61,7 +61,7 @@ public record TableHealth(
     TableView view = null;
     try {
       view = table.refresh();
-      TablePolicy policy = settings.resolve(view.properties());
+      TablePolicy policy = settings.resolve(view);
       TableState tableState =
           TableState.forUpkeep(view, policy, services.manifests(), services.clock().instant());
       return fromDraft(PlanPreview.upkeep(table, tableState, services));

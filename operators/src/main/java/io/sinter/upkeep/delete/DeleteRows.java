@@ -18,6 +18,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -25,6 +26,7 @@ import java.util.function.Function;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.expressions.Expression;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -79,13 +81,16 @@ public final class DeleteRows {
   private List<DeleteFile> equalities = List.of();
   private long rows;
 
-  private DeleteRows(UpkeepTarget target, TableView table, String where) {
+  /** Whether a file may be left, if the table's format version cannot delete a part of it. */
+  private final boolean mayLeave;
+
+  private int left;
+
+  private DeleteRows(UpkeepTarget target, TableView table, Expression predicate, boolean mayLeave) {
     Schema schema = table.metadata().schema();
+    this.mayLeave = mayLeave;
     this.schemaId = schema.schemaId();
-    this.matchingFiles =
-        new MatchingFiles(
-            target,
-            new RowFilter(SqlPredicates.parse(where, schema, target.clock().instant()), schema));
+    this.matchingFiles = new MatchingFiles(target, predicate, schema);
   }
 
   public static Result run(UpkeepTarget target, @Nullable String where, boolean dryRun) {
@@ -96,13 +101,29 @@ public final class DeleteRows {
               + " without a predicate. For every row, use WHERE true");
     }
     TableView table = target.onItsBranch(target.refresh());
-    DeleteRows delete = new DeleteRows(target, table, where);
+    Expression predicate =
+        SqlPredicates.parse(where, table.metadata().schema(), target.clock().instant());
+    return run(target, table, predicate, Purpose.DELETE, dryRun);
+  }
+
+  /** Why rows are deleted, which their snapshot's summary says. */
+  public enum Purpose {
+    DELETE,
+    ERASE,
+    ROW_TTL
+  }
+
+  /** For a predicate on this version's schema. The view's main branch is the one to change. */
+  public static Result run(
+      UpkeepTarget target, TableView table, Expression predicate, Purpose purpose, boolean dryRun) {
+    DeleteRows delete = new DeleteRows(target, table, predicate, purpose == Purpose.ROW_TTL);
+    String operation = purpose.name().toLowerCase(Locale.ROOT).replace('_', '-');
     // The long reading comes before the first attempt, which then has only news to catch up on.
     delete.select(table);
     Long snapshotId =
         dryRun || delete.rows == 0
             ? null
-            : new UpkeepCommit(target, "delete").run(table, delete::write);
+            : new UpkeepCommit(target, operation).run(table, delete::write);
     return new Result(
         target.name(),
         dryRun,
@@ -110,7 +131,11 @@ public final class DeleteRows {
         delete.rows,
         delete.whole.size(),
         delete.partial.size(),
-        List.of());
+        delete.left == 0
+            ? List.of()
+            : List.of(
+                "Format version 1 has no position deletes, so rows stay in %s until all of a file's rows match"
+                    .formatted(Figures.count(delete.left, "file"))));
   }
 
   private LiveFiles select(TableView table) {
@@ -125,6 +150,7 @@ public final class DeleteRows {
     whole.clear();
     partial.clear();
     rows = 0;
+    left = 0;
     hits.forEach((file, matching) -> classify(table, file, matching));
     if (!partial.isEmpty() && table.metadata().formatVersion() == 1) {
       throw new SinterException(
@@ -138,8 +164,13 @@ public final class DeleteRows {
   private void classify(TableView table, DataFile file, RoaringBitmap matching) {
     DeadRows dead = Objects.requireNonNull(resolved.get(file.location())).rows();
     int live = RoaringBitmap.andNotCardinality(matching, dead.all());
+    boolean isWhole = RoaringBitmap.orCardinality(matching, dead.all()) == file.recordCount();
+    if (mayLeave && !isWhole && table.metadata().formatVersion() == 1) {
+      left++;
+      return;
+    }
     rows += live;
-    if (live > 0 && RoaringBitmap.orCardinality(matching, dead.all()) == file.recordCount()) {
+    if (live > 0 && isWhole) {
       whole.add(file);
     } else if (live > 0) {
       // A deletion vector hides every earlier position delete of its file.

@@ -1,5 +1,6 @@
 package io.sinter.upkeep.delete;
 
+import io.sinter.Internal;
 import io.sinter.catalog.TableView;
 import io.sinter.io.PackedList;
 import io.sinter.snapshot.LiveFiles;
@@ -16,16 +17,20 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.ManifestContent;
 import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.expressions.Expression;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
- * The data files of main that have a matching row. It holds entries only for those, and reads no
- * data file twice.
+ * The data files that have a matching row. It holds entries only for those, and reads no data file
+ * twice.
  */
-final class MatchingFiles {
+@Internal
+public final class MatchingFiles {
   private static final int DOUBTS_AT_ONCE = 50_000;
 
   private final UpkeepTarget target;
@@ -37,18 +42,32 @@ final class MatchingFiles {
   private final Map<String, RoaringBitmap> matches = new HashMap<>();
   private final Fingerprints matchingPaths = new Fingerprints();
 
-  MatchingFiles(UpkeepTarget target, RowFilter filter) {
+  public MatchingFiles(UpkeepTarget target, Expression predicate, Schema schema) {
     this.target = target;
-    this.filter = filter;
+    this.filter = new RowFilter(predicate, schema);
     this.related = new RelatedEntries(target.ioParallelism());
   }
 
-  /** At least the files with a match, and the delete files that concern them. */
+  /** At least main's files with a match, and the delete files that concern them. */
   LiveFiles at(TableView table) {
     List<ManifestFile> manifests = ManifestCache.list(table, table.metadata().currentSnapshot());
     // This refuses a damaged manifest or an unsupported table before any data is read.
     LiveFiles known = find(table, manifests);
     int before = matches.size();
+    scan(table, manifests);
+    return matches.size() == before ? known : find(table, manifests);
+  }
+
+  /**
+   * The locations of the files with a match, deleted or not, in these manifests and all that were
+   * searched before. They may be of several snapshots.
+   */
+  public Set<String> search(TableView table, List<ManifestFile> manifests) {
+    scan(table, manifests);
+    return Set.copyOf(matches.keySet());
+  }
+
+  private void scan(TableView table, List<ManifestFile> manifests) {
     List<DataFile> unread = unread(candidates(table, manifests));
     target.run(
         table, ScanTask.split(table, filter, unread), (found, task) -> matches.putAll(found));
@@ -58,7 +77,11 @@ final class MatchingFiles {
     }
     manifests.forEach(manifest -> searchedManifests.add(manifest.path()));
     matches.keySet().forEach(location -> matchingPaths.add(Fingerprints.ofPath(location)));
-    return matches.size() == before ? known : find(table, manifests);
+  }
+
+  /** The locations of main's files with a match, deleted or not. */
+  public Set<String> liveAt(TableView table) {
+    return rows(at(table)).keySet().stream().map(DataFile::location).collect(Collectors.toSet());
   }
 
   /** The matching rows of those files that have any, deleted or not. */

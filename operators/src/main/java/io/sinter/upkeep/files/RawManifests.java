@@ -94,6 +94,11 @@ public final class RawManifests {
         + (long) Objects.requireNonNullElse(manifest.existingFilesCount(), 0);
   }
 
+  /** Hands over the locations of the live files. */
+  public static void forEachLocation(FileIO io, ManifestFile manifest, Consumer<String> action) {
+    forEachEntry(io, Listed.of(manifest), (location, kind) -> action.accept(location));
+  }
+
   /** Hands over the live entries, and throws after the last if some are missing. */
   static void forEachEntry(FileIO io, Listed manifest, BiConsumer<String, FileKind> action) {
     checkComplete(manifest, forEachEntry(io.newInputFile(manifest.path()), action));

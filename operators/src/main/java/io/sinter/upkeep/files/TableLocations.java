@@ -27,11 +27,7 @@ public final class TableLocations {
   public TableLocations(TableView table) {
     checkCollectable(table);
     this.table = table;
-    roots.add(NormalizedLocation.of(table.metadata().location()));
-    Stream.concat(DATA_PROPERTIES.stream(), Stream.of(TableProperties.WRITE_METADATA_LOCATION))
-        .map(table.properties()::get)
-        .filter(StringUtils::isNotBlank)
-        .forEach(location -> roots.add(NormalizedLocation.of(location)));
+    directories(table).forEach(location -> roots.add(NormalizedLocation.of(location)));
     String current = table.metadata().metadataFileLocation();
     if (current != null
         && roots.stream()
@@ -41,6 +37,15 @@ public final class TableLocations {
           "its metadata is at %s, but says that the table is at %s. A copied table still points at the original's files"
               .formatted(current, table.metadata().location()));
     }
+  }
+
+  /** As the table spells them, its own location first. One may lie in another. */
+  public static List<String> directories(TableView table) {
+    Stream<String> others =
+        Stream.concat(DATA_PROPERTIES.stream(), Stream.of(TableProperties.WRITE_METADATA_LOCATION))
+            .map(table.properties()::get)
+            .filter(StringUtils::isNotBlank);
+    return Stream.concat(Stream.of(table.metadata().location()), others).toList();
   }
 
   public static void checkCollectable(TableView table) {

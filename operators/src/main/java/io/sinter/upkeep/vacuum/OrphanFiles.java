@@ -35,7 +35,7 @@ import org.jspecify.annotations.Nullable;
 @Internal
 public final class OrphanFiles {
   /** Younger files may belong to a write that is still under way. */
-  static final Duration SAFE_AGE = Duration.ofDays(3);
+  public static final Duration SAFE_AGE = Duration.ofDays(3);
 
   /** However short the age asked for, a compaction that is running keeps its output this long. */
   private static final Duration PLAN_TIME = Duration.ofDays(1);

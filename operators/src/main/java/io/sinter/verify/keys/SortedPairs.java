@@ -2,7 +2,7 @@ package io.sinter.verify.keys;
 
 import io.sinter.disk.Entries;
 import io.sinter.disk.EntrySorter;
-import io.sinter.verify.read.GateRejection;
+import io.sinter.error.GateRejection;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;

@@ -1,5 +1,6 @@
 package io.sinter.verify.read;
 
+import io.sinter.error.GateRejection;
 import io.sinter.error.SinterException;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -3,6 +3,7 @@ package io.sinter.verify.read;
 import com.dynatrace.hash4j.hashing.Hashing;
 import io.sinter.Internal;
 import io.sinter.catalog.TableView;
+import io.sinter.error.GateRejection;
 import io.sinter.format.fetch.FetchedFile;
 import io.sinter.format.fetch.ReadAhead;
 import io.sinter.format.parquet.read.ParquetOpener;
@@ -72,7 +73,14 @@ public final class HashedRows {
 
   /** What a read does besides hashing. */
   private record Mode(
-      boolean isOutput, @Nullable ValueWatcher watcher, @Nullable Pruning pruning) {}
+      boolean isOutput,
+      @Nullable ValueWatcher watcher,
+      @Nullable Pruning pruning,
+      boolean checksPartition) {
+    Mode(boolean isOutput, @Nullable ValueWatcher watcher, @Nullable Pruning pruning) {
+      this(isOutput, watcher, pruning, false);
+    }
+  }
 
   private final TableView table;
   private final Schema projection;
@@ -137,6 +145,11 @@ public final class HashedRows {
     read(files, new Mode(true, null, null), consumers);
   }
 
+  /** The same for files of new partitions, to which each of their rows must belong. */
+  public void readMoved(List<DataFile> files, IntFunction<HashConsumer> consumers) {
+    read(files, new Mode(true, null, null, true), consumers);
+  }
+
   private void read(
       List<? extends ContentFile<?>> files, Mode mode, IntFunction<HashConsumer> consumers) {
     long start = fingerprints.ofNull(-1);
@@ -191,7 +204,7 @@ public final class HashedRows {
         if (part.rows() > file.recordCount() - position) {
           throw FetchedFile.miscounted(file, "more");
         }
-        List<LeafHashes> leaves = leaves(file, part.readers().iterator(), position, mode.watcher());
+        List<LeafHashes> leaves = leaves(file, part.readers().iterator(), position, mode);
         for (long end = position + part.rows(); position < end; ) {
           int count = (int) Math.min(BATCH_ROWS, end - position);
           consumer.accept((int) position, leaves, count);
@@ -251,10 +264,8 @@ public final class HashedRows {
   }
 
   private List<LeafHashes> leaves(
-      ContentFile<?> file,
-      Iterator<EntryReader> readers,
-      long position,
-      @Nullable ValueWatcher watcher) {
+      ContentFile<?> file, Iterator<EntryReader> readers, long position, Mode mode) {
+    ValueWatcher watcher = mode.watcher();
     List<LeafHashes> leaves = new ArrayList<>(plans.size());
     for (LeafPlan plan : plans) {
       Object fill = plan.lacksOnlyLeaf() ? fill(file, plan.field()) : null;
@@ -271,6 +282,13 @@ public final class HashedRows {
         reader = watched(reader, plan.field().fieldId(), watcher);
       } else if (watcher != null) {
         watcher.missed(plan.field().fieldId());
+      }
+      if (mode.checksPartition()) {
+        // A column that the file lacks would take its value from the very claim that is checked.
+        if (reader == null || plan.meaning() == null) {
+          throw GateRejection.of(file.location() + " lacks column " + plan.field().name());
+        }
+        reader = PartitionCheck.around(reader, plan, table.spec(file), file);
       }
       leaves.add(new LeafHashes(plan, reader, absent, lineage(file, plan.field()), position));
     }

@@ -1,5 +1,6 @@
 package io.sinter.verify.read;
 
+import io.sinter.error.GateRejection;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.iceberg.Schema;

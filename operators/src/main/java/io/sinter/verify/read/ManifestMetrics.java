@@ -1,6 +1,7 @@
 package io.sinter.verify.read;
 
 import io.sinter.Internal;
+import io.sinter.error.GateRejection;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.util.Arrays;

@@ -1,5 +1,6 @@
 package io.sinter.verify.read;
 
+import io.sinter.error.GateRejection;
 import io.sinter.format.orc.OrcBatches;
 import java.io.IOException;
 import java.math.BigDecimal;

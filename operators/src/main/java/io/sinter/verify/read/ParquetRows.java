@@ -2,6 +2,7 @@ package io.sinter.verify.read;
 
 import com.dynatrace.hash4j.hashing.HashStream64;
 import com.dynatrace.hash4j.hashing.Hashing;
+import io.sinter.error.GateRejection;
 import io.sinter.format.parquet.read.ChunkPages;
 import io.sinter.format.parquet.read.ParquetFile;
 import java.io.IOException;

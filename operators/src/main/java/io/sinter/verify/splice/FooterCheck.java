@@ -1,6 +1,6 @@
 package io.sinter.verify.splice;
 
-import io.sinter.verify.read.GateRejection;
+import io.sinter.error.GateRejection;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;

@@ -1,6 +1,6 @@
 package io.sinter.verify.splice;
 
-import io.sinter.verify.read.GateRejection;
+import io.sinter.error.GateRejection;
 import org.apache.iceberg.shaded.org.apache.parquet.format.ColumnChunk;
 import org.apache.iceberg.shaded.org.apache.parquet.format.ColumnMetaData;
 import org.apache.iceberg.shaded.org.apache.parquet.format.RowGroup;

@@ -2,13 +2,13 @@ package io.sinter.verify.splice;
 
 import io.sinter.Internal;
 import io.sinter.catalog.TableView;
+import io.sinter.error.GateRejection;
 import io.sinter.format.fetch.FetchedFile;
 import io.sinter.format.fetch.ReadAhead;
 import io.sinter.format.parquet.read.ParquetOpener;
 import io.sinter.io.ByteMeter;
 import io.sinter.io.IoParallelism;
 import io.sinter.io.MeteredIO;
-import io.sinter.verify.read.GateRejection;
 import io.sinter.verify.read.ManifestMetrics;
 import java.util.ArrayList;
 import java.util.BitSet;

@@ -1,7 +1,7 @@
 package io.sinter.verify.splice;
 
+import io.sinter.error.GateRejection;
 import io.sinter.verify.read.ColumnTally;
-import io.sinter.verify.read.GateRejection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

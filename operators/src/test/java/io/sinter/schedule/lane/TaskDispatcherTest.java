@@ -55,7 +55,7 @@ class TaskDispatcherTest {
     List<Task> tasks = new ArrayList<>();
     for (String partition : partitions) {
       FileGroup group = new FileGroup(kind, 0, partition, List.of(), 1000, 1000, 1, "");
-      tasks.add(new Task(plan, tasks.size(), group, 0, count, 0, 0));
+      tasks.add(new Task(plan, tasks.size(), group, Task.KeyRange.ALL, 0, count, 0, 0));
     }
     dispatcher.offer(tasks);
   }

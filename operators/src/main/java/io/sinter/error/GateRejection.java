@@ -1,7 +1,6 @@
-package io.sinter.verify.read;
+package io.sinter.error;
 
 import io.sinter.Internal;
-import io.sinter.error.SinterException;
 import io.sinter.error.SinterException.Code;
 
 /** The gate's verdict on a candidate that must not be committed. */
