@@ -18,6 +18,10 @@ enum Case {
   APPEND(Workload.APPEND, 2, "rewrite-all=true"),
   POSDEL_CONTENDED(Workload.POSDEL, 0, "rewrite-all=true"),
   DV_CONTENDED(Workload.DV, 0, "rewrite-all=true"),
+  SORT(Workload.APPEND, 3, PointQueries.SINTER_FILE_SIZE),
+  ZORDER(Workload.APPEND, 3, PointQueries.SINTER_FILE_SIZE),
+  SORT_CONTENDED(Workload.APPEND, 0, PointQueries.SINTER_FILE_SIZE),
+  ZORDER_CONTENDED(Workload.APPEND, 0, PointQueries.SINTER_FILE_SIZE),
   UPSERT_LATENCY(Workload.UPSERT, 0, "rewrite-all=true"),
   APPEND_LATENCY(Workload.APPEND, 0, "rewrite-all=true"),
   PACK(Workload.PACK, 0),
@@ -29,7 +33,9 @@ enum Case {
   STEADY(Workload.STEADY, 0, "poll-interval=1s"),
   STEADY_EAGER(Workload.STEADY, 0, Steady.eagerOptions()),
   STEADY_REWRITE(Workload.STEADY, 0, Steady.eagerOptions()),
-  PUBLISH(Workload.STEADY, 0, Publishing.options());
+  PUBLISH(Workload.STEADY, 0, Publishing.options()),
+  CLUSTER(Workload.SORTED, 0, Clustering.options()),
+  MIGRATE(Workload.UNPARTITIONED, 0, Migration.options());
 
   private final Workload workload;
   private final int target;
@@ -70,11 +76,23 @@ enum Case {
     if (isContinuous()) {
       return "run";
     }
+    if (!orderBy().isEmpty()) {
+      return "optimize";
+    }
     return this == PLAN ? "plan" : "compact";
   }
 
+  /** The column of a sort, or those of a z-order. */
+  List<String> orderBy() {
+    return switch (this) {
+      case SORT, SORT_CONTENDED -> List.of("l_partkey");
+      case ZORDER, ZORDER_CONTENDED -> List.of("l_partkey", "l_shipdate");
+      default -> List.of();
+    };
+  }
+
   boolean isContinuous() {
-    return clears() || workload == Workload.STEADY;
+    return clears() || workload == Workload.STEADY || this == CLUSTER || this == MIGRATE;
   }
 
   boolean clears() {
@@ -84,12 +102,21 @@ enum Case {
   /** Iceberg's Flink job and Amoro's driver cannot rewrite format v3 or merge deletes. */
   List<Engine> engines() {
     return switch (this) {
-      case STEADY, STEADY_EAGER, STEADY_REWRITE, PUBLISH -> List.of(Engine.SINTER);
+      case STEADY,
+          STEADY_EAGER,
+          STEADY_REWRITE,
+          PUBLISH,
+          CLUSTER,
+          MIGRATE,
+          SORT_CONTENDED,
+          ZORDER_CONTENDED ->
+          List.of(Engine.SINTER);
       case POSDEL_CONTENDED, UPSERT_LATENCY, APPEND_LATENCY ->
           List.of(Engine.SINTER, Engine.BASELINE, Engine.SPARK, Engine.FLINK);
       case WIDE_KEYS, PLAN, CLEAR_1M, CLEAR_10M, CLEAR_100M ->
           List.of(Engine.SINTER, Engine.BASELINE);
-      case POSDEL_MERGE, DV, DV_CONTENDED -> List.of(Engine.SINTER, Engine.BASELINE, Engine.SPARK);
+      case POSDEL_MERGE, DV, DV_CONTENDED, SORT, ZORDER ->
+          List.of(Engine.SINTER, Engine.BASELINE, Engine.SPARK);
       default -> List.of(Engine.values());
     };
   }
@@ -100,7 +127,10 @@ enum Case {
   }
 
   boolean contended() {
-    return this == POSDEL_CONTENDED || this == DV_CONTENDED;
+    return this == POSDEL_CONTENDED
+        || this == DV_CONTENDED
+        || this == SORT_CONTENDED
+        || this == ZORDER_CONTENDED;
   }
 
   /** For a case on slow storage, the same work on the local disk. */

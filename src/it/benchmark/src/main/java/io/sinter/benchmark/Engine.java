@@ -37,7 +37,8 @@ enum Engine {
         };
     command.addAll(List.of(table.toString(), Integer.toString(settings.slots)));
     if (this == SPARK) {
-      command.add(work == Case.POSDEL_MERGE ? "deletes" : "data");
+      String data = work.orderBy().isEmpty() ? "data" : "by:" + String.join(",", work.orderBy());
+      command.add(work == Case.POSDEL_MERGE ? "deletes" : data);
     }
     hadoop.forEach((key, value) -> command.add(key + "=" + value));
     return Child.start(settings, work + "-" + this, command, Map.of());
@@ -50,6 +51,12 @@ enum Engine {
             List.of(settings.launcher(this).toString(), work.command(), table.toString()));
     if (!work.isContinuous()) {
       command.add("--json");
+    }
+    if (!work.orderBy().isEmpty()) {
+      command.add(
+          work.orderBy().size() == 1
+              ? "--sort"
+              : "--zorder-by=" + String.join(",", work.orderBy()));
     }
     if (work != Case.PLAN) {
       command.addAll(List.of("--parallelism", Integer.toString(settings.slots)));

@@ -7,6 +7,7 @@ import io.trino.tpch.Order;
 import io.trino.tpch.OrderGenerator;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
@@ -97,6 +98,55 @@ final class Orders {
     int rows = Tables.scaled(10_000_000, scale);
     Orders orders = new Orders(create(location), rows);
     orders.load(orders.writer(List.of()), 0, rows);
+  }
+
+  static void generateUnpartitioned(Path location, double scale) throws IOException {
+    int rows = Tables.scaled(3_000_000, scale);
+    Table table =
+        Tables.create(
+            location,
+            SCHEMA,
+            PartitionSpec.unpartitioned(),
+            Map.of(TableProperties.UPSERT_ENABLED, "true"));
+    Orders orders = new Orders(table, rows);
+    orders.load(orders.writer(List.of()), 0, rows);
+  }
+
+  /** With a sort order, files of which a partition will have several, and no row. */
+  static void generateSorted(Path location, double scale) {
+    Table table = create(location);
+    table.replaceSortOrder().asc("o_orderkey").commit();
+    table
+        .updateProperties()
+        .set(TableProperties.WRITE_TARGET_FILE_SIZE_BYTES, "" + Tables.scaled(8 << 20, scale))
+        .commit();
+    table.newAppend().commit();
+  }
+
+  /** For a table that has none of so many keys yet. */
+  static Orders unwritten(Table table, int keys) {
+    Orders orders = new Orders(table, keys);
+    Arrays.fill(orders.versions, DELETED);
+    return orders;
+  }
+
+  /** Commits new keys in this order, and returns the bytes written. */
+  long append(List<Integer> keys) throws IOException {
+    version++;
+    TaskWriter<RowData> writer = writer(List.of());
+    for (int key : keys) {
+      versions[key] = version;
+      writer.write(row(RowKind.INSERT, key));
+    }
+    return commit(writer.complete());
+  }
+
+  /** Has Spark read main, which must have the model's rows. Returns the time of a scan. */
+  double check(Path location, String when, Settings settings) throws IOException {
+    var head = SparkReader.Query.timed(table.currentSnapshot().snapshotId(), FINGERPRINT);
+    SparkReader.Scan scan = SparkReader.read(location, List.of(head), settings).get(0);
+    scan.rows().require(model(), when);
+    return scan.seconds();
   }
 
   /** From now on it writes to a new branch, which begins at the head of main. */

@@ -1,7 +1,5 @@
 package io.sinter.benchmark;
 
-import io.sinter.benchmark.SparkReader.Query;
-import io.sinter.benchmark.SparkReader.Scan;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -112,7 +110,7 @@ final class Publishing {
         onSource.stream().mapToLong(each -> Tables.summary(each, "sinter.bytes-read")).sum(),
         onSource.stream().mapToLong(each -> Tables.summary(each, "sinter.bytes-written")).sum(),
         FileCounts.of(table, table.currentSnapshot()),
-        settings.skipCheck ? Double.NaN : scan());
+        settings.skipCheck ? Double.NaN : orders.check(fixture.location(), "on main", settings));
   }
 
   /** A change trails from its commit until that of the first publication that has it. */
@@ -135,12 +133,5 @@ final class Publishing {
             DeleteLifetimes.percentile(sorted, 50),
             DeleteLifetimes.percentile(sorted, 95),
             DeleteLifetimes.percentile(sorted, 100)));
-  }
-
-  private double scan() throws IOException {
-    Query head = Query.timed(table.currentSnapshot().snapshotId(), Orders.FINGERPRINT);
-    Scan scan = SparkReader.read(fixture.location(), List.of(head), settings).get(0);
-    scan.rows().require(orders.model(), "on main");
-    return scan.seconds();
   }
 }

@@ -36,12 +36,11 @@ final class Trial {
     if (settings.skipCheck) {
       notes.add("rows NOT checked");
     }
-    if (work.clears()) {
-      return new Clearing(fixture, settings, notes).run(work, engine);
-    } else if (work == Case.PUBLISH) {
-      return new Publishing(fixture, settings, notes).run();
-    } else if (work.isContinuous()) {
-      return new Steady(fixture, settings, notes).run(work);
+    if (!work.orderBy().isEmpty()) {
+      PointQueries.prepare(Tables.load(fixture.location()), work.orderBy());
+    }
+    if (work.isContinuous()) {
+      return continuous();
     }
     if (work == Case.PLAN) {
       return figures(start(Map.of()).await(), Double.NaN);
@@ -58,6 +57,9 @@ final class Trial {
     if (engine.isSinter() && equality > 0) {
       throw new RunFailure("%d equality delete files are left", equality);
     }
+    for (String column : work.orderBy()) {
+      notes.add(PointQueries.describe(table, column));
+    }
     if (work == Case.WIDE_KEYS) {
       long size =
           Tables.summary(
@@ -67,6 +69,18 @@ final class Trial {
               .formatted(Report.number(exit.json().required("bytes_read").asDouble() / size)));
     }
     return figures(exit, settings.skipCheck ? Double.NaN : check(table));
+  }
+
+  private Run continuous() throws IOException {
+    return switch (work) {
+      case CLUSTER -> new Clustering(fixture, settings, notes).run();
+      case MIGRATE -> new Migration(fixture, settings, notes).run();
+      case PUBLISH -> new Publishing(fixture, settings, notes).run();
+      default ->
+          work.clears()
+              ? new Clearing(fixture, settings, notes).run(work, engine)
+              : new Steady(fixture, settings, notes).run(work);
+    };
   }
 
   private Child start(Map<String, String> hadoop) throws IOException {
@@ -186,7 +200,9 @@ final class Trial {
             + ", of which committed "
             + added);
     // A commit attempt that loses a race wastes its few remapped deletes, but no data file.
-    if (written > added * 1.05) {
+    // A sort also writes where each row went, in under four bytes.
+    long rows = Tables.summary(table.currentSnapshot(), SnapshotSummary.TOTAL_RECORDS_PROP);
+    if (written > added * 1.05 + (work.orderBy().isEmpty() ? 0 : 4 * rows)) {
       throw new RunFailure(
           "Data was rewritten twice: %d bytes written, %d committed", written, added);
     }

@@ -14,6 +14,8 @@ enum Workload {
   ORDERS_1M((location, scale) -> Orders.generateAppended(location, scale / 10)),
   STEADY(Orders::generateAppended),
   ORDERS_100M((location, scale) -> Orders.generateAppended(location, scale * 10)),
+  SORTED(Orders::generateSorted),
+  UNPARTITIONED(Orders::generateUnpartitioned),
   WIDE_KEYS(WideKeys::generate),
   PLAN(Lineitems::generateManifests);
 

@@ -7,8 +7,8 @@ import org.apache.iceberg.spark.actions.SparkActions;
 import org.apache.spark.sql.SparkSession;
 
 /**
- * The benchmark's Spark peer. Arguments: table, threads, "data" or "deletes", then Hadoop settings
- * as KEY=VALUE.
+ * The benchmark's Spark peer. Arguments: table, threads, "data", "deletes" or "by:COLUMNS", then
+ * Hadoop settings as KEY=VALUE.
  */
 final class Rewrite {
   private Rewrite() {}
@@ -27,6 +27,10 @@ final class Rewrite {
       long start = System.nanoTime();
       if (args[2].equals("deletes")) {
         actions.rewritePositionDeletes(table).option("rewrite-all", "true").execute();
+      } else if (args[2].startsWith("by:")) {
+        String[] columns = args[2].substring("by:".length()).split(",");
+        var rewrite = actions.rewriteDataFiles(table).option("rewrite-all", "true");
+        (columns.length == 1 ? rewrite.sort() : rewrite.zOrder(columns)).execute();
       } else {
         actions.rewriteDataFiles(table).option("rewrite-all", "true").execute();
       }
