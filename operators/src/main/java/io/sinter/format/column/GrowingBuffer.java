@@ -6,14 +6,21 @@ import java.util.Arrays;
 /** Bytes that grow, open to the loops that fill them. */
 @Internal
 public final class GrowingBuffer {
+  public static final int MAX_VARINT_BYTES = 10;
+
   public byte[] bytes = new byte[64];
   public int size;
 
   /** Makes room for more bytes. The array may be a new one afterwards. */
   public void reserve(int more) {
     if (more > bytes.length - size) {
-      bytes = Arrays.copyOf(bytes, Math.max(Math.addExact(size, more), size + size / 2));
+      grow(more);
     }
+  }
+
+  /** Apart, so that the check above is small enough for the JVM's quick compiler to inline. */
+  private void grow(int more) {
+    bytes = Arrays.copyOf(bytes, Math.max(Math.addExact(size, more), size + size / 2));
   }
 
   public void putByte(int value) {
@@ -28,7 +35,7 @@ public final class GrowingBuffer {
   }
 
   public void putVarint(long value) {
-    reserve(10);
+    reserve(MAX_VARINT_BYTES);
     long rest = value;
     byte[] out = bytes;
     int at = size;
@@ -38,6 +45,18 @@ public final class GrowingBuffer {
     }
     out[at] = (byte) rest;
     size = at + 1;
+  }
+
+  /** As {@link #put}, but quicker where the length is mostly that of a number. */
+  public void putFew(byte[] source, int start, int length) {
+    if (length <= Long.BYTES
+        && start <= source.length - Long.BYTES
+        && size <= bytes.length - Long.BYTES) {
+      LittleEndian.putLong(bytes, size, LittleEndian.getLong(source, start));
+      size += length;
+    } else {
+      put(source, start, length);
+    }
   }
 
   public void put(byte[] source, int start, int length) {

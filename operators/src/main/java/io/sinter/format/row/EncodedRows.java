@@ -76,8 +76,9 @@ public final class EncodedRows {
   /** Adds the current row to the buffer. */
   public void appendTo(GrowingBuffer out) {
     for (int leaf = 0; leaf < parts.length; leaf++) {
-      int start = starts[leaf][row];
-      out.put(parts[leaf].bytes, start, starts[leaf][row + 1] - start);
+      int[] rowStarts = starts[leaf];
+      int start = rowStarts[row];
+      out.putFew(parts[leaf].bytes, start, rowStarts[row + 1] - start);
     }
   }
 
@@ -103,6 +104,10 @@ public final class EncodedRows {
       Leaf leaf, ColumnSlice slice, GrowingBuffer out, int[] rowStarts, int rowsBefore) {
     ColumnValues values = slice.values;
     boolean nulls = slice.hasNulls();
+    if (!nulls && !oneNan && !leaf.isBytes() && leaf.maxRep() == 0 && leaf.maxDef() < 0x80) {
+      encodeNumbers((byte) leaf.maxDef(), slice, out, rowStarts, rowsBefore);
+      return rowsBefore + slice.entries;
+    }
     int next = rowsBefore;
     int value = 0;
     for (int i = 0; i < slice.entries; i++) {
@@ -124,5 +129,25 @@ public final class EncodedRows {
       }
     }
     return next;
+  }
+
+  /** The same bytes, for the commonest kind of slice: one number in each row. */
+  private static void encodeNumbers(
+      byte level, ColumnSlice slice, GrowingBuffer out, int[] rowStarts, int rowsBefore) {
+    out.reserve(slice.entries * (1 + GrowingBuffer.MAX_VARINT_BYTES));
+    long[] numbers = slice.values.numbers;
+    int[] ids = slice.ids;
+    byte[] bytes = out.bytes;
+    int at = out.size;
+    for (int i = 0, count = slice.entries; i < count; i++) {
+      rowStarts[rowsBefore + i] = at;
+      bytes[at++] = level;
+      long rest = numbers[ids[i]];
+      for (; (rest & ~0x7FL) != 0; rest >>>= 7) {
+        bytes[at++] = (byte) (rest | 0x80);
+      }
+      bytes[at++] = (byte) rest;
+    }
+    out.size = at;
   }
 }
