@@ -39,6 +39,7 @@ final class FileGrouper {
   private final List<Deferral> deferred = new ArrayList<>();
   private long budgetBytes;
   private double rewrittenBytes;
+  private double workBytes;
 
   FileGrouper(TablePolicy policy, WorkLimits limits, long budgetBytes) {
     this.limits = limits;
@@ -62,7 +63,7 @@ final class FileGrouper {
     }
     Set<FileDeleteStats> rewritten = Collections.newSetFromMap(new IdentityHashMap<>());
     for (Group group : work.groups().all()) {
-      if (RewriteGroups.bytes(group.files()) >= limits.minGroupBytes().applyAsLong(work.key())) {
+      if (group.workBytes() >= limits.minGroupBytes().applyAsLong(work.key())) {
         rewritten.addAll(addRewrite(work, choice, group));
       }
     }
@@ -104,7 +105,7 @@ final class FileGrouper {
   /** Returns the files that were taken. */
   private List<FileDeleteStats> addRewrite(PartitionPlanner work, Choice choice, Group group) {
     List<FileDeleteStats> bin = group.files();
-    if (rewrittenBytes + sum(bin, FileDeleteStats::size) > limits.maxRewriteBytes()) {
+    if (workBytes + group.workBytes() > limits.maxRewriteBytes()) {
       defer(work, Cause.TOO_LONG, bin.size() + " files are left to a plan of their own");
       return List.of();
     } else if (isFull()) {
@@ -120,6 +121,7 @@ final class FileGrouper {
           group(TaskKind.REWRITE, choice, taken, bytes, reasons(work, fitting))
               .with(group.ordering(), group.outputSpecId()));
       rewrittenBytes += sum(taken, FileDeleteStats::size);
+      workBytes += fitting.workBytes();
     }
     if (taken.size() < bin.size()) {
       String what = "rewriting " + (bin.size() - taken.size()) + " files";

@@ -16,6 +16,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.iceberg.util.BinPacking;
 import org.jspecify.annotations.Nullable;
 
@@ -37,10 +39,22 @@ final class RewriteGroups {
       return new Group(fewer, ordering, outputSpecId);
     }
 
+    /** The bytes that a plain copy would get through in the same time. */
+    long workBytes() {
+      return bytes(files()) * (sorts() ? SORT_COST : 1);
+    }
+
     boolean sorts() {
       return ordering != null || outputSpecId != units.get(0).get(0).file().specId();
     }
   }
+
+  private static final int SORT_COST = 4;
+
+  /** A merge of runs this large takes long enough for more files to arrive. */
+  private static final long SLOW_MERGE_BYTES = 4L << 20;
+
+  private static final int TAIL_SHARE = 16;
 
   private final TablePolicy policy;
   private final FileSizeLimits sizes;
@@ -107,9 +121,9 @@ final class RewriteGroups {
             .filter(unit -> merged.contains(unit) || unit.stream().allMatch(required))
             .toList();
     for (List<List<FileDeleteStats>> bin : pack(sorted, policy.maxSortBytes())) {
-      Group group = new Group(bin, ordering, partition.specId());
       if (bin.size() > 1 || isWorthSortingAlone(bin.get(0))) {
-        groups.add(group);
+        withTailApart(bin)
+            .forEach(part -> groups.add(new Group(part, ordering, partition.specId())));
       }
     }
     // Any other file of a run is copied by itself, and so keeps its place in the run.
@@ -148,6 +162,21 @@ final class RewriteGroups {
         units.stream().filter(unit -> isLoose(unit) || !runs.isFull(bytes(unit))).toList();
     List<List<FileDeleteStats>> tier = SizeTiers.lowest(growing, RewriteGroups::bytes, sizes, 0);
     return tier.size() >= runs.minTier(partition) ? tier : List.of();
+  }
+
+  /**
+   * Readers meet every input of a merge until it commits. So beside a writer, the smallest runs of
+   * a slow merge get a quick one of their own, whose result newer files can join meanwhile.
+   */
+  private List<List<List<FileDeleteStats>>> withTailApart(List<List<FileDeleteStats>> units) {
+    long total = units.stream().mapToLong(RewriteGroups::bytes).sum();
+    Map<Boolean, List<List<FileDeleteStats>>> byTail =
+        units.stream().collect(Collectors.partitioningBy(unit -> bytes(unit) < total / TAIL_SHARE));
+    boolean splits =
+        total > SLOW_MERGE_BYTES
+            && !runs.mergesAll(partition)
+            && byTail.values().stream().allMatch(part -> part.size() > 1);
+    return splits ? Stream.of(true, false).map(byTail::get).toList() : List.of(units);
   }
 
   private boolean isLoose(List<FileDeleteStats> unit) {

@@ -12,11 +12,13 @@ import io.sinter.testing.Compactor;
 import io.sinter.testing.InThreadStages;
 import io.sinter.testing.Position;
 import io.sinter.testing.TestTable;
+import java.math.BigInteger;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.apache.iceberg.DataFile;
@@ -108,6 +110,28 @@ class ClusteringTest extends DrivenTable {
     drain(driver(Map.of("min-commit-interval", "0", "target-file-size-bytes", "256KB")));
 
     assertThat(table.dataFiles()).hasSize(2);
+  }
+
+  @Test
+  void aSlowMergeLeavesItsSmallestInputsToTheShortLane() {
+    for (int rows : List.of(700, 500, 400, 300, 200, 1, 1, 1)) {
+      table.append(
+          LongStream.range(appended, appended + rows)
+              .mapToObj(id -> table.row(id, "eu", noise(id)))
+              .toList());
+      appended += rows;
+    }
+
+    List<Task> tasks = driver(AT_ONCE).decide().tasks();
+
+    assertThat(tasks)
+        .map(task -> task.plan().lane() + " " + task.group().files().size())
+        .containsExactly("SHORT 3", "LONG 5");
+  }
+
+  /** About 2.4 KB once compressed. */
+  private static String noise(long seed) {
+    return new BigInteger(19_200, new Random(seed)).toString(16);
   }
 
   @Test

@@ -34,9 +34,9 @@ public final class SortedRuns {
       new SortedRuns(LayoutGoal.NONE, JobSettings.NONE.resolve(Map.of()));
 
   /** A point query reads a file of each run, so with this many, a smaller tier is merged too. */
-  private static final int CROWDED = 7;
+  private static final int CROWDED = 6;
 
-  private static final int MIN_CROWDED_TIER = 3;
+  private static final int MIN_CROWDED_TIER = 2;
 
   private static final class Run {
     private int files;
