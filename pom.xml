@@ -8,7 +8,7 @@
   <version>0.1.0-SNAPSHOT</version>
   <packaging>pom</packaging>
   <name>Sinter</name>
-  <description>A continuous Flink job that compacts Iceberg tables beside streaming ingestion.</description>
+  <description>A continuous Flink job that compacts Iceberg and Delta tables beside streaming ingestion.</description>
 
   <licenses>
     <license>
@@ -31,6 +31,7 @@
     <iceberg.version>1.10.0</iceberg.version>
     <iceberg.runtime>iceberg-flink-runtime-${flink.release}</iceberg.runtime>
     <hadoop.version>3.4.1</hadoop.version>
+    <delta.version>4.4.1</delta.version>
     <!-- Flink reflects into these packages. bin/sinter opens the same ones. -->
     <jvm.opens>--add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED --add-opens=java.base/java.nio=ALL-UNNAMED --add-opens=java.base/java.util.concurrent.atomic=ALL-UNNAMED</jvm.opens>
     <!-- Tests are short, so the optimizing compiler would cost more than it earns. -->
@@ -59,6 +60,37 @@
         <version>2.24.3</version>
         <type>pom</type>
         <scope>import</scope>
+      </dependency>
+      <dependency>
+        <!-- Only for Delta tables. Iceberg's runtime and Hadoop's client have what is left out. -->
+        <groupId>io.delta</groupId>
+        <artifactId>delta-kernel-defaults</artifactId>
+        <version>${delta.version}</version>
+        <exclusions>
+          <exclusion>
+            <groupId>io.unitycatalog</groupId>
+            <artifactId>*</artifactId>
+          </exclusion>
+          <exclusion>
+            <groupId>org.apache.hadoop</groupId>
+            <artifactId>*</artifactId>
+          </exclusion>
+          <exclusion>
+            <groupId>com.github.luben</groupId>
+            <artifactId>*</artifactId>
+          </exclusion>
+        </exclusions>
+      </dependency>
+      <dependency>
+        <groupId>io.delta</groupId>
+        <artifactId>delta-kernel-api</artifactId>
+        <version>${delta.version}</version>
+        <exclusions>
+          <exclusion>
+            <groupId>org.roaringbitmap</groupId>
+            <artifactId>*</artifactId>
+          </exclusion>
+        </exclusions>
       </dependency>
       <dependency>
         <groupId>org.xerial</groupId>
@@ -122,6 +154,16 @@
       <groupId>org.apache.hadoop</groupId>
       <artifactId>hadoop-client-runtime</artifactId>
       <version>${hadoop.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.delta</groupId>
+      <artifactId>delta-kernel-api</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.delta</groupId>
+      <artifactId>delta-kernel-defaults</artifactId>
       <scope>provided</scope>
     </dependency>
     <dependency>

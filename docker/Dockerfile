@@ -11,6 +11,7 @@ FROM ${FLINK_IMAGE}
 COPY lib/ /opt/flink/lib/
 # The bundle has a Log4j of its own. Flink reads lib/ in order of name, so this name lets Flink's win.
 COPY opt/iceberg-aws-bundle-*.jar /opt/flink/lib/s3-iceberg-aws-bundle.jar
+COPY opt/delta/ /opt/flink/lib/
 COPY sinter.jar /opt/flink/usrlib/sinter.jar
 
 # The image's user flink, by number so that Kubernetes can tell that it is not root.

@@ -150,7 +150,7 @@
     </profile>
     <profile>
       <!-- What a Flink cluster needs, in target/dist: sinter.jar, in lib/ the jars that go beside
-           Flink's own, and in opt/ those that only some stores need. bin/sinter uses none of it. -->
+           Flink's own, and in opt/ those that only some tables need. bin/sinter uses none of it. -->
       <id>dist</id>
       <activation>
         <property>
@@ -308,6 +308,18 @@
                 <configuration>
                   <includeArtifactIds>${iceberg.runtime},hadoop-client-api,hadoop-client-runtime,commons-logging,sqlite-jdbc</includeArtifactIds>
                   <outputDirectory>${dist}/lib</outputDirectory>
+                </configuration>
+              </execution>
+              <execution>
+                <id>cluster-delta</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>copy-dependencies</goal>
+                </goals>
+                <configuration>
+                  <includeScope>compile</includeScope>
+                  <includeGroupIds>io.delta,org.apache.parquet,com.fasterxml.jackson,io.airlift,commons-pool,org.locationtech.jts</includeGroupIds>
+                  <outputDirectory>${dist}/opt/delta</outputDirectory>
                 </configuration>
               </execution>
               <execution>

@@ -23,6 +23,11 @@
       <version>1.12.0</version>
     </dependency>
     <dependency>
+      <groupId>io.delta</groupId>
+      <artifactId>delta-spark_2.12</artifactId>
+      <version>3.3.3</version>
+    </dependency>
+    <dependency>
       <groupId>org.xerial</groupId>
       <artifactId>sqlite-jdbc</artifactId>
       <version>3.50.3.0</version>

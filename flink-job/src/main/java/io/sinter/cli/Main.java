@@ -41,7 +41,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
 @Internal
 @Command(
     name = "sinter",
-    description = "Compacts Apache Iceberg tables beside streaming ingestion.",
+    description = "Compacts Apache Iceberg and Delta Lake tables beside streaming ingestion.",
     synopsisSubcommandLabel = "COMMAND",
     subcommands = {
       DemoCommand.class,

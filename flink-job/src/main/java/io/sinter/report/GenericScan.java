@@ -38,6 +38,7 @@ final class GenericScan {
   /** About what could be read in the time it takes to open a file. */
   private static final long OPEN_BYTES = 32 << 10;
 
+  private final boolean isDelta;
   private final Table table;
   private final Schema schema;
   private final Snapshot snapshot;
@@ -46,11 +47,14 @@ final class GenericScan {
     this.table = view.withDroppedSources().table();
     this.schema = view.metadata().schema();
     this.snapshot = snapshot;
+    this.isDelta = view.isDelta();
   }
 
   Reading read(List<String> roles, ReportCollector.Scans scans) {
     String skipped = null;
-    if (table.properties().containsKey(TableProperties.DEFAULT_NAME_MAPPING)) {
+    if (isDelta) {
+      skipped = "Iceberg's generic reader cannot read the files of a Delta table";
+    } else if (table.properties().containsKey(TableProperties.DEFAULT_NAME_MAPPING)) {
       skipped = "Iceberg's generic reader ignores the table's name mapping, so it could misread";
     } else if (readsMoreThan(scans.maxBytes())) {
       skipped = "a scan would read over " + Figures.bytes(scans.maxBytes()) + ". Raise --max-scan";

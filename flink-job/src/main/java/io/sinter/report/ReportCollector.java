@@ -114,7 +114,7 @@ public final class ReportCollector {
     return new ReportData(
         table.name().text(),
         policy.branch(),
-        table.metadata().formatVersion(),
+        table.isDelta() ? 0 : table.metadata().formatVersion(),
         now.toEpochMilli(),
         health.state().label(),
         health.reason(),

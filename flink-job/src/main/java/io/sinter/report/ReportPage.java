@@ -70,11 +70,13 @@ public final class ReportPage {
 
   private String render() {
     String about =
-        "Sinter report, %s UTC · branch %s · format version %s"
+        "Sinter report, %s UTC · %s"
             .formatted(
                 Figures.time(reportData.generatedAtMs()),
-                reportData.branch(),
-                reportData.formatVersion());
+                reportData.formatVersion() == 0
+                    ? "Delta Lake"
+                    : "branch %s · format version %s"
+                        .formatted(reportData.branch(), reportData.formatVersion()));
     return document(
         html(
                 head(

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.MatchResult;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -71,6 +72,53 @@ final class DeltaSyntax {
         .map(first -> first.group().toUpperCase(Locale.ROOT))
         .filter(USAGE::containsKey)
         .map(verb -> new DeltaSyntax(sql, verb).call());
+  }
+
+  /**
+   * A change of a table's properties.
+   *
+   * @param target only its table counts
+   */
+  record Alteration(Call target, Map<String, String> set, Set<String> reset) {}
+
+  /** Empty unless the statement sets or resets properties, in Flink's words or in Spark's. */
+  static Optional<Alteration> parseAlteration(String sql) {
+    if (SqlTokens.in(sql)
+        .findFirst()
+        .filter(first -> first.group().equalsIgnoreCase("ALTER"))
+        .isEmpty()) {
+      return Optional.empty();
+    }
+    try {
+      return Optional.of(new DeltaSyntax(sql, "ALTER").alteration());
+    } catch (SinterException leftToFlink) {
+      return Optional.empty();
+    }
+  }
+
+  private Alteration alteration() {
+    expect(isAt("TABLE"));
+    table();
+    boolean sets = take("SET");
+    expect(sets || take("RESET") || take("UNSET"));
+    take("TBLPROPERTIES");
+    expect(take("("));
+    Map<String, String> properties = new LinkedHashMap<>();
+    do {
+      String key = string();
+      expect(!sets || take("="));
+      properties.put(key, sets ? string() : "");
+    } while (take(","));
+    expect(take(")") && next == tokens.size());
+    return new Alteration(
+        new Call("", table, arguments),
+        sets ? properties : Map.of(),
+        sets ? Set.of() : properties.keySet());
+  }
+
+  private String string() {
+    expect(isString());
+    return SqlTokens.unquote(token());
   }
 
   private Call call() {

@@ -7,6 +7,8 @@ import io.sinter.catalog.TableName;
 import io.sinter.error.SinterException;
 import io.sinter.flink.ExecutionEnvironments;
 import io.sinter.options.JobSettings;
+import io.sinter.upkeep.OwnProperties;
+import io.sinter.upkeep.UpkeepTarget;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -105,6 +107,11 @@ public final class SqlSession implements AutoCloseable {
 
   /** Every statement passes here. One that Flink cannot parse must be taken before it tries. */
   private void dispatch(String sql, ResultSink sink) throws Exception {
+    if (DeltaSyntax.parseAlteration(sql).filter(this::alterOutsideCatalog).isPresent()) {
+      sink.begin(List.of());
+      sink.end();
+      return;
+    }
     NamedArguments.check(sql, catalog.procedures());
     Operation operation = flink.getParser().parse(withoutDelta(sql)).get(0);
     if (operation instanceof SetOperation set) {
@@ -135,6 +142,34 @@ public final class SqlSession implements AutoCloseable {
       }
     }
     sink.end();
+  }
+
+  /** Flink's catalog knows no directory and no Delta table. Returns false for any other table. */
+  private boolean alterOutsideCatalog(DeltaSyntax.Alteration change) {
+    TableName name;
+    if (change.target().table().isEmpty()) {
+      name =
+          TableName.parse(
+              SqlTokens.unquote(change.target().arguments().getOrDefault("table", "''")));
+    } else {
+      CatalogManager catalogs = flink.getCatalogManager();
+      ObjectIdentifier table =
+          catalogs.qualifyIdentifier(UnresolvedIdentifier.of(change.target().table()));
+      name =
+          catalog
+              .environment()
+              .qualify(new TableName(table.getDatabaseName() + "." + table.getObjectName()));
+      if (!table.getCatalogName().equals(catalog.getName())
+          || catalogs.isTemporaryTable(table)
+          || tables.deltaLocation(name).isEmpty()
+          || tables.catalog().tableExists(name.identifier())) {
+        return false;
+      }
+    }
+    OwnProperties.alter(
+        UpkeepTarget.open(tables, name, true, warnings), change.set(), change.reset());
+    warnOfMistakes(name);
+    return true;
   }
 
   /** One of Delta Lake's statements becomes a CALL. Any other stays as it is. */

@@ -345,7 +345,7 @@ class UpkeepCommandsTest {
         "sql|-e|DELETE FROM @ -> without a predicate",
         "sql|-e|VACUUM @ RETAIN 1 HOURS -> force => true",
         "sql|-e|VACUUM @ RETAIN 9 DAYS -> did not expect 'DAYS'. Write VACUUM t",
-        "sql|-e|VACUUM delta.`#` -> it is a Delta Lake table",
+        "sql|-e|VACUUM delta.`#` -> its Delta log has no commit",
         "sql|-e|CALL sys.vacuum(`table` => '@', dryrun => true, retain_hours => 0, force => true) -> Did you mean 'dry_run'?",
       })
   void refusesBadInputAndChangesNothing(String command, String message) throws IOException {

@@ -55,7 +55,15 @@ class JobJarIT {
 
   @Test
   void aClusterHasEverythingThatItUses() throws IOException {
-    assertThat(missing(classes(), lib())).isEmpty();
+    assertThat(missing(classes(), jars("dist/lib", "dist/opt"))).isEmpty();
+  }
+
+  @Test
+  void onlyTheDeltaLogNeedsTheOptionalJars() throws IOException {
+    assertThat(missing(classes(), jars("dist/lib")).values())
+        .isNotEmpty()
+        .allMatch(user -> user.startsWith("io/sinter/delta/log/"));
+    assertThat(jars("dist/lib")).noneMatch(jar -> jar.getFileName().toString().contains("delta"));
   }
 
   @Test
@@ -100,9 +108,14 @@ class JobJarIT {
         .toList();
   }
 
-  private static List<Path> lib() throws IOException {
-    try (Stream<Path> jars = Files.list(TARGET.resolve("dist/lib"))) {
-      return jars.toList();
+  private static List<Path> jars(String... directories) throws IOException {
+    try (Stream<Path> files = Files.walk(TARGET.resolve("dist"))) {
+      return files
+          .filter(
+              file ->
+                  file.toString().endsWith(".jar")
+                      && Stream.of(directories).map(TARGET::resolve).anyMatch(file::startsWith))
+          .toList();
     }
   }
 

@@ -1,6 +1,8 @@
 package io.sinter.catalog;
 
 import io.sinter.Internal;
+import io.sinter.delta.DeltaTables;
+import io.sinter.delta.uniform.UniFormMetadata;
 import io.sinter.error.SinterException;
 import io.sinter.error.SinterException.Code;
 import java.io.Closeable;
@@ -18,9 +20,6 @@ import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.Namespace;
-import org.apache.iceberg.catalog.SupportsNamespaces;
-import org.apache.iceberg.exceptions.BadRequestException;
-import org.apache.iceberg.exceptions.ForbiddenException;
 import org.apache.iceberg.exceptions.NoSuchNamespaceException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.exceptions.RESTException;
@@ -40,6 +39,7 @@ public final class CatalogTables implements Closeable {
   private final Configuration hadoop;
   private final InstantSource clock;
   private final boolean onlyPolls;
+  private final DeltaTables delta;
   private final CatalogConnection connection = new CatalogConnection(this::open);
 
   public CatalogTables(CatalogConfig config) {
@@ -55,6 +55,7 @@ public final class CatalogTables implements Closeable {
     this.config = config;
     this.hadoop = config.hadoop();
     this.clock = clock;
+    this.delta = new DeltaTables(config.properties(), hadoop);
   }
 
   /**
@@ -88,13 +89,12 @@ public final class CatalogTables implements Closeable {
   public BaseTable load(TableName name) {
     Table table;
     try {
-      table =
-          name.isPath()
-              ? new HadoopTables(hadoop).load(name.text())
-              : connection.read(catalog -> catalog.loadTable(name.identifier()));
+      table = name.isPath() ? loadDirectory(name) : loadFromCatalog(name);
     } catch (NoSuchTableException | NoSuchNamespaceException e) {
-      refuseDelta(name);
-      String where = name.isPath() ? "no Iceberg metadata is there" : "it is not in " + config;
+      String where =
+          name.isPath()
+              ? "no Iceberg metadata is there, and no Delta log"
+              : "it is not in " + config;
       throw new SinterException(Code.TABLE_NOT_FOUND, "Cannot find table " + name + ": " + where);
     } catch (SinterException e) {
       throw e;
@@ -115,16 +115,7 @@ public final class CatalogTables implements Closeable {
     try {
       return config.isHadoop()
           ? Map.of()
-          : connection.read(
-              catalog ->
-                  catalog instanceof SupportsNamespaces namespaces
-                      ? namespaces.loadNamespaceMetadata(namespace)
-                      : Map.of());
-    } catch (NoSuchNamespaceException
-        | ForbiddenException
-        | BadRequestException
-        | UnsupportedOperationException e) {
-      return Map.of();
+          : connection.read(catalog -> NamespaceProperties.read(catalog, namespace));
     } catch (SinterException e) {
       throw e;
     } catch (RuntimeException e) {
@@ -139,22 +130,42 @@ public final class CatalogTables implements Closeable {
     return unreachable ? Code.CATALOG_UNREACHABLE : Code.FAILED;
   }
 
-  /** Refuses the directory of a Delta Lake table by name, rather than as an empty one. */
-  public void refuseDelta(TableName name) {
-    boolean isDelta;
+  /**
+   * A directory with both kinds of metadata is an Iceberg table, unless its Iceberg metadata says
+   * that it was made from the Delta log.
+   */
+  private Table loadDirectory(TableName name) {
     try {
-      Path log = name.isPath() ? new Path(name.text(), "_delta_log") : null;
-      isDelta = log != null && log.getFileSystem(hadoop).exists(log);
-    } catch (IOException | RuntimeException cannotTell) {
-      return;
+      Table table = new HadoopTables(hadoop).load(name.text());
+      if (!table.properties().containsKey(UniFormMetadata.DELTA_VERSION)
+          || !delta.exists(name.text())) {
+        return table;
+      }
+    } catch (RuntimeException notIceberg) {
+      if (!delta.exists(name.text())) {
+        throw notIceberg;
+      }
     }
-    if (isDelta) {
-      throw new SinterException(
-          Code.UNSUPPORTED_TABLE,
-          "Cannot maintain "
-              + name
-              + ": it is a Delta Lake table, and Sinter keeps only Iceberg tables");
+    return new BaseTable(delta.open(name.text()), name.text());
+  }
+
+  private Table loadFromCatalog(TableName name) {
+    try {
+      return connection.read(catalog -> catalog.loadTable(name.identifier()));
+    } catch (NoSuchTableException notIceberg) {
+      return new BaseTable(
+          delta.open(deltaLocation(name).orElseThrow(() -> notIceberg)), name.text());
     }
+  }
+
+  /** The directory of the Delta table that is registered under this name. */
+  public Optional<String> deltaLocation(TableName name) {
+    return DeltaRegistrations.find(
+        name.identifier(), namespaceProperties(name.identifier().namespace()));
+  }
+
+  public DeltaTables delta() {
+    return delta;
   }
 
   /** A handle for one thread at a time. */
@@ -188,7 +199,7 @@ public final class CatalogTables implements Closeable {
 
   /** The same, with its failures for the caller to report. */
   public TableListing list(TableName pattern) {
-    return TableListing.of(connection, config, pattern);
+    return TableListing.of(connection, config, delta, pattern);
   }
 
   /**
@@ -232,5 +243,6 @@ public final class CatalogTables implements Closeable {
   @Override
   public void close() {
     connection.close();
+    delta.close();
   }
 }

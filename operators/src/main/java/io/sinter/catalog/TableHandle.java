@@ -1,6 +1,8 @@
 package io.sinter.catalog;
 
 import io.sinter.Internal;
+import io.sinter.delta.DeltaOperations;
+import io.sinter.delta.replay.DeltaVersion;
 import io.sinter.error.Problem;
 import io.sinter.io.MeteredIO;
 import java.time.Instant;
@@ -50,6 +52,10 @@ public final class TableHandle {
 
   /** Refuses, or warns of, a table whose catalog cannot commit atomically. */
   public Optional<String> checkAtomicCommits(TableView view) {
+    DeltaVersion delta = view.delta();
+    if (delta != null) {
+      return delta.log().store().checkAtomicCommits(name.text());
+    }
     return source == null
         ? Optional.empty()
         : source.checkAtomicCommits(name, view.metadata().location());
@@ -70,8 +76,9 @@ public final class TableHandle {
     lastIo = ops.io();
     NamespaceProperties namespaces =
         source == null ? NamespaceProperties.NONE : source::namespaceProperties;
+    DeltaVersion delta = ops instanceof DeltaOperations log ? log.version() : null;
     return new TableView(
-        name, metadata, ops.io(), ops.locationProvider(), namespaces.remembered(), ops);
+        name, metadata, ops.io(), ops.locationProvider(), namespaces.remembered(), delta, ops);
   }
 
   private static @Nullable TableMetadata tryRefresh(TableOperations ops) {

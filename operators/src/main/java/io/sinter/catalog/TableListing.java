@@ -1,6 +1,7 @@
 package io.sinter.catalog;
 
 import io.sinter.Internal;
+import io.sinter.delta.DeltaTables;
 import io.sinter.error.Problem;
 import io.sinter.error.SinterException;
 import java.util.ArrayList;
@@ -14,6 +15,7 @@ import java.util.function.Function;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.SupportsNamespaces;
+import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.NoSuchNamespaceException;
 
 /** The tables that a pattern matches. A namespace that cannot be listed hides only its own. */
@@ -30,15 +32,21 @@ public final class TableListing {
     this.connection = connection;
     this.config = config;
     this.pattern = pattern;
-    Namespace named = pattern.isPattern() ? pattern.identifier().namespace() : Namespace.empty();
+    Namespace named =
+        pattern.isPattern() && !pattern.isPath()
+            ? pattern.identifier().namespace()
+            : Namespace.empty();
     this.root = named.toString().contains("*") ? Namespace.empty() : named;
   }
 
   /** A plain name costs no catalog call. */
-  static TableListing of(CatalogConnection connection, CatalogConfig config, TableName pattern) {
+  static TableListing of(
+      CatalogConnection connection, CatalogConfig config, DeltaTables stores, TableName pattern) {
     TableListing listing = new TableListing(connection, config, pattern);
     if (!pattern.isPattern()) {
       listing.found.add(pattern);
+    } else if (pattern.isPath()) {
+      listing.listDirectories(stores);
     } else if (listing.root.isEmpty()) {
       listing.listBelow(listing.root);
     } else {
@@ -59,7 +67,7 @@ public final class TableListing {
             lines.add(
                 "Cannot list %s: %s"
                     .formatted(
-                        namespace.isEmpty() ? config : "namespace " + namespace,
+                        namespace.isEmpty() ? everything() : "namespace " + namespace,
                         problem.message())));
     return lines;
   }
@@ -68,8 +76,9 @@ public final class TableListing {
   public boolean mayInclude(TableName table) {
     return found.contains(table)
         || (pattern.isPattern()
-            && !table.isPath()
-            && failures.keySet().stream().anyMatch(namespace -> isIn(table, namespace))
+            && table.isPath() == pattern.isPath()
+            && failures.keySet().stream()
+                .anyMatch(namespace -> table.isPath() || isIn(table, namespace))
             && pattern.matches(table));
   }
 
@@ -85,6 +94,18 @@ public final class TableListing {
       throw problem.code() == SinterException.Code.FAILED
           ? new SinterException(SinterException.Code.CATALOG_UNREACHABLE, warnings().get(0))
           : problem.toException();
+    }
+  }
+
+  private String everything() {
+    return pattern.isPath() ? pattern.text() : config.toString();
+  }
+
+  private void listDirectories(DeltaTables stores) {
+    try {
+      found.addAll(DirectoryPattern.tables(pattern, stores));
+    } catch (Throwable e) {
+      failures.put(root, config.describe(e));
     }
   }
 
@@ -106,10 +127,16 @@ public final class TableListing {
   }
 
   private void list(Namespace namespace) {
-    ask(namespace, catalog -> catalog.listTables(namespace)).stream()
-        .map(TableName::of)
-        .filter(pattern::matches)
-        .forEach(found::add);
+    List<TableIdentifier> tables =
+        new ArrayList<>(ask(namespace, catalog -> catalog.listTables(namespace)));
+    if (!config.isHadoop() && !failures.containsKey(namespace)) {
+      tables.addAll(
+          ask(
+              namespace,
+              catalog ->
+                  DeltaRegistrations.all(namespace, NamespaceProperties.read(catalog, namespace))));
+    }
+    tables.stream().map(TableName::of).filter(pattern::matches).forEach(found::add);
   }
 
   private <T> List<T> ask(Namespace namespace, Function<Catalog, List<T>> call) {

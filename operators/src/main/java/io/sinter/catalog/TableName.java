@@ -1,6 +1,7 @@
 package io.sinter.catalog;
 
 import io.sinter.Internal;
+import io.sinter.delta.log.LogDirectory;
 import io.sinter.error.SinterException;
 import java.io.Serializable;
 import java.nio.file.Files;
@@ -8,10 +9,14 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.iceberg.catalog.TableIdentifier;
 
-/** {@code db.table} in the catalog, a pattern such as {@code db.*}, or a table's directory. */
+/**
+ * {@code db.table} in the catalog, a table's directory, or a pattern such as {@code db.*} or {@code
+ * /lake/*}.
+ */
 @Internal
 public record TableName(String text) implements Serializable {
   private static final int MAX_LENGTH = 4096;
@@ -23,10 +28,14 @@ public record TableName(String text) implements Serializable {
       throw SinterException.badInput(
           "A table name must have 1 to " + MAX_LENGTH + " characters: db.table, or a directory");
     }
-    if (text.contains(":/")) {
+    if (text.matches("(?is)delta\\.`[^`]*/[^`]*`")) {
+      return parse(StringUtils.substringBetween(text, "`"));
+    } else if (text.contains(":/")) {
       return new TableName(StringUtils.stripEnd(text, "/"));
     }
-    if (text.contains("/") || Files.isDirectory(Path.of(text, "metadata"))) {
+    if (text.contains("/")
+        || Stream.of("metadata", LogDirectory.NAME)
+            .anyMatch(inside -> Files.isDirectory(Path.of(text, inside)))) {
       return new TableName(Path.of(text).toAbsolutePath().normalize().toString());
     }
     String name = text.replace("`", "");
@@ -47,20 +56,25 @@ public record TableName(String text) implements Serializable {
   }
 
   public boolean isPattern() {
-    return !isPath() && text.contains("*");
+    return text.contains("*");
   }
 
   public TableIdentifier identifier() {
     return TableIdentifier.parse(text);
   }
 
-  /** Whether this names the other table. A star stands for any run of characters. */
+  /**
+   * Whether this names the other table. A star stands for any run of characters, which in a
+   * directory is within one level.
+   */
   public boolean matches(TableName other) {
     if (!isPattern()) {
       return equals(other);
     }
     String regex =
-        Arrays.stream(text.split("\\*+", -1)).map(Pattern::quote).collect(Collectors.joining(".*"));
+        Arrays.stream(text.split("\\*+", -1))
+            .map(Pattern::quote)
+            .collect(Collectors.joining(isPath() ? "[^/]*" : ".*"));
     return other.text.matches(regex);
   }
 

@@ -1,6 +1,10 @@
 package io.sinter.catalog;
 
 import io.sinter.Internal;
+import io.sinter.delta.DataLocations;
+import io.sinter.delta.replay.DeltaVersion;
+import io.sinter.delta.schema.DeltaColumns;
+import io.sinter.delta.uniform.UniFormMetadata;
 import io.sinter.error.SinterException;
 import io.sinter.error.SinterException.Code;
 import java.util.Arrays;
@@ -26,6 +30,7 @@ import org.jspecify.annotations.Nullable;
  * One version of a table's metadata, with the means to reach its files. It never refreshes.
  *
  * @param namespaces asked only when their properties are needed, and then once
+ * @param delta null unless it is a Delta table, which the metadata then shows as an Iceberg one
  * @param owner held because a REST catalog closes a table's own FileIO once nobody holds this
  */
 @Internal
@@ -35,18 +40,61 @@ public record TableView(
     FileIO io,
     LocationProvider locations,
     NamespaceProperties namespaces,
+    @Nullable DeltaVersion delta,
     Object owner) {
 
   public TableView with(FileIO otherIo) {
-    return new TableView(name, metadata, otherIo, locations, namespaces, owner);
+    return new TableView(name, metadata, otherIo, locations, namespaces, delta, owner);
   }
 
   public TableView with(TableMetadata otherMetadata) {
-    return new TableView(name, otherMetadata, io, locations, namespaces, owner);
+    return new TableView(name, otherMetadata, io, locations, namespaces, delta, owner);
   }
 
   public TableView with(NamespaceProperties otherNamespaces) {
-    return new TableView(name, metadata, io, locations, otherNamespaces, owner);
+    return new TableView(name, metadata, io, locations, otherNamespaces, delta, owner);
+  }
+
+  public boolean isDelta() {
+    return delta != null;
+  }
+
+  /** For writing a Delta table's deleted rows to its change feed. */
+  public TableView forDeletedRows() {
+    DeltaVersion table = Objects.requireNonNull(delta);
+    return new TableView(
+        name,
+        metadata,
+        io,
+        DataLocations.ofChangeFeed(table),
+        namespaces,
+        table.forDeletedRows(),
+        owner);
+  }
+
+  /** Writes the Iceberg metadata of this version, if it is a Delta table with UniForm. */
+  public void updateUniForm() {
+    if (delta != null) {
+      new UniFormMetadata(delta).update();
+    }
+  }
+
+  /** Null on an Iceberg table, whose files name their columns by id. */
+  public @Nullable DeltaColumns deltaColumns() {
+    return delta == null ? null : delta.columns();
+  }
+
+  /** Whether rows may be deleted by position. */
+  public boolean takesPositionDeletes() {
+    return delta == null ? metadata.formatVersion() > 1 : delta.definition().takesNewVectors();
+  }
+
+  /** Refuses work that makes sense only on an Iceberg table. */
+  public void checkIceberg(String verb) {
+    if (delta != null) {
+      throw new SinterException(
+          Code.UNSUPPORTED_TABLE, "Cannot %s %s: it is a Delta table".formatted(verb, name));
+    }
   }
 
   /** The newest snapshot of a branch, or null if nothing was ever written to the table. */
@@ -145,6 +193,9 @@ public record TableView(
 
   /** Everything that a row carries when it moves: the current columns and, on v3, its lineage. */
   public Schema rowSchema() {
+    if (delta != null) {
+      return delta.columns().rowSchema();
+    }
     return isV3() ? MetadataColumns.schemaWithRowLineage(metadata.schema()) : metadata.schema();
   }
 

@@ -195,6 +195,9 @@ final class DataFileStep implements CommitStep {
     List<DeleteFile> files = new ArrayList<>();
     for (int i = 0; i < outputs.size(); i++) {
       if (!mapped.get(i).isEmpty()) {
+        ReplanException.unless(
+            head.table().takesPositionDeletes(),
+            "rows were deleted, and the table takes no new deletion vector");
         files.add(rebaseFiles.deleteFile(head, outputs.get(i), mapped.get(i)));
         change.rebasedRows += mapped.get(i).getLongCardinality();
       }

@@ -55,6 +55,8 @@ final class SnapshotStaging {
     List<Object> signature = new ArrayList<>();
     signature.addAll(
         List.of(change.signature(), metadata.currentSchemaId(), metadata.specsById().keySet()));
+    // On a Delta table the id is the next version.
+    signature.add(head.table().isDelta() ? head.snapshot().snapshotId() : 0);
     // A rollback may bring back a file that needs a delete which the filtered manifests lack.
     signature.add(oldest); // guard: refilter
     long unseen =

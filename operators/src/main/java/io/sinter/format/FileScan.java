@@ -5,11 +5,13 @@ import io.sinter.catalog.TableView;
 import io.sinter.format.bind.Binding;
 import io.sinter.format.bind.BoundBatches;
 import io.sinter.format.bind.RowGroupFilter;
+import io.sinter.format.bind.SparkCalendar;
 import io.sinter.format.column.SchemaLeaves;
 import io.sinter.format.column.StoredFile;
 import io.sinter.format.fetch.FetchedFile;
 import io.sinter.format.fetch.ReadAhead;
 import io.sinter.format.parquet.read.ParquetOpener;
+import io.sinter.format.parquet.read.StoredParquet;
 import io.sinter.io.IoParallelism;
 import io.sinter.options.TablePolicy;
 import io.sinter.snapshot.LiveFiles;
@@ -58,7 +60,10 @@ public final class FileScan implements Closeable {
     this.table = table;
     this.binding =
         new Binding(
-            columns, table.properties().get(TableProperties.DEFAULT_NAME_MAPPING), omissions);
+            columns,
+            table.properties().get(TableProperties.DEFAULT_NAME_MAPPING),
+            table.deltaColumns(),
+            omissions);
     this.files = files.iterator();
     this.reads = new ReadAhead(table.io(), files, IoParallelism.of(table.io()));
     this.parquet = new ParquetOpener(reads);
@@ -96,8 +101,14 @@ public final class FileScan implements Closeable {
     FetchedFile fetched = reads.next();
     try (StoredFile stored =
         reading(file, () -> FileFormats.read(file.format(), fetched, parquet))) {
-      consumer.accept(
-          reading(file, () -> new BoundBatches(file, stored, binding, constants(file))));
+      BoundBatches batches =
+          reading(file, () -> new BoundBatches(file, stored, binding, constants(file)));
+      if (table.isDelta()
+          && stored instanceof StoredParquet spark
+          && SparkCalendar.isHybrid(spark.footerMetadata())) {
+        batches.refuseAncientTimes();
+      }
+      consumer.accept(batches);
     } catch (IOException e) {
       throw FetchedFile.unreadable(file.location(), e);
     }

@@ -2,6 +2,10 @@ package io.sinter.format;
 
 import io.sinter.Internal;
 import io.sinter.catalog.TableView;
+import io.sinter.delta.schema.DeltaColumns;
+import io.sinter.format.bind.DeltaParquetSchema;
+import io.sinter.format.bind.SparkCalendar;
+import io.sinter.format.column.SchemaLeaves;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.iceberg.ContentFile;
@@ -25,6 +29,17 @@ public final class OutputFiles {
 
   public TableView table() {
     return table;
+  }
+
+  /** What a data file holds, as the table's format stores it. */
+  public SchemaLeaves columns() {
+    DeltaColumns delta = table.deltaColumns();
+    return delta == null
+        ? new SchemaLeaves(table.rowSchema())
+        : new SchemaLeaves(
+            table.rowSchema(),
+            DeltaParquetSchema.withAllIds(delta),
+            new SchemaLeaves.Footer(DeltaParquetSchema.forFooter(delta), SparkCalendar.PROLEPTIC));
   }
 
   public FileFormat dataFormat() {

@@ -11,6 +11,7 @@ import io.sinter.io.IoParallelism;
 import java.io.IOException;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.FileFormat;
@@ -31,16 +32,21 @@ public final class StoredFields {
    * there is no telling.
    */
   public static Set<Integer> ids(FileIO io, ContentFile<?> file) {
+    Set<Integer> ids = new HashSet<>();
+    return root(io, file).filter(root -> addIds(root, ids)).isPresent() ? ids : Set.of();
+  }
+
+  /** Its schema; empty if there is no telling. */
+  static Optional<StoredField> root(FileIO io, ContentFile<?> file) {
     try (ParquetOpener parquet =
             new ParquetOpener(new ReadAhead(io, List.of(), IoParallelism.NONE));
         StoredFile stored =
             FileFormats.read(
                 file.format(), FetchedFile.endOf(io.newInputFile(file.location())), parquet)) {
-      Set<Integer> ids = new HashSet<>();
-      return addIds(StoredField.root(stored.schema()), ids) ? ids : Set.of();
+      return Optional.of(StoredField.root(stored.schema()));
     } catch (UnsupportedFileException | ParquetDecodingException | NotFoundException e) {
       // It stops only its own task, which says why.
-      return Set.of();
+      return Optional.empty();
     } catch (IOException | RuntimeException e) {
       throw FetchedFile.unreadable(file.location(), e);
     }

@@ -1,5 +1,6 @@
 package io.sinter.plan;
 
+import io.sinter.delta.FileEntries;
 import io.sinter.options.TablePolicy;
 import io.sinter.plan.layout.SizeTiers;
 import io.sinter.plan.layout.SortedRuns;
@@ -14,6 +15,7 @@ import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -103,7 +105,10 @@ final class RewriteGroups {
 
   private List<FileDeleteStats> small(List<FileDeleteStats> movable, boolean packsAll) {
     List<FileDeleteStats> small =
-        movable.stream().filter(f -> sizes.isSmall(f.liveBytes())).toList();
+        movable.stream()
+            .filter(f -> sizes.isSmall(f.liveBytes()))
+            .filter(f -> !Objects.equals(f.file().sortOrderId(), FileEntries.CLUSTERED_ELSEWHERE))
+            .toList();
     if (packsAll && small.size() >= policy.minInputFiles()) {
       return small;
     }

@@ -138,6 +138,7 @@ public final class ContinuousDriver implements TableDriver {
       return Decision.waitUntil(now.isBefore(policy.pauseUntil()) ? policy.pauseUntil() : null);
     }
     table.checkAtomicCommits(view);
+    scheduledUpkeep.updateUniForm(view);
     stats.setUnpublishedSince(publications.observe(view, policy).orElse(null));
     return publications.decide(
         view,

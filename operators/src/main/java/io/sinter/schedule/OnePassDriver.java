@@ -108,6 +108,7 @@ public final class OnePassDriver implements TableDriver {
     if (policy.commandSetsRowTtl()) {
       warnings.add("Option 'row-ttl' deletes rows only in the continuous job: use run, or delete");
     }
+    view.updateUniForm();
     List<Task> tasks = compacted ? List.of() : compaction(view, policy, now);
     compacted = tasks.isEmpty();
     return compacted ? publication(view, policy, now) : tasks;

@@ -39,6 +39,7 @@ final class ScheduledUpkeep {
   private final Operation rowExpiry = new Operation();
   private final Operation manifestRewrite = new Operation();
   private final Operation vacuum = new Operation();
+  private @Nullable Problem uniFormProblem;
   private @Nullable Instant wakeAt;
 
   private static final class Operation {
@@ -84,6 +85,19 @@ final class ScheduledUpkeep {
     }
     tried |= run(vacuum, policy.vacuumInterval(), policy, now, () -> vacuum(table, policy));
     return tried;
+  }
+
+  /** Beside plans too, so that Iceberg's readers never wait for a rewrite. */
+  void updateUniForm(TableView table) {
+    try {
+      table.updateUniForm();
+      uniFormProblem = null;
+    } catch (RuntimeException e) {
+      if (Cancellation.explains(e)) {
+        throw e;
+      }
+      uniFormProblem = target.table().redact(Problem.of(e));
+    }
   }
 
   private UpkeepResult vacuum(TableView table, TablePolicy policy) {
@@ -149,6 +163,6 @@ final class ScheduledUpkeep {
   /** Why upkeep failed when it was last tried. It does not hold compaction back. */
   @Nullable Problem problem() {
     return ObjectUtils.firstNonNull(
-        rowExpiry.problem, vacuum.problem, tag.problem, manifestRewrite.problem);
+        uniFormProblem, rowExpiry.problem, vacuum.problem, tag.problem, manifestRewrite.problem);
   }
 }

@@ -104,6 +104,7 @@ public record TableState(
 
   private static TableState indexed(
       TableView table, TablePolicy policy, ManifestCache manifests, Instant now) {
+    policy.publishTo().ifPresent(branch -> table.checkIceberg("publish a branch of"));
     Snapshot head = table.head(policy.branch());
     FileSizeLimits sizes = new FileSizeLimits(policy.targetFileBytes());
     AtomicLong room = new AtomicLong(ManifestCache.MAX_ENTRIES);

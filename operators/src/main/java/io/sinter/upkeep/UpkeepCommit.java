@@ -158,6 +158,9 @@ public final class UpkeepCommit {
             target.table(), target.backoff(), (base, trace) -> propose(first, base, author));
     result.discardUnused(target.table(), io == null ? List.of() : io.created());
     result.checkApplied(target.table());
+    if (first.isDelta()) {
+      target.refresh().updateUniForm();
+    }
     CommitProposal<String> landed = result.landed();
     return landed == null
         ? null

@@ -7,15 +7,28 @@ import io.sinter.catalog.TableHandle;
 import io.sinter.catalog.TableName;
 import io.sinter.catalog.TableView;
 import io.sinter.commit.loop.MetadataCommit;
+import io.sinter.delta.DeltaOperations;
+import io.sinter.delta.LogCommit;
+import io.sinter.delta.replay.DeltaVersion;
+import io.sinter.delta.replay.PastVersion;
 import io.sinter.io.IoParallelism;
 import io.sinter.options.JobSettings;
 import io.sinter.options.TablePolicy;
 import io.sinter.snapshot.ManifestCache;
+import io.sinter.snapshot.Snapshots;
 import io.sinter.snapshot.TableSupportCheck;
 import java.time.InstantSource;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.UUID;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.ObjIntConsumer;
+import org.apache.iceberg.TableMetadata;
+import org.jspecify.annotations.Nullable;
 
 /** The table that an operation works on, with its cache, sources of time and workers. */
 @Internal
@@ -68,7 +81,8 @@ public record UpkeepTarget(
   /** See {@link Workers#run}. */
   public <R> void run(
       TableView view, List<? extends UpkeepTask<R>> tasks, ObjIntConsumer<R> results) {
-    workers.run(this, view, tasks, results);
+    // A Delta table's manifests exist only in this process.
+    (view.isDelta() ? Workers.IN_PROCESS : workers).run(this, view, tasks, results);
   }
 
   public String name() {
@@ -91,6 +105,40 @@ public record UpkeepTarget(
     TableView now = refresh();
     now.checkSameTable(earlier);
     return now;
+  }
+
+  /**
+   * Commits actions to a Delta table, which the author makes afresh for each version that it meets.
+   * Returns the new version; null if there were no actions.
+   */
+  public @Nullable Long commitActions(TableView first, Function<DeltaVersion, LogCommit> author) {
+    Map<String, Long> attempts = new HashMap<>();
+    Function<TableView, Optional<Long>> landedIn =
+        now ->
+            now.metadata().snapshots().stream()
+                .map(each -> attempts.get(Snapshots.summary(each).get(PastVersion.TXN_ID)))
+                .filter(Objects::nonNull)
+                .findAny();
+    commit(
+        first,
+        new MetadataCommit.Edit() {
+          @Override
+          public @Nullable TableMetadata apply(TableView base) {
+            LogCommit actions = author.apply(Objects.requireNonNull(base.delta()));
+            if (actions.isEmpty()) {
+              return null;
+            }
+            String txnId = UUID.randomUUID().toString();
+            attempts.put(txnId, actions.version());
+            return ((DeltaOperations) table.operations()).propose(actions, txnId);
+          }
+
+          @Override
+          public boolean isIn(TableView now) {
+            return landedIn.apply(now).isPresent();
+          }
+        });
+    return landedIn.apply(refresh()).orElse(null);
   }
 
   /** Commits a change that adds no snapshot, to the same table as {@code first}. */

@@ -6,7 +6,9 @@ import io.sinter.disk.KeySpace;
 import io.sinter.error.GateRejection;
 import io.sinter.error.SinterException;
 import io.sinter.io.IoParallelism;
+import io.sinter.options.TablePolicy;
 import io.sinter.snapshot.ManifestCache;
+import io.sinter.snapshot.Partition;
 import io.sinter.task.Candidate;
 import io.sinter.task.PositionMap;
 import io.sinter.task.Task;
@@ -79,6 +81,24 @@ public final class Gate {
     return task.kind() == TaskKind.REWRITE
         ? new RewrittenRows(table, candidate).check(scope, dead, task)
         : passed(candidate, scope, dead, gate.checkDeletes(scope, dead));
+  }
+
+  /**
+   * Throws unless the candidate has the rows of the file, but for those that are to be left out.
+   */
+  public static void checkCopy(
+      TableView table,
+      DataFile input,
+      RoaringBitmap leftOut,
+      Candidate candidate,
+      TablePolicy policy) {
+    for (DataFile output : candidate.data()) {
+      require(
+          Partition.of(output).equals(Partition.of(input)),
+          output.location() + " changed partition");
+      requireLength(table, output);
+    }
+    new RewrittenRows(table, candidate).checkInOrder(List.of(input), List.of(leftOut), policy);
   }
 
   static VerifiedCandidate passed(

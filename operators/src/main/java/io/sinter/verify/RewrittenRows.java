@@ -5,6 +5,7 @@ import static io.sinter.verify.Gate.requireLength;
 import static io.sinter.verify.Gate.requireSame;
 
 import io.sinter.catalog.TableView;
+import io.sinter.options.TablePolicy;
 import io.sinter.snapshot.Partition;
 import io.sinter.task.Candidate;
 import io.sinter.task.Task;
@@ -41,7 +42,8 @@ final class RewrittenRows {
     VerifiedCandidate verified =
         task.group().sorts()
             ? new SortedRows(table, candidate, task).check(scope, dead)
-            : Gate.passed(candidate, scope, dead, checkInOrder(scope, dead, task));
+            : Gate.passed(
+                candidate, scope, dead, checkInOrder(scope.inputs(), dead, task.plan().policy()));
     if (task.range().number() == 0) {
       // A rebase maps positions by these bitmaps, and equal rows would hide a wrong one.
       List<RoaringBitmap> dropped = candidate.dropped().read(table.io());
@@ -53,12 +55,12 @@ final class RewrittenRows {
     return verified;
   }
 
-  private RowDigest checkInOrder(DeleteScope scope, List<RoaringBitmap> dead, Task task) {
+  RowDigest checkInOrder(List<DataFile> inputs, List<RoaringBitmap> dead, TablePolicy policy) {
     require(candidate.maps().isEmpty(), "it has a map of rows that it did not sort");
     // A spliced group has the same place among the live rows and in the outputs. So the rows are
     // the same if they are the same without it.
-    Remainder rest = SplicedGroups.check(table, scope.inputs(), dead, candidate.data());
-    HashedRows hashes = HashedRows.whole(rest.table(), task.plan().policy().dropsUnmappedColumns());
+    Remainder rest = SplicedGroups.check(table, inputs, dead, candidate.data());
+    HashedRows hashes = HashedRows.whole(rest.table(), policy.dropsUnmappedColumns());
     RowDigest before = new RowDigest();
     hashes.read(rest.inputs(), i -> before.allBut(rest.dead().get(i)));
     RowDigest after = new RowDigest();

@@ -155,6 +155,7 @@ final class ParquetStore implements AutoCloseable {
             io,
             null,
             NamespaceProperties.NONE,
+            null,
             this);
     HashedRows rows = new HashedRows(table, schema, 0);
     List<Long> all = new ArrayList<>();

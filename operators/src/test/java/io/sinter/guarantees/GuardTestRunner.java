@@ -1,5 +1,6 @@
 package io.sinter.guarantees;
 
+import io.sinter.delta.DeltaCommitTest;
 import java.lang.reflect.Method;
 import java.util.Arrays;
 import java.util.List;
@@ -19,6 +20,7 @@ public final class GuardTestRunner {
     return Stream.of(
             ConcurrentDeletesTest.class,
             ConcurrentTableChangesTest.class,
+            DeltaCommitTest.class,
             FailureTest.class,
             LargeTableTest.class,
             PublishingTest.class,

@@ -8,6 +8,6 @@ import java.lang.annotation.Target;
 /** The guards of the commit without which a test must fail, as {@code src/it/guards/run} checks. */
 @Retention(RetentionPolicy.RUNTIME)
 @Target(ElementType.METHOD)
-@interface NeedsGuards {
+public @interface NeedsGuards {
   String[] value();
 }

@@ -20,6 +20,9 @@ public final class Seeds {
   /** Those after this one also cluster, move old specs and let rows expire. Some publish. */
   static final long LAYOUT = 2_000_000;
 
+  /** Those after this one play a Delta table. */
+  static final long DELTA = 3_000_000;
+
   private Seeds() {}
 
   /** The first line of the first failure among the seeds, or null. */
@@ -45,7 +48,7 @@ public final class Seeds {
     Runs runs = new Runs(LongStream.rangeClosed(first, last));
     for (long seed = first; seed <= last; seed++) {
       try {
-        Simulation passed = runs.next();
+        Played passed = runs.next();
         passed.counts().forEach((event, count) -> counts.merge(event, count, Long::sum));
         if (first == last) {
           passed.log().forEach(System.out::println);
@@ -70,8 +73,10 @@ public final class Seeds {
     }
   }
 
-  private static Simulation simulation(long seed) {
-    if (seed > LAYOUT) {
+  private static Played simulation(long seed) {
+    if (seed > DELTA) {
+      return new DeltaSimulation(seed);
+    } else if (seed > LAYOUT) {
       return new Simulation(seed).withLayout();
     }
     return seed > PUBLISHING ? new Simulation(seed).withPublishing() : new Simulation(seed);
@@ -81,7 +86,7 @@ public final class Seeds {
   private static final class Runs {
     private static final int AHEAD = 3 * Runtime.getRuntime().availableProcessors();
 
-    private final Queue<CompletableFuture<Simulation>> running = new ArrayDeque<>();
+    private final Queue<CompletableFuture<Played>> running = new ArrayDeque<>();
     private final PrimitiveIterator.OfLong unstarted;
 
     Runs(LongStream seeds) {
@@ -92,7 +97,7 @@ public final class Seeds {
       running.forEach(run -> run.exceptionally(failure -> null).join());
     }
 
-    Simulation next() {
+    Played next() {
       while (running.size() < AHEAD && unstarted.hasNext()) {
         long seed = unstarted.nextLong();
         running.add(

@@ -25,7 +25,7 @@ import org.apache.iceberg.util.ContentFileUtil;
  * One run: neighbours and up to two Sinters take turns on one table while things go wrong, and then
  * the faults stop and Sinter must catch up. The seed decides everything but the names of files.
  */
-final class Simulation implements Faults.Others {
+final class Simulation implements Played, Faults.Others {
   private static final int STEPS = 32;
   private static final int MAX_NEIGHBOUR_ACTIONS = 16;
   private static final int MAX_PLANS_TO_DRAIN = 12;
@@ -86,7 +86,8 @@ final class Simulation implements Faults.Others {
   }
 
   /** Throws, with the seed and every step so far, if anything is wrong. */
-  Simulation run() {
+  @Override
+  public Simulation run() {
     try (disk) {
       neighbours.begin();
       double neighbourShare = choices.pick(List.of(0.25, 0.4, 0.55));
@@ -109,11 +110,13 @@ final class Simulation implements Faults.Others {
     }
   }
 
-  List<String> log() {
+  @Override
+  public List<String> log() {
     return state.log();
   }
 
-  Map<String, Long> counts() {
+  @Override
+  public Map<String, Long> counts() {
     return state.counts();
   }
 

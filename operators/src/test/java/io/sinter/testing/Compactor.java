@@ -56,8 +56,18 @@ public final class Compactor {
   }
 
   public Compactor(CatalogTables tables, TableName name, String... options) {
+    this(tables, name, null, options);
+  }
+
+  /** For a Delta table, whose hooks are in its store. */
+  public Compactor(TableHandle handle, String... options) {
+    this(BY_PATH, handle.name(), handle, options);
+  }
+
+  private Compactor(CatalogTables tables, TableName name, TableHandle given, String[] options) {
     this.tables = tables;
-    this.handle = new TableHandle(name, () -> hooked(tables.load(name).operations()));
+    this.handle =
+        given == null ? new TableHandle(name, () -> hooked(tables.load(name).operations())) : given;
     this.settings =
         new JobSettings(
             Map.of(),

@@ -1,6 +1,7 @@
 package io.sinter.cli.commands;
 
 import io.sinter.Internal;
+import io.sinter.catalog.TableHandle;
 import io.sinter.catalog.TableName;
 import io.sinter.cli.config.CommandContext;
 import io.sinter.cli.config.EmbeddedCatalog;
@@ -72,7 +73,7 @@ public final class RunCommand extends CatalogCommand {
   /** Refuses to start when there is nothing that could be kept. Otherwise the job reports. */
   private static void checkTables(CommandContext context, List<TableName> names)
       throws InterruptedException {
-    if (names.isEmpty() || names.stream().anyMatch(TableName::isPattern)) {
+    if (names.isEmpty() || names.stream().anyMatch(name -> name.isPattern() && !name.isPath())) {
       // The tables may come later, and with them the embedded catalog.
       EmbeddedCatalog.missingFile(context.catalog())
           .ifPresent(file -> context.commandOutput().warn("Starting an empty catalog at " + file));
@@ -85,11 +86,8 @@ public final class RunCommand extends CatalogCommand {
             CHECK_TIME,
             plain,
             name -> {
-              String location = context.tables().load(context.table(name.text())).location();
-              context
-                  .tables()
-                  .checkAtomicCommits(name, location)
-                  .ifPresent(context.commandOutput()::warn);
+              TableHandle table = context.tables().handle(context.table(name.text()));
+              table.checkAtomicCommits(table.refresh()).ifPresent(context.commandOutput()::warn);
             });
     for (SinterException failure : failures) {
       if (failure.code() == Code.CATALOG_UNREACHABLE || failures.size() == names.size()) {

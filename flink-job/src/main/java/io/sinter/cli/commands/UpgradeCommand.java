@@ -12,7 +12,8 @@ import picocli.CommandLine.Option;
 
 @Command(
     name = "upgrade",
-    description = "Raise the format version. On 3, turn position deletes into deletion vectors.")
+    description =
+        "Raise the format version, with deletion vectors on 3. Make a Delta table readable as Iceberg.")
 @Internal
 public final class UpgradeCommand extends RewriteCommand {
   @Option(

@@ -4,19 +4,17 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sinter.Internal;
 import io.sinter.catalog.TableView;
+import io.sinter.io.ManifestListRecords;
 import io.sinter.snapshot.ManifestCache;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.InstantSource;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
-import org.apache.iceberg.FileFormat;
-import org.apache.iceberg.InternalData;
 import org.apache.iceberg.ManifestContent;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.Schema;
@@ -24,10 +22,8 @@ import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotParser;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
-import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.io.FileAppender;
-import org.apache.iceberg.types.Types.NestedField;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,23 +33,6 @@ import org.jspecify.annotations.Nullable;
 @Internal
 public final class SnapshotAssembly {
   private static final ObjectMapper JSON = new ObjectMapper();
-
-  /** Optional in Iceberg's schema of all versions, but not from version 2. */
-  private static final List<NestedField> REQUIRED =
-      List.of(
-          ManifestFile.PATH,
-          ManifestFile.LENGTH,
-          ManifestFile.SPEC_ID,
-          ManifestFile.MANIFEST_CONTENT,
-          ManifestFile.SEQUENCE_NUMBER,
-          ManifestFile.MIN_SEQUENCE_NUMBER,
-          ManifestFile.SNAPSHOT_ID,
-          ManifestFile.ADDED_FILES_COUNT,
-          ManifestFile.EXISTING_FILES_COUNT,
-          ManifestFile.DELETED_FILES_COUNT,
-          ManifestFile.ADDED_ROWS_COUNT,
-          ManifestFile.EXISTING_ROWS_COUNT,
-          ManifestFile.DELETED_ROWS_COUNT);
 
   /**
    * A manifest to list.
@@ -126,21 +105,17 @@ public final class SnapshotAssembly {
 
   /** Returns the first row id that it leaves unused. */
   private long writeList(TableView base, String location, ObjectNode identity) {
-    Schema schema = schema(base.isV3());
+    Schema schema = ManifestListRecords.schema(base.isV3());
     Map<String, String> header = new HashMap<>();
     identity.properties().forEach(field -> header.put(field.getKey(), field.getValue().asText()));
     header.put("format-version", String.valueOf(base.metadata().formatVersion()));
     List<Record> records = new ArrayList<>();
     written.forEach(
         each -> records.add(listed(schema, each, base.metadata().nextSequenceNumber())));
-    kept.forEach(each -> records.add(record(schema, each)));
+    kept.forEach(each -> records.add(ManifestListRecords.of(schema, each)));
     long nextRowId = base.metadata().nextRowId();
     try (FileAppender<Record> out =
-        InternalData.write(FileFormat.AVRO, base.io().newOutputFile(location))
-            .schema(schema)
-            .named("manifest_file")
-            .meta(header)
-            .build()) {
+        ManifestListRecords.open(base.io().newOutputFile(location), schema, header)) {
       for (Record record : records) {
         if (base.isV3()) {
           nextRowId = assignRowIds(record, nextRowId);
@@ -168,20 +143,9 @@ public final class SnapshotAssembly {
         + (Long) manifest.getField(ManifestFile.EXISTING_ROWS_COUNT.name());
   }
 
-  private static Schema schema(boolean withRowIds) {
-    List<NestedField> fields = new ArrayList<>();
-    REQUIRED.forEach(field -> fields.add(field.asRequired()));
-    fields.add(ManifestFile.PARTITION_SUMMARIES);
-    fields.add(ManifestFile.KEY_METADATA);
-    if (withRowIds) {
-      fields.add(ManifestFile.FIRST_ROW_ID);
-    }
-    return new Schema(fields);
-  }
-
   private Record listed(Schema schema, Listed manifest, long sequenceNumber) {
     ManifestFile file = manifest.file();
-    Record record = record(schema, file);
+    Record record = ManifestListRecords.of(schema, file);
     record.setField(ManifestFile.PATH.name(), manifest.path());
     record.setField(ManifestFile.LENGTH.name(), manifest.length());
     record.setField(ManifestFile.SNAPSHOT_ID.name(), snapshotId);
@@ -194,32 +158,6 @@ public final class SnapshotAssembly {
       record.setField(ManifestFile.ADDED_ROWS_COUNT.name(), file.existingRowsCount());
       record.setField(ManifestFile.EXISTING_FILES_COUNT.name(), 0);
       record.setField(ManifestFile.EXISTING_ROWS_COUNT.name(), 0L);
-    }
-    return record;
-  }
-
-  private static Record record(Schema schema, ManifestFile file) {
-    List<@Nullable Object> values =
-        Arrays.asList(
-            file.path(),
-            file.length(),
-            file.partitionSpecId(),
-            file.content().id(),
-            file.sequenceNumber(),
-            file.minSequenceNumber(),
-            file.snapshotId(),
-            file.addedFilesCount(),
-            file.existingFilesCount(),
-            file.deletedFilesCount(),
-            file.addedRowsCount(),
-            file.existingRowsCount(),
-            file.deletedRowsCount(),
-            file.partitions(),
-            file.keyMetadata(),
-            file.firstRowId());
-    Record record = GenericRecord.create(schema);
-    for (int i = 0; i < record.size(); i++) {
-      record.set(i, values.get(i));
     }
     return record;
   }

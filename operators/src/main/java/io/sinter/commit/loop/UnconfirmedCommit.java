@@ -1,6 +1,9 @@
 package io.sinter.commit.loop;
 
 import io.sinter.catalog.TableView;
+import io.sinter.delta.DeltaOperations;
+import io.sinter.delta.replay.PastVersion;
+import io.sinter.snapshot.Snapshots;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -88,8 +91,14 @@ record UnconfirmedCommit<T>(TableMetadata base, CommitProposal<T> proposal, bool
         || now.snapshots().stream().anyMatch(other -> base.snapshot(other.snapshotId()) == null);
   }
 
-  /** Attempts may share a snapshot id, but never a manifest list. */
+  /**
+   * Attempts may share a snapshot id, but never a manifest list, or the txnId that Delta has for
+   * it.
+   */
   static boolean isSame(Snapshot ours, @Nullable Snapshot other) {
-    return other != null && ours.manifestListLocation().equals(other.manifestListLocation());
+    return other != null
+        && (ours.manifestListLocation().equals(other.manifestListLocation())
+            || DeltaOperations.txnIdOf(ours)
+                .equals(Snapshots.summary(other).get(PastVersion.TXN_ID)));
   }
 }

@@ -85,6 +85,7 @@ public final class Erase {
             .with(passRunner.settings())
             .with(passRunner.workers());
     this.first = target.refresh();
+    first.checkIceberg("prove an erasure from");
     this.predicate =
         SqlPredicates.parse(where, first.metadata().schema(), target.clock().instant());
     this.dataFiles = new MatchingFiles(target, predicate, first.metadata().schema());

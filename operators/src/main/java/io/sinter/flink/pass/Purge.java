@@ -87,7 +87,10 @@ public final class Purge {
     TableView before = passRunner.load(name);
     PassResult pass = passRunner.run(before, request, dryRun);
     TablePolicy policy = passRunner.settings().resolve(before);
-    if (!dryRun && pass.ranToItsEnd() && policy.branch().equals(policy.upkeepBranch())) {
+    if (!dryRun
+        && !before.isDelta()
+        && pass.ranToItsEnd()
+        && policy.branch().equals(policy.upkeepBranch())) {
       pass = pass.plus(dropRemovedEntries(passRunner.tables().handle(name), passRunner.settings()));
       if (pass.ranToItsEnd() && policy.publishTo().isPresent()) {
         // The published branch lists removed files too, until its next publication.

@@ -44,11 +44,19 @@ public final class Upgrade {
   /**
    * An upgrade. If only its pass failed the new version stands, and running it again finishes it.
    *
-   * @param pass the one that writes deletion vectors
+   * @param uniForm whether the versions are a Delta table's of Iceberg compatibility, or 0 for none
+   * @param pass the one that writes deletion vectors, or files that are fit for Iceberg
    */
-  public record Result(int fromVersion, int toVersion, PassResult pass) {
+  public record Result(int fromVersion, int toVersion, boolean uniForm, PassResult pass) {
     /** What became of the version, or would on a dry run. */
     public String describe() {
+      if (uniForm && pass.report().problem() != null) {
+        return "not yet readable as Iceberg";
+      } else if (uniForm) {
+        String change = pass.preview() == null ? "now" : "would be";
+        return "%s readable as Iceberg, at ICEBERG_COMPAT_VERSION %d"
+            .formatted(fromVersion == toVersion ? "already" : change, toVersion);
+      }
       return fromVersion == toVersion
           ? "already at format version " + toVersion
           : "%s from format version %d to %d"
@@ -71,6 +79,19 @@ public final class Upgrade {
     }
     TableHandle table = passRunner.tables().handle(name);
     TableView before = table.refresh();
+    return before.isDelta()
+        ? UniFormUpgrade.run(passRunner, table, before, version, dryRun)
+        : ofIceberg(passRunner, table, before, version, force, dryRun);
+  }
+
+  private static Result ofIceberg(
+      PassRunner passRunner,
+      TableHandle table,
+      TableView before,
+      int version,
+      boolean force,
+      boolean dryRun) {
+    TableName name = table.name();
     int from = before.metadata().formatVersion();
     if (version < from) {
       throw SinterException.badInput(
@@ -94,7 +115,7 @@ public final class Upgrade {
       UpkeepTarget.of(table).commit(before, base -> upgraded(base.metadata(), version));
       after = table.refresh();
     }
-    return new Result(from, version, toVectors(vectors, after, dryRun).warning(warnings));
+    return new Result(from, version, false, toVectors(vectors, after, dryRun).warning(warnings));
   }
 
   private static PassResult toVectors(PassRunner passRunner, TableView table, boolean dryRun) {

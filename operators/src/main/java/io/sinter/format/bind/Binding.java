@@ -1,6 +1,7 @@
 package io.sinter.format.bind;
 
 import io.sinter.Internal;
+import io.sinter.delta.schema.DeltaColumns;
 import io.sinter.error.Problem;
 import io.sinter.error.UnsupportedFileException;
 import io.sinter.format.bind.StoredField.Shape;
@@ -12,6 +13,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.mapping.MappedField;
@@ -45,12 +47,23 @@ public final class Binding {
 
   private final SchemaLeaves columns;
   private final @Nullable String mappingJson;
+  private final @Nullable DeltaColumns delta;
   private final Omissions omissions;
   private @Nullable NameMapping mapping;
   private @Nullable MessageType lastSchema;
   private List<LeafSource> lastSources = List.of();
 
   public Binding(SchemaLeaves columns, @Nullable String mappingJson, Omissions omissions) {
+    this(columns, mappingJson, null, omissions);
+  }
+
+  /** A Delta table's own rules take the place of both the ids and the mapping. */
+  public Binding(
+      SchemaLeaves columns,
+      @Nullable String mappingJson,
+      @Nullable DeltaColumns delta,
+      Omissions omissions) {
+    this.delta = delta;
     this.columns = columns;
     this.mappingJson = mappingJson;
     this.omissions = omissions;
@@ -78,9 +91,9 @@ public final class Binding {
     Map<Integer, StoredField> byId = new HashMap<>();
     String omitted = null;
     for (StoredField child : place.stored().children()) {
-      Integer id = child.id() == null ? mappedId(structId, child.name()) : child.id();
+      Integer id = idOf(structId, child);
       StoredField twin = id == null ? null : byId.put(id, child);
-      if (twin != null) {
+      if (twin != null && (delta == null || wanted.field(Objects.requireNonNull(id)) != null)) {
         throw new UnsupportedFileException(
             "its columns %s and %s are both field %d"
                 .formatted(place.path() + twin.name(), place.path() + child.name(), id),
@@ -92,21 +105,37 @@ public final class Binding {
     if (byId.isEmpty() && !wanted.fields().isEmpty()) {
       throw unbound(place);
     } else if (omitted != null) {
-      throw new UnsupportedFileException(
-          "its column " + omitted + " is not one that the table has or had, and would be lost",
-          "Add the column to the table and to its property "
-              + MAPPING
-              + ", or set drop-unmapped-columns=true");
+      throw wouldLose(omitted);
     }
     for (NestedField field : wanted.fields()) {
       bind(field, byId.get(field.fieldId()), place, sources);
     }
   }
 
+  private @Nullable Integer idOf(@Nullable Integer structId, StoredField child) {
+    if (delta != null) {
+      return delta.idOf(structId, child.name(), child.id());
+    }
+    return child.id() == null ? mappedId(structId, child.name()) : child.id();
+  }
+
+  private UnsupportedFileException wouldLose(String column) {
+    return new UnsupportedFileException(
+        "its column " + column + " is not one that the table has or had, and would be lost",
+        "Add the column to the table"
+            + (delta == null ? " and to its property " + MAPPING : "")
+            + ", or set drop-unmapped-columns=true");
+  }
+
   private UnsupportedFileException unbound(Place place) {
     String column =
         place.path()
             + place.stored().children().stream().map(StoredField::name).findAny().orElse("");
+    if (delta != null) {
+      return new UnsupportedFileException(
+          "neither its column " + column + " nor any beside it is one of the table's",
+          UnsupportedFileException.REWRITE_ELSEWHERE);
+    }
     return new UnsupportedFileException(
         "its column %s and those beside it have no field id, and %s"
             .formatted(
@@ -175,7 +204,10 @@ public final class Binding {
     Place entry = new Place(stored, collection.path(), levels, collection.rep() + 1);
     for (int i = 0; i < fields.size(); i++) {
       StoredField child = i < stored.children().size() ? stored.children().get(i) : null;
-      if (child != null && child.id() != null && child.id() != fields.get(i).fieldId()) {
+      if (delta == null
+          && child != null
+          && child.id() != null
+          && child.id() != fields.get(i).fieldId()) {
         throw new UnsupportedFileException(
             "its column %s has field id %d, where the table has %d"
                 .formatted(entry.path() + child.name(), child.id(), fields.get(i).fieldId()),

@@ -51,6 +51,7 @@ public final class BoundBatches extends Batches {
   private @Nullable LevelCheck levels;
 
   private List<LeafReader> current = List.of();
+  private boolean refusesAncientTimes;
   private long position;
   private long skippedRows;
   private long leftInPart;
@@ -103,6 +104,11 @@ public final class BoundBatches extends Batches {
       return constants.get(id);
     }
     return lacking.field().fieldId() == id ? lacking.field().initialDefault() : null;
+  }
+
+  /** For a file in {@link SparkCalendar Spark's hybrid calendar}. */
+  public void refuseAncientTimes() {
+    refusesAncientTimes = true;
   }
 
   /** Instead of reading the rows: reads only the leaves in which a value or a null may not fit. */
@@ -186,6 +192,9 @@ public final class BoundBatches extends Batches {
   public @Nullable ColumnSlice read(int leaf) {
     try {
       boolean filled = current.get(leaf).fill(slice);
+      if (refusesAncientTimes && filled) {
+        SparkCalendar.check(columns, leaves.get(leaf), slice);
+      }
       if (levels != null && filled) {
         levels.add(leaf, slice);
       } else if (levels != null) {

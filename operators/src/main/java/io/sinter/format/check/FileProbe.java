@@ -10,6 +10,7 @@ import io.sinter.format.parquet.read.FooterSummary;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
+import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Optional;
@@ -63,7 +64,9 @@ public final class FileProbe {
       if (!input.exists()) {
         return Optional.of(FileFinding.of(table, file, Fault.MISSING, ""));
       }
-      if (input.getLength() != file.fileSizeInBytes()) {
+      if (table.isDelta() && file instanceof DeleteFile vector) {
+        return ofDeltaVector(table, vector, input);
+      } else if (input.getLength() != file.fileSizeInBytes()) {
         return Optional.of(ofAnotherLength(table, file, input));
       }
       return Optional.ofNullable(difference(table, file, input))
@@ -75,6 +78,17 @@ public final class FileProbe {
               : Fault.UNREADABLE;
       return Optional.of(FileFinding.of(table, file, fault, Problem.of(e).message()));
     }
+  }
+
+  /** Its file has no magic, and may go on with other vectors. */
+  private static Optional<FileFinding> ofDeltaVector(
+      TableView table, DeleteFile vector, InputFile input) {
+    if (input.getLength() < vector.fileSizeInBytes()) {
+      return Optional.of(
+          FileFinding.of(table, vector, Fault.TRUNCATED, input.getLength() + " bytes"));
+    }
+    new PositionReader(table).read(vector);
+    return Optional.empty();
   }
 
   /** Some writers have recorded wrong sizes, and a repair must not drop their sound files. */
@@ -131,7 +145,9 @@ public final class FileProbe {
     if (stored.rows() != file.recordCount()) {
       return "%d rows, not %d".formatted(stored.rows(), file.recordCount());
     }
-    for (Types.NestedField column : table.metadata().schema().columns()) {
+    // The footer is read by field id, which in a Delta table need not be the column's.
+    for (Types.NestedField column :
+        table.isDelta() ? List.<Types.NestedField>of() : table.metadata().schema().columns()) {
       LongSummaryStatistics range = stored.ranges().get(column.fieldId());
       Type.TypeID type = column.type().typeId();
       if (range != null

@@ -3,6 +3,7 @@ package io.sinter.format.deletes;
 import io.sinter.Internal;
 import io.sinter.catalog.TableView;
 import io.sinter.compat.iceberg.IcebergCompat;
+import io.sinter.delta.log.VectorDescriptor;
 import io.sinter.format.OutputFiles;
 import io.sinter.format.column.BatchWriter;
 import io.sinter.format.column.Batches;
@@ -50,6 +51,9 @@ public final class DeleteWriter {
   /** One file for one data file: a deletion vector on v3, or else sorted position deletes. */
   public DeleteFile write(DataFile target, RoaringBitmap positions) {
     try {
+      if (table.isDelta()) {
+        return writeDeltaVector(target, positions);
+      }
       return table.isV3() ? writeVector(target, positions) : writePositions(target, positions);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
@@ -65,6 +69,28 @@ public final class DeleteWriter {
       positions.forEach((IntConsumer) row -> writer.delete(path, row, spec, target.partition()));
     }
     return writer.result().deleteFiles().get(0);
+  }
+
+  /** The same blob, after the one byte that Delta has in place of Puffin's header. */
+  private DeleteFile writeDeltaVector(DataFile target, RoaringBitmap positions) throws IOException {
+    byte[] blob = VectorDescriptor.blob(DeletionVectors.serialize(positions));
+    OutputFile file =
+        table.io().newOutputFile(table.locations().newDataLocation(VectorDescriptor.newFileName()));
+    try (OutputStream out = file.create()) {
+      out.write(VectorDescriptor.FILE_VERSION);
+      out.write(blob);
+    }
+    return FileMetadata.deleteFileBuilder(table.spec(target))
+        .ofPositionDeletes()
+        .withFormat(FileFormat.PUFFIN)
+        .withPath(file.location())
+        .withPartition(target.partition())
+        .withReferencedDataFile(target.location())
+        .withContentOffset(1)
+        .withContentSizeInBytes(blob.length)
+        .withFileSizeInBytes(1L + blob.length)
+        .withRecordCount(positions.getLongCardinality())
+        .build();
   }
 
   private DeleteFile writePositions(DataFile target, RoaringBitmap positions) throws IOException {

@@ -17,6 +17,17 @@ final class DeletionVectors {
 
   private DeletionVectors() {}
 
+  /** The magic, and one bitmap for the positions whose high half is 0. */
+  static byte[] serialize(RoaringBitmap positions) {
+    RoaringBitmap compact = positions.clone();
+    compact.runOptimize();
+    ByteBuffer out =
+        ByteBuffer.allocate(2 * Long.BYTES + compact.serializedSizeInBytes())
+            .order(ByteOrder.LITTLE_ENDIAN);
+    compact.serialize(out.putInt(MAGIC).putLong(1).putInt(0));
+    return out.array();
+  }
+
   /** The blob is a length, the magic, 64-bit Roaring bitmaps, and a checksum of the last two. */
   static RoaringBitmap decode(byte[] blob, long cardinality) throws IOException {
     ByteBuffer frame = ByteBuffer.wrap(blob);

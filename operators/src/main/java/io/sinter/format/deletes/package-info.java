@@ -1,6 +1,7 @@
 /**
  * Reads and writes position delete files and deletion vectors.
  *
- * <p>May use {@code catalog}, {@code compat.iceberg}, {@code format} and {@code snapshot}.
+ * <p>May use {@code catalog}, {@code compat.iceberg}, {@code delta.log}, {@code format} and {@code
+ * snapshot}.
  */
 package io.sinter.format.deletes;

@@ -32,11 +32,13 @@ public final class FileMetrics {
 
   public static Metrics of(
       SchemaLeaves columns,
-      ParquetMetadata footer,
+      List<BlockMetaData> rowGroups,
       List<ColumnSummary> summaries,
       MetricsConfig config) {
     Stream<FieldMetrics<?>> own =
         summaries.stream().<FieldMetrics<?>>map(ColumnSummary::ownMetrics).filter(Objects::nonNull);
+    ParquetMetadata footer =
+        new ParquetMetadata(new FileMetaData(columns.type(), Map.of(), ""), rowGroups);
     return ParquetUtil.footerMetrics(footer, own, byStoredName(columns, config));
   }
 
@@ -65,8 +67,7 @@ public final class FileMetrics {
               0,
               0));
     }
-    FileMetaData file = new FileMetaData(columns.type(), Map.of(), "");
-    return of(columns, new ParquetMetadata(file, List.of(group)), summaries, config);
+    return of(columns, List.of(group), summaries, config);
   }
 
   /** Iceberg looks a footer's columns up by their stored names, which escape unusual characters. */

@@ -49,7 +49,7 @@ public final class ColumnCopier implements Closeable {
     this.order = order;
     this.outputs = outputs;
     this.table = outputs.table();
-    this.columns = new SchemaLeaves(table.rowSchema());
+    this.columns = outputs.columns();
     this.plan = plan;
     this.rowsPerFile = plan.rowsPerFile();
   }

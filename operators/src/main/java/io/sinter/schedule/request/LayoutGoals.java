@@ -50,7 +50,8 @@ public final class LayoutGoals {
             || (policy.migratesSpec() && request.verb() != CompactionRequest.Verb.PURGE);
     int current = table.metadata().defaultSpecId();
     Set<Integer> old = new HashSet<>();
-    if (moves) {
+    // A Delta table's specs differ only in how the log spells their values.
+    if (moves && !table.isDelta()) {
       index.manifests().keySet().stream()
           .filter(manifest -> manifest.content() == ManifestContent.DATA)
           .forEach(manifest -> old.add(manifest.partitionSpecId()));

@@ -2,6 +2,7 @@ package io.sinter.schedule.request;
 
 import io.sinter.Internal;
 import io.sinter.catalog.TableView;
+import io.sinter.delta.replay.DeltaVersion;
 import io.sinter.error.SinterException;
 import io.sinter.task.RowOrdering;
 import io.sinter.text.SpellingSuggestions;
@@ -53,6 +54,13 @@ public record RequestedOrder(List<String> zOrderBy, @Nullable SortOrder sortOrde
   /** The order on this table, or an error that names the column at fault. */
   public RowOrdering on(TableView table) {
     Schema schema = table.metadata().schema();
+    DeltaVersion delta = table.delta();
+    if (delta != null && delta.definition().supports("clustering")) {
+      throw SinterException.badInput(
+          "Cannot order "
+              + table
+              + ": it has the table feature clustering, whose files only their own engine may cluster");
+    }
     if (!zOrderBy.isEmpty()) {
       SortOrder.Builder order = SortOrder.builderFor(schema);
       Set<Integer> seen = new HashSet<>();
@@ -60,6 +68,10 @@ public record RequestedOrder(List<String> zOrderBy, @Nullable SortOrder sortOrde
         int id = find(schema, name);
         if (!seen.add(id)) {
           throw SinterException.badInput("Cannot z-order by column '" + name + "' twice");
+        }
+        if (delta != null && delta.columns().partition().contains(schema.findField(id))) {
+          throw SinterException.badInput(
+              "Cannot z-order by column '" + name + "': it is a partition column");
         }
         order.asc(sortable(schema, id));
       }

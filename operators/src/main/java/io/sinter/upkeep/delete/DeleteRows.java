@@ -21,8 +21,10 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.Schema;
@@ -45,7 +47,7 @@ public final class DeleteRows {
    * @param snapshotId null if nothing was committed
    * @param deletedRows live rows, counted when their file was last examined
    * @param removedFiles data files removed whole
-   * @param markedFiles data files that got position deletes
+   * @param markedFiles data files that got position deletes, or were copied without the rows
    */
   public record Result(
       String table,
@@ -75,6 +77,8 @@ public final class DeleteRows {
   private final int schemaId;
   private final MatchingFiles matchingFiles;
   private final CheckedDeleteWriter deletes = new CheckedDeleteWriter();
+  private final Supplier<CopyOnWrite> copyOnWrite;
+  private @Nullable CopyOnWrite copies;
   private final Map<String, Resolved> resolved = new HashMap<>();
   private final List<DataFile> whole = new ArrayList<>();
   private final Map<DataFile, RoaringBitmap> partial = new LinkedHashMap<>();
@@ -89,6 +93,7 @@ public final class DeleteRows {
   private DeleteRows(UpkeepTarget target, TableView table, Expression predicate, boolean mayLeave) {
     Schema schema = table.metadata().schema();
     this.mayLeave = mayLeave;
+    this.copyOnWrite = () -> new CopyOnWrite(target.settings().resolve(table));
     this.schemaId = schema.schemaId();
     this.matchingFiles = new MatchingFiles(target, predicate, schema);
   }
@@ -116,6 +121,8 @@ public final class DeleteRows {
   /** For a predicate on this version's schema. The view's main branch is the one to change. */
   public static Result run(
       UpkeepTarget target, TableView table, Expression predicate, Purpose purpose, boolean dryRun) {
+    Optional.ofNullable(table.delta())
+        .ifPresent(delta -> delta.definition().checkRowsMayGo(target.name()));
     DeleteRows delete = new DeleteRows(target, table, predicate, purpose == Purpose.ROW_TTL);
     String operation = purpose.name().toLowerCase(Locale.ROOT).replace('_', '-');
     // The long reading comes before the first attempt, which then has only news to catch up on.
@@ -222,6 +229,9 @@ public final class DeleteRows {
     LiveFiles files = select(draft.view());
     if (rows == 0) {
       return;
+    } else if (!partial.isEmpty() && !draft.view().takesPositionDeletes()) {
+      copyWithout(draft, files);
+      return;
     }
     FileChanges changes = new FileChanges();
     whole.forEach(changes::removeRows);
@@ -235,6 +245,25 @@ public final class DeleteRows {
             files.deletesNaming(file.location()).forEach(changes::removeDeletes);
           }
           changes.addDeletes(deletes.write(draft, file, positions));
+        });
+    draft.stageDelta(changes);
+  }
+
+  private void copyWithout(UpkeepCommit.Draft draft, LiveFiles files) {
+    CopyOnWrite copier = copies == null ? copyOnWrite.get() : copies;
+    copies = copier;
+    FileChanges changes = new FileChanges();
+    Map<DataFile, RoaringBitmap> hits = new LinkedHashMap<>(partial);
+    whole.forEach(file -> hits.put(file, RoaringBitmap.bitmapOfRange(0, file.recordCount())));
+    hits.forEach(
+        (file, matching) -> {
+          files.deletesNaming(file.location()).forEach(changes::removeDeletes);
+          copier.replace(
+              draft,
+              file,
+              matching,
+              Objects.requireNonNull(resolved.get(file.location())).rows().all(),
+              changes);
         });
     draft.stageDelta(changes);
   }

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import io.sinter.Internal;
+import io.sinter.delta.uniform.UniFormMetadata;
 import io.sinter.error.Problem;
 import io.sinter.error.SinterException;
 import io.sinter.error.SinterException.Code;
@@ -20,6 +21,7 @@ import java.util.regex.Pattern;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.ZipException;
 import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.io.FileIO;
 import org.jspecify.annotations.Nullable;
 
@@ -60,6 +62,13 @@ public final class MetadataFiles {
     table.previousFiles().forEach(entry -> files.add(entry.file()));
     files.add(table.location() + "/metadata/version-hint.text");
     return files;
+  }
+
+  /** Whether it only shows a Delta table to Iceberg's readers. */
+  public static boolean isFromDeltaLog(FileIO io, String location) {
+    return TableMetadataParser.read(io, location)
+        .properties()
+        .containsKey(UniFormMetadata.DELTA_VERSION);
   }
 
   /** Null if the file has none, is half written, or is gone. */

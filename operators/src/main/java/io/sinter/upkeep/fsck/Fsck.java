@@ -22,6 +22,7 @@ import java.util.EnumSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.Set;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.iceberg.Snapshot;
@@ -95,6 +96,8 @@ public final class Fsck {
     Long snapshotId = null;
     String backup = null;
     if (options.repair() && !options.dryRun() && !remaining.isEmpty()) {
+      Optional.ofNullable(table.delta())
+          .ifPresent(delta -> delta.definition().checkRowsMayGo(target.name()));
       String directory =
           table.metadata().location() + "/_fsck/" + STAMP.format(target.clock().instant());
       HeadRepair repair = new HeadRepair(inspector, options.dropDeletes(), directory);

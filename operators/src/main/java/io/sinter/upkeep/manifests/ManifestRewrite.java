@@ -7,6 +7,7 @@ import io.sinter.catalog.TableView;
 import io.sinter.commit.loop.FileChanges;
 import io.sinter.commit.loop.ManifestSorter;
 import io.sinter.commit.loop.SnapshotDiff;
+import io.sinter.delta.replay.DeltaVersion;
 import io.sinter.error.SinterException;
 import io.sinter.snapshot.Receipt;
 import io.sinter.snapshot.Snapshots;
@@ -47,13 +48,15 @@ public final class ManifestRewrite {
    *
    * @param snapshotId null if nothing was committed
    * @param added empty in a dry run
+   * @param checkpoint null unless it is a Delta table
    */
   public record Result(
       String table,
       boolean dryRun,
       @Nullable Long snapshotId,
       @JsonIgnore List<ManifestFile> rewritten,
-      @JsonIgnore List<ManifestFile> added)
+      @JsonIgnore List<ManifestFile> added,
+      @Nullable Checkpoint checkpoint)
       implements UpkeepResult {
     @JsonProperty
     public int rewrittenManifests() {
@@ -74,7 +77,11 @@ public final class ManifestRewrite {
     @Override
     public String describe() {
       String manifests = Figures.count(rewritten.size(), "manifest");
-      if (rewritten.isEmpty()) {
+      if (checkpoint != null) {
+        String done = dryRun ? "would write" : "wrote";
+        return "%s: %s a checkpoint of version %d"
+            .formatted(table, checkpoint.written() ? done : "already has", checkpoint.version());
+      } else if (rewritten.isEmpty()) {
         return table + ": the manifests are already in order";
       }
       return dryRun
@@ -82,6 +89,13 @@ public final class ManifestRewrite {
           : table + ": rewrote " + manifests + " into " + added.size();
     }
   }
+
+  /**
+   * The checkpoint of a Delta table's head.
+   *
+   * @param written whether it was missing
+   */
+  public record Checkpoint(long version, boolean written) {}
 
   private final UpkeepTarget target;
   private final Map<String, String> summary = new HashMap<>();
@@ -144,14 +158,23 @@ public final class ManifestRewrite {
 
   /** What {@link #run} would do. It changes nothing. */
   public Result plan() {
-    List<ManifestFile> due =
-        due(target.onItsBranch(target.refresh())).stream().flatMap(List::stream).toList();
-    return new Result(target.name(), true, null, due, List.of());
+    TableView table = target.refresh();
+    DeltaVersion delta = table.delta();
+    if (delta != null) {
+      return LogCheckpoint.run(target, delta, true);
+    }
+    List<ManifestFile> due = due(target.onItsBranch(table)).stream().flatMap(List::stream).toList();
+    return new Result(target.name(), true, null, due, List.of(), null);
   }
 
   public Result run() {
-    Long snapshotId = new UpkeepCommit(target, OPERATION).run(target.refresh(), this::write);
-    return new Result(target.name(), false, snapshotId, inputs, outputs);
+    TableView table = target.refresh();
+    DeltaVersion delta = table.delta();
+    if (delta != null) {
+      return LogCheckpoint.run(target, delta, false);
+    }
+    Long snapshotId = new UpkeepCommit(target, OPERATION).run(table, this::write);
+    return new Result(target.name(), false, snapshotId, inputs, outputs, null);
   }
 
   private void write(UpkeepCommit.Draft draft) {

@@ -60,7 +60,11 @@ public final class DropTable {
   public static Result run(CatalogTables tables, TableName name, boolean purge, boolean dryRun) {
     boolean isDirectory = name.isPath() || tables.config().isHadoop();
     if (purge) {
-      return purge(tables, name, isDirectory, dryRun);
+      UpkeepTarget target = UpkeepTarget.of(tables.handle(name));
+      TableView table = target.refresh();
+      return table.isDelta()
+          ? DeltaEntry.purge(tables, target, table, dryRun)
+          : purge(tables, target, table, isDirectory, dryRun);
     }
     if (isDirectory || dryRun) {
       tables.load(name);
@@ -77,7 +81,8 @@ public final class DropTable {
 
   /** It does not load the table, so one whose metadata is lost can still be dropped. */
   private static void unlist(CatalogTables tables, TableName name) {
-    if (!tables.catalog().dropTable(name.identifier(), false)) {
+    if (!tables.catalog().dropTable(name.identifier(), false)
+        && !DeltaEntry.unregister(tables, name)) {
       throw new SinterException(
           Code.TABLE_NOT_FOUND, "Cannot find table " + name + ": it is not in " + tables.config());
     }
@@ -85,9 +90,12 @@ public final class DropTable {
 
   /** A catalog's own purge would delete imported files, or a whole directory, whoever owns them. */
   private static Result purge(
-      CatalogTables tables, TableName name, boolean isDirectory, boolean dryRun) {
-    UpkeepTarget target = UpkeepTarget.of(tables.handle(name));
-    TableView first = target.refresh();
+      CatalogTables tables,
+      UpkeepTarget target,
+      TableView first,
+      boolean isDirectory,
+      boolean dryRun) {
+    TableName name = first.name();
     TableLocations tableLocations = new TableLocations(first);
     tableLocations.checkHasDirectory();
     List<FileInfo> listing = DirectoryListing.of(first.io(), first.metadata().location());
@@ -173,7 +181,7 @@ public final class DropTable {
         () -> table, target.ioParallelism(), first.getOrDefault(false, List.of()));
   }
 
-  private static void removeEmptyDirectories(Path root, Predicate<NormalizedLocation> isOurs) {
+  static void removeEmptyDirectories(Path root, Predicate<NormalizedLocation> isOurs) {
     try (Stream<Path> paths = Files.walk(root)) {
       for (Path path : paths.sorted(Comparator.reverseOrder()).toList()) {
         if (Files.isDirectory(path, LinkOption.NOFOLLOW_LINKS)

@@ -3,6 +3,7 @@ package io.sinter.upkeep.register;
 import io.sinter.Internal;
 import io.sinter.catalog.CatalogTables;
 import io.sinter.catalog.TableName;
+import io.sinter.delta.uniform.UniFormMetadata;
 import io.sinter.error.Problem;
 import io.sinter.error.SinterException;
 import io.sinter.error.SinterException.Code;
@@ -30,6 +31,7 @@ import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.FileInfo;
 import org.apache.iceberg.io.ResolvingFileIO;
 import org.apache.iceberg.rest.RESTCatalog;
+import org.jspecify.annotations.Nullable;
 
 /** Adds an existing table to the catalog, from its directory or from one of its metadata files. */
 @Internal
@@ -71,7 +73,19 @@ public final class RegisterTable {
     String ioClass =
         properties.getOrDefault(CatalogProperties.FILE_IO_IMPL, ResolvingFileIO.class.getName());
     try (FileIO io = CatalogUtil.loadFileIO(ioClass, properties, tables.config().hadoop())) {
-      String file = MetadataFiles.isMetadata(location) ? location : newest(tables, io, location);
+      String file = MetadataFiles.isMetadata(location) ? location : newest(io, location);
+      if (!location.equals(file)
+          && (file == null
+              || read(io, file).properties().containsKey(UniFormMetadata.DELTA_VERSION))
+          && tables.delta().exists(location)) {
+        return DeltaEntry.register(tables, name, location, dryRun);
+      } else if (file == null) {
+        throw new SinterException(
+            Code.TABLE_NOT_FOUND,
+            "Cannot register " + location + ": no Iceberg metadata is there, and no Delta log");
+      } else if (tables.deltaLocation(name).isPresent()) {
+        throw SinterException.badInput("Cannot register " + name + ": another table has that name");
+      }
       return register(tables.catalog(), name, file, read(io, file), dryRun);
     }
   }
@@ -117,7 +131,7 @@ public final class RegisterTable {
   }
 
   /** Only a catalog knows which file is current, so anything but a clear winner is refused. */
-  private static String newest(CatalogTables tables, FileIO io, String directory) {
+  private static @Nullable String newest(FileIO io, String directory) {
     String folder =
         NormalizedLocation.of(directory).name().equals("metadata")
             ? directory
@@ -132,9 +146,7 @@ public final class RegisterTable {
       }
     }
     if (versions.isEmpty()) {
-      tables.refuseDelta(new TableName(directory));
-      throw new SinterException(
-          Code.TABLE_NOT_FOUND, "Cannot register " + directory + ": no Iceberg metadata is there");
+      return null;
     }
     List<String> newest = versions.lastEntry().getValue();
     List<String> oldest = versions.firstEntry().getValue();

@@ -74,13 +74,28 @@ public final class Restore {
           "Cannot restore " + target.name() + ": give either a version or a timestamp");
     }
     TableView first = target.refresh();
+    Instant time = timestamp == null ? Instant.EPOCH : time(timestamp);
+    if (time.isAfter(target.clock().instant())) {
+      throw SinterException.badInput(
+          "Cannot restore %s to %s: that is in the future. Times are in UTC unless they have an offset"
+              .formatted(first, time));
+    } else if (first.isDelta()) {
+      DeltaRestore delta = new DeltaRestore(target, first);
+      return delta.run(
+          version == null ? delta.atTime(time) : delta.atVersion(version.strip()), dryRun);
+    }
+    return move(target, first, version, time, dryRun);
+  }
+
+  private static Result move(
+      UpkeepTarget target,
+      TableView first,
+      @Nullable String version,
+      Instant time,
+      boolean dryRun) {
     TablePolicy policy = target.policy(first);
     String branch = policy.upkeepBranch();
-    long named =
-        version != null
-            ? atVersion(first, version.strip())
-            : atTime(
-                first, branch, time(Objects.requireNonNull(timestamp)), target.clock().instant());
+    long named = version != null ? atVersion(first, version.strip()) : atTime(first, branch, time);
     long wanted =
         policy.publishTo().isPresent() && head(first, branch) != null
             ? source(first, named)
@@ -175,12 +190,7 @@ public final class Restore {
     }
   }
 
-  private static long atTime(TableView table, String branch, Instant time, Instant now) {
-    if (time.isAfter(now)) {
-      throw SinterException.badInput(
-          "Cannot restore %s to %s: that is in the future. Times are in UTC unless they have an offset"
-              .formatted(table, time));
-    }
+  private static long atTime(TableView table, String branch, Instant time) {
     // Only main has a log of its heads.
     Optional<Long> then =
         branch.equals(SnapshotRef.MAIN_BRANCH)
@@ -203,14 +213,21 @@ public final class Restore {
     ReachableFiles reachable = new ReachableFiles(target);
     reachable.add(table, List.of(table.metadata().snapshot(snapshotId)));
     Set<String> needed = new HashSet<>();
-    List<Supplier<Optional<String>>> checks = new ArrayList<>();
     reachable.forEach(
         (file, kind) -> {
-          if (kind != FileKind.STATISTICS && needed.add(file)) {
-            checks.add(
-                () -> Optional.of(file).filter(any -> !table.io().newInputFile(file).exists()));
+          if (kind != FileKind.STATISTICS) {
+            needed.add(file);
           }
         });
+    checkExist(target, table, snapshotId, needed);
+  }
+
+  static void checkExist(
+      UpkeepTarget target, TableView table, long snapshotId, Set<String> needed) {
+    List<Supplier<Optional<String>>> checks = new ArrayList<>();
+    for (String file : needed) {
+      checks.add(() -> Optional.of(file).filter(any -> !table.io().newInputFile(file).exists()));
+    }
     List<String> missing =
         target.ioParallelism().all(checks).stream().flatMap(Optional::stream).sorted().toList();
     if (!missing.isEmpty()) {

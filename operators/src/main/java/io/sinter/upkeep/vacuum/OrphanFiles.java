@@ -148,7 +148,7 @@ public final class OrphanFiles {
       }
       if (!fileNames.contains(file)) {
         foreign.add(file);
-      } else if (isOld(each)) {
+      } else if (isOld(each, cutoff, now)) {
         old.add(file);
       }
     }
@@ -228,7 +228,7 @@ public final class OrphanFiles {
         && TableFileNames.subject(file).equals(file);
   }
 
-  private boolean isOld(FileInfo file) {
+  static boolean isOld(FileInfo file, Instant cutoff, Instant now) {
     NormalizedLocation normalized = NormalizedLocation.of(file.location());
     Instant written = Instant.ofEpochMilli(file.createdAtMillis());
     Duration least = OURS.matcher(normalized.name()).matches() ? PLAN_TIME : Duration.ZERO;

@@ -2,6 +2,8 @@ package io.sinter.upkeep.vacuum;
 
 import io.sinter.Internal;
 import io.sinter.catalog.TableView;
+import io.sinter.delta.log.TableDefinition;
+import io.sinter.delta.replay.DeltaVersion;
 import io.sinter.error.SinterException;
 import io.sinter.io.PackedList;
 import io.sinter.text.Figures;
@@ -107,7 +109,12 @@ public final class Vacuum {
 
   /** The retention, or the table's own maximum snapshot age if that is longer. */
   public static Duration atLeast(Duration retention, TableView table) {
+    DeltaVersion delta = table.delta();
     long own = table.metadata().propertyAsLong(TableProperties.MAX_SNAPSHOT_AGE_MS, 0);
+    if (delta != null
+        && !delta.definition().property(TableDefinition.TOMBSTONE_RETENTION).isEmpty()) {
+      own = delta.definition().tombstoneRetention().toMillis();
+    }
     return Duration.ofMillis(
         Math.max(retention.toMillis(), Math.min(own, hours(MAX_HOURS).toMillis())));
   }
@@ -121,6 +128,10 @@ public final class Vacuum {
             ? retention
             : OrphanFiles.SAFE_AGE;
     Instant now = target.clock().instant();
+    if (table.isDelta()) {
+      return new DeltaVacuum(target, options, now.minus(retention), now.minus(orphanAge))
+          .run(table);
+    }
     SnapshotExpiry expiry =
         new SnapshotExpiry(target)
             .olderThan(now.minus(retention))

@@ -1,5 +1,6 @@
 package io.sinter.verify.read;
 
+import io.sinter.delta.schema.DeltaColumns;
 import io.sinter.error.GateRejection;
 import io.sinter.error.SinterException;
 import java.util.ArrayList;
@@ -46,10 +47,14 @@ record ColumnRoute(int column, ColumnDescriptor descriptor, List<Step> steps, bo
   }
 
   static List<ColumnRoute> all(
-      MessageType file, Schema wanted, Supplier<NameMapping> mapping, Omissions mayOmit) {
+      MessageType file,
+      Schema wanted,
+      Supplier<NameMapping> mapping,
+      @Nullable DeltaColumns delta,
+      Omissions mayOmit) {
     List<ColumnRoute> routes = new ArrayList<>();
     for (ColumnDescriptor column : file.getColumns()) {
-      Walk walk = new Walk(file, column.getPath(), mapping);
+      Walk walk = new Walk(file, column.getPath(), mapping, delta);
       Integer leftAt = walk.follow(wanted);
       boolean stray = walk.left && !mayOmit.allows(leftAt);
       routes.add(new ColumnRoute(routes.size(), column, walk.steps, stray));
@@ -90,6 +95,7 @@ record ColumnRoute(int column, ColumnDescriptor descriptor, List<Step> steps, bo
     private final MessageType file;
     private final String[] path;
     private final Supplier<NameMapping> mapping;
+    private final @Nullable DeltaColumns delta;
     private final List<Step> steps = new ArrayList<>();
 
     /** How many names of the path lead to the current node. */
@@ -100,7 +106,12 @@ record ColumnRoute(int column, ColumnDescriptor descriptor, List<Step> steps, bo
 
     private boolean left;
 
-    Walk(MessageType file, String[] path, Supplier<NameMapping> mapping) {
+    Walk(
+        MessageType file,
+        String[] path,
+        Supplier<NameMapping> mapping,
+        @Nullable DeltaColumns delta) {
+      this.delta = delta;
       this.file = file;
       this.path = path;
       this.mapping = mapping;
@@ -174,7 +185,12 @@ record ColumnRoute(int column, ColumnDescriptor descriptor, List<Step> steps, bo
 
     private @Nullable Integer id(@Nullable NestedField parent) {
       Type.ID own = node(depth).getId();
-      if (own != null && own.intValue() >= 0) {
+      if (delta != null) {
+        return delta.idOf(
+            parent == null ? null : parent.fieldId(),
+            path[depth - 1],
+            own == null ? null : own.intValue());
+      } else if (own != null && own.intValue() >= 0) {
         return own.intValue();
       }
       MappedFields names = mapping.get().asMappedFields();

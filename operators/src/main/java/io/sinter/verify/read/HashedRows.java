@@ -243,7 +243,8 @@ public final class HashedRows {
     if (schema == plannedFor) {
       return;
     }
-    List<ColumnRoute> routes = ColumnRoute.all(schema, projection, this::mapping, mayOmit);
+    List<ColumnRoute> routes =
+        ColumnRoute.all(schema, projection, this::mapping, table.deltaColumns(), mayOmit);
     for (ColumnRoute route : routes) {
       if (route.stray()) {
         throw GateRejection.of(

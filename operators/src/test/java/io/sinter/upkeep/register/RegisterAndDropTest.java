@@ -97,12 +97,12 @@ class RegisterAndDropTest {
   }
 
   @Test
-  void aDeltaTableIsRefusedByName() throws IOException {
+  void aDamagedDeltaLogIsNeitherLoadedNorRegistered() throws IOException {
     UpkeepFixtures.write(directory.resolve("delta/_delta_log/00000000000000000000.json"));
     String location = directory.resolve("delta").toString();
 
     assertThatThrownBy(() -> catalog.tables().load(new TableName(location)))
-        .hasMessageContaining("it is a Delta Lake table");
-    assertThatThrownBy(() -> register(location)).hasMessageContaining("it is a Delta Lake table");
+        .hasMessageContaining("Cannot read version 0");
+    assertThatThrownBy(() -> register(location)).hasMessageContaining("Cannot read version 0");
   }
 }

@@ -5,7 +5,11 @@ import io.sinter.format.column.LeafReader;
 import io.sinter.format.column.StoredFile;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.apache.iceberg.shaded.org.apache.parquet.format.KeyValue;
 import org.apache.iceberg.shaded.org.apache.parquet.format.RowGroup;
 import org.apache.iceberg.shaded.org.apache.parquet.schema.MessageType;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +31,13 @@ public final class StoredParquet extends StoredFile {
   @Override
   public MessageType schema() {
     return file.schema();
+  }
+
+  public Map<String, String> footerMetadata() {
+    Map<String, String> metadata = new HashMap<>();
+    Objects.requireNonNullElse(file.footer().key_value_metadata, List.<KeyValue>of())
+        .forEach(each -> metadata.put(each.key, Objects.toString(each.value, "")));
+    return metadata;
   }
 
   public int rowGroupCount() {

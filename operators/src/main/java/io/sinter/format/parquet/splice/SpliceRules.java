@@ -48,6 +48,7 @@ public final class SpliceRules {
   private final WriteSettings settings;
   private final long minBytes;
   private final long maxBytes;
+  private final boolean isDelta;
 
   /**
    * A good size is from a third of a full row group to two whole ones. Smaller groups are encoded
@@ -60,6 +61,7 @@ public final class SpliceRules {
     long full = Math.min(settings.rowGroupBytes(), targetFileBytes);
     this.minBytes = full / 3;
     this.maxBytes = full * 2;
+    this.isDelta = table.isDelta();
   }
 
   /** The size of the smallest row group that is good enough. */
@@ -67,9 +69,12 @@ public final class SpliceRules {
     return minBytes;
   }
 
-  /** Whether the file's footer is worth a look. */
+  /**
+   * Whether the file's footer is worth a look. The gate knows a spliced column by its id, which a
+   * Delta table's files need not have.
+   */
   public boolean mayAdmit(DataFile file) {
-    return file.format() == FileFormat.PARQUET && file.fileSizeInBytes() >= minBytes;
+    return !isDelta && file.format() == FileFormat.PARQUET && file.fileSizeInBytes() >= minBytes;
   }
 
   SchemaLeaves columns() {

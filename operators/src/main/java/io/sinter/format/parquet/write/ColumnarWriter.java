@@ -18,7 +18,6 @@ import java.util.Map;
 import java.util.StringJoiner;
 import org.apache.iceberg.Metrics;
 import org.apache.iceberg.MetricsConfig;
-import org.apache.iceberg.SchemaParser;
 import org.apache.iceberg.io.OutputFile;
 import org.apache.iceberg.parquet.ParquetUtil;
 import org.apache.iceberg.shaded.org.apache.parquet.bytes.HeapByteBufferAllocator;
@@ -84,7 +83,7 @@ public final class ColumnarWriter implements BatchWriter {
     this.writer =
         new ParquetFileWriter(
             file,
-            columns.type(),
+            columns.footer().type(),
             ParquetFileWriter.Mode.CREATE,
             rowGroupBytes,
             0,
@@ -191,14 +190,14 @@ public final class ColumnarWriter implements BatchWriter {
       throws IOException {
     endRowGroup();
     Map<String, String> all = new HashMap<>(metadata);
-    all.put("iceberg.schema", SchemaParser.toJson(columns.schema()));
+    all.putAll(columns.footer().metadata());
     if (spliced.length() > 0) {
       all.put(SPLICED, spliced.toString());
     }
     writer.end(all);
     finished = true;
     ParquetMetadata footer = writer.getFooter();
-    Metrics metrics = FileMetrics.of(columns, footer, summaries, metricsConfig);
+    Metrics metrics = FileMetrics.of(columns, footer.getBlocks(), summaries, metricsConfig);
     return new Written(file.length(), metrics, ParquetUtil.getSplitOffsets(footer));
   }
 
