@@ -13,3 +13,4 @@ services:
   taskmanager: *flink
   ingest: *flink
   sinter: *flink
+  console: *flink

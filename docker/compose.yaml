@@ -84,9 +84,20 @@ services:
     command: >-
       flink run --detached --parallelism 2 /opt/flink/usrlib/sinter.jar
       run --config /etc/sinter/sinter.yaml
-    environment:
+    environment: &sinter-environment
       <<: [*flink-environment, *s3-keys]
       CATALOG_URI: http://catalog:8181
       CATALOG_CREDENTIAL: dummy-client:dummy-password
       WAREHOUSE: s3://lake/warehouse
       S3_ENDPOINT: http://s3:8333
+
+  # At http://localhost:8090, as any user, with the token as the password.
+  console:
+    <<: *client
+    entrypoint: [java, -Dlog4j2.configurationFile=sinter-log4j2.properties,
+                 -cp, "/opt/flink/usrlib/sinter.jar:/opt/flink/lib/*", io.sinter.cli.Main]
+    command: console --config /etc/sinter/sinter.yaml --job jobmanager:8081 --bind 0.0.0.0
+    environment:
+      <<: *sinter-environment
+      SINTER_CONSOLE_TOKEN: dummy-console-token
+    ports: ["127.0.0.1:8090:8090"]

@@ -61,6 +61,21 @@
 
   <build>
     <finalName>sinter-flink-job</finalName>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+        <excludes>
+          <exclude>**/version.properties</exclude>
+        </excludes>
+      </resource>
+      <resource>
+        <directory>src/main/resources</directory>
+        <filtering>true</filtering>
+        <includes>
+          <include>**/version.properties</include>
+        </includes>
+      </resource>
+    </resources>
     <plugins>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
@@ -84,6 +99,29 @@
             <configuration>
               <includeScope>compile</includeScope>
               <outputFile>${project.build.directory}/classpath</outputFile>
+            </configuration>
+          </execution>
+          <execution>
+            <!-- The console's chart library, under Sinter's own path so that it clashes with no other. -->
+            <id>uplot</id>
+            <phase>generate-resources</phase>
+            <goals>
+              <goal>unpack</goal>
+            </goals>
+            <configuration>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>org.webjars.npm</groupId>
+                  <artifactId>uplot</artifactId>
+                  <version>1.6.30</version>
+                </artifactItem>
+              </artifactItems>
+              <includes>**/uPlot.iife.min.js,**/uPlot.min.css,**/LICENSE</includes>
+              <fileMappers>
+                <org.codehaus.plexus.components.io.filemappers.FlattenFileMapper/>
+              </fileMappers>
+              <overWriteReleases>true</overWriteReleases>
+              <outputDirectory>${project.build.outputDirectory}/io/sinter/console/uplot</outputDirectory>
             </configuration>
           </execution>
           <execution>
@@ -119,6 +157,12 @@
           <artifactId>sinter-operators</artifactId>
           <version>${project.version}</version>
           <type>test-jar</type>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.seleniumhq.selenium</groupId>
+          <artifactId>selenium-chrome-driver</artifactId>
+          <version>4.42.0</version>
           <scope>test</scope>
         </dependency>
         <!-- For the checks of docker/. Of the operator's API they need only the CRDs. -->
@@ -178,6 +222,9 @@
                   <filesets>
                     <fileset>
                       <directory>${dist}</directory>
+                    </fileset>
+                    <fileset>
+                      <directory>${project.build.directory}/archive</directory>
                     </fileset>
                   </filesets>
                 </configuration>
@@ -300,6 +347,43 @@
             <artifactId>maven-dependency-plugin</artifactId>
             <executions>
               <execution>
+                <!-- The two lists of bin/sinter again, as paths in the archive. -->
+                <id>archive-classpath</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>build-classpath</goal>
+                </goals>
+                <configuration>
+                  <includeScope>compile</includeScope>
+                  <prefix>lib</prefix>
+                  <outputFile>${project.build.directory}/archive/classpath</outputFile>
+                </configuration>
+              </execution>
+              <execution>
+                <id>archive-remote-jars</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>build-classpath</goal>
+                </goals>
+                <configuration>
+                  <includeScope>runtime</includeScope>
+                  <excludeArtifactIds>sqlite-jdbc</excludeArtifactIds>
+                  <prefix>lib</prefix>
+                  <outputFile>${project.build.directory}/archive/remote-jars</outputFile>
+                </configuration>
+              </execution>
+              <execution>
+                <id>archive-lib</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>copy-dependencies</goal>
+                </goals>
+                <configuration>
+                  <includeScope>compile</includeScope>
+                  <outputDirectory>${project.build.directory}/archive/lib</outputDirectory>
+                </configuration>
+              </execution>
+              <execution>
                 <id>cluster-lib</id>
                 <phase>package</phase>
                 <goals>
@@ -337,6 +421,44 @@
                     </artifactItem>
                   </artifactItems>
                   <outputDirectory>${dist}/opt</outputDirectory>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>license-maven-plugin</artifactId>
+            <version>2.7.1</version>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>add-third-party</goal>
+                </goals>
+                <configuration>
+                  <excludedScopes>test</excludedScopes>
+                  <outputDirectory>${project.build.directory}/archive</outputDirectory>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-assembly-plugin</artifactId>
+            <version>3.7.1</version>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>single</goal>
+                </goals>
+                <configuration>
+                  <descriptors>
+                    <descriptor>src/assembly/archive.xml</descriptor>
+                  </descriptors>
+                  <finalName>sinter-${project.version}</finalName>
+                  <appendAssemblyId>false</appendAssemblyId>
+                  <attach>false</attach>
+                  <tarLongFileMode>posix</tarLongFileMode>
                 </configuration>
               </execution>
             </executions>

@@ -2,7 +2,9 @@ package io.sinter.cli;
 
 import io.sinter.Internal;
 import io.sinter.cli.commands.CompactCommand;
+import io.sinter.cli.commands.ConsoleCommand;
 import io.sinter.cli.commands.DemoCommand;
+import io.sinter.cli.commands.DoctorCommand;
 import io.sinter.cli.commands.EraseCommand;
 import io.sinter.cli.commands.OptimizeCommand;
 import io.sinter.cli.commands.OptionsCommand;
@@ -42,12 +44,15 @@ import picocli.CommandLine.UnmatchedArgumentException;
 @Command(
     name = "sinter",
     description = "Compacts Apache Iceberg and Delta Lake tables beside streaming ingestion.",
+    versionProvider = Versions.class,
     synopsisSubcommandLabel = "COMMAND",
     subcommands = {
       DemoCommand.class,
       RunCommand.class,
       CompactCommand.class,
       StatusCommand.class,
+      ConsoleCommand.class,
+      DoctorCommand.class,
       PlanCommand.class,
       OptionsCommand.class,
       PurgeCommand.class,
@@ -63,6 +68,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
       DropCommand.class,
       FsckCommand.class,
       SqlCommand.class,
+      CompletionCommand.class,
     })
 public final class Main {
   @Option(
@@ -71,6 +77,12 @@ public final class Main {
       scope = ScopeType.INHERIT,
       description = "Show this help.")
   boolean help;
+
+  @Option(
+      names = {"-V", "--version"},
+      versionHelp = true,
+      description = "Show the versions of Sinter, Flink and Iceberg.")
+  boolean version;
 
   private Main() {}
 

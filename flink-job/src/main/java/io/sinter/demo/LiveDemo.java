@@ -9,6 +9,7 @@ import io.sinter.error.SinterException.Code;
 import io.sinter.flink.ExecutionEnvironments;
 import io.sinter.options.JobSettings;
 import io.sinter.snapshot.Receipt;
+import java.net.URI;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.HashSet;
@@ -30,6 +31,7 @@ import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.UpdateProperties;
 import org.apache.iceberg.util.PropertyUtil;
 import org.jspecify.annotations.Nullable;
 
@@ -44,6 +46,20 @@ public final class LiveDemo {
   private static final Duration SHOW_EVERY = Duration.ofSeconds(2);
   private static final Duration PATIENCE = Duration.ofMinutes(3);
   private static final String REQUEST = JobSettings.REQUEST_PREFIX + "demo";
+
+  /** The table's own, so that the console sees them too. */
+  private static final Map<String, String> OPTIONS =
+      Map.of(
+          "min-commit-interval",
+          "8s",
+          "equality-delete-file-threshold",
+          "5",
+          "branch",
+          Ingestion.BRANCH,
+          "publish-to",
+          SnapshotRef.MAIN_BRANCH,
+          "publish-interval",
+          "4s");
 
   /** The table's files at one moment, and how long Iceberg's own reader took to read them. */
   public record Measure(int dataFiles, int deleteFiles, int rows, long scanMillis) {}
@@ -67,8 +83,13 @@ public final class LiveDemo {
     this.screen = screen;
   }
 
-  /** Ingests for so many seconds into a new table of a SQLite catalog. */
-  public static Result run(CatalogConfig catalog, int seconds, Consumer<String> screen)
+  /**
+   * Ingests for so many seconds into a new table of a SQLite catalog.
+   *
+   * @param onStart is given the cluster's REST address, once the tables exist
+   */
+  public static Result run(
+      CatalogConfig catalog, int seconds, Consumer<String> screen, Consumer<URI> onStart)
       throws Exception {
     MiniClusterConfiguration conf =
         new MiniClusterConfiguration.Builder()
@@ -78,8 +99,13 @@ public final class LiveDemo {
     try (CatalogTables tables = new CatalogTables(catalog);
         MiniCluster cluster = new MiniCluster(conf)) {
       cluster.start();
-      return new LiveDemo(catalog, Ingestion.createTable(tables.catalog()), screen)
-          .play(cluster, seconds);
+      SampleFleet.create(tables.catalog());
+      Table table = Ingestion.createTable(tables.catalog());
+      UpdateProperties options = table.updateProperties();
+      OPTIONS.forEach((key, value) -> options.set("sinter." + key, value));
+      options.commit();
+      onStart.accept(cluster.getRestAddress().get());
+      return new LiveDemo(catalog, table, screen).play(cluster, seconds);
     }
   }
 
@@ -133,11 +159,6 @@ public final class LiveDemo {
     Sinter.forCatalog(catalog.properties())
         .tables(Ingestion.TABLE.toString())
         .option("poll-interval", "1s")
-        .option("min-commit-interval", "8s")
-        .option("equality-delete-file-threshold", "5")
-        .option("branch", Ingestion.BRANCH)
-        .option("publish-to", SnapshotRef.MAIN_BRANCH)
-        .option("publish-interval", "4s")
         .parallelism(WORKERS)
         .attach(env);
     return env.getStreamGraph().getJobGraph();

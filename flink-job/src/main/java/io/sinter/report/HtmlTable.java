@@ -12,6 +12,7 @@ import static j2html.TagCreator.th;
 import static j2html.TagCreator.thead;
 import static j2html.TagCreator.tr;
 
+import io.sinter.Internal;
 import io.sinter.text.Figures;
 import j2html.tags.DomContent;
 import java.util.ArrayList;
@@ -19,7 +20,8 @@ import java.util.List;
 import java.util.function.Function;
 
 /** An HTML table, declared column by column. Rows past the first few are folded away. */
-final class HtmlTable<T> {
+@Internal
+public final class HtmlTable<T> {
   private static final int OPEN_ROWS = 10;
   private static final int MAX_ROWS = 200;
 
@@ -27,24 +29,24 @@ final class HtmlTable<T> {
 
   private final List<Column<T>> columns = new ArrayList<>();
 
-  HtmlTable<T> words(String heading, Function<T, String> cell) {
+  public HtmlTable<T> words(String heading, Function<T, String> cell) {
     return add(heading, "words", row -> text(cell.apply(row)));
   }
 
-  HtmlTable<T> figure(String heading, Function<T, String> cell) {
+  public HtmlTable<T> figure(String heading, Function<T, String> cell) {
     return add(heading, "figure", row -> text(cell.apply(row)));
   }
 
-  HtmlTable<T> code(String heading, Function<T, Object> cell) {
+  public HtmlTable<T> code(String heading, Function<T, Object> cell) {
     return add(heading, "code", row -> text(cell.apply(row).toString()));
   }
 
-  HtmlTable<T> add(String heading, String style, Function<T, DomContent> cell) {
+  public HtmlTable<T> add(String heading, String style, Function<T, DomContent> cell) {
     columns.add(new Column<>(heading, style, cell));
     return this;
   }
 
-  DomContent of(List<T> rows) {
+  public DomContent of(List<T> rows) {
     if (rows.size() <= OPEN_ROWS) {
       return draw(rows);
     }
@@ -56,11 +58,13 @@ final class HtmlTable<T> {
         details(summary(folded.size() + " more" + beyond), draw(folded)));
   }
 
-  private DomContent draw(List<T> rows) {
+  /** With every row open. */
+  public DomContent draw(List<T> rows) {
     return div(table(
             thead(tr(each(columns, column -> th(column.heading()).withClass(column.style())))),
             tbody(each(rows, this::row))))
-        .withClass("scroll");
+        .withClass("scroll")
+        .attr("tabindex", 0);
   }
 
   private DomContent row(T row) {

@@ -45,6 +45,8 @@ import org.jspecify.annotations.Nullable;
  */
 @Internal
 public final class ReportCollector {
+  public static final long DEFAULT_SCAN_BYTES = 256L << 20;
+
   private static final int MAX_COMMITS = 200;
   private static final int MAX_POINTS = 1000;
   private static final int MAX_DAYS = 14;

@@ -64,7 +64,7 @@ public final class ReportPage {
     }
   }
 
-  static String render(ReportData reportData) {
+  public static String render(ReportData reportData) {
     return new ReportPage(reportData).render();
   }
 
@@ -176,6 +176,11 @@ public final class ReportPage {
             name,
             count(files.applyAsInt(before.total())) + " → " + present,
             "before and now");
+  }
+
+  /** For another page: what is due, and the commits with their receipts. */
+  public static DomContent work(ReportData reportData) {
+    return each(DueSection.of(reportData), CommitsSection.of(reportData));
   }
 
   /** Each section opens with its finding in a sentence. */

@@ -21,7 +21,7 @@ class RemoteClusterTest {
         "http://flink:8081/#/overview"
       })
   void takesAnAddressAsTypedOrPasted(String typed) {
-    assertThat(RemoteCluster.parse(typed)).isEqualTo(new RemoteCluster("flink", 8081));
+    assertThat(RemoteCluster.parse("--remote", typed)).isEqualTo(new RemoteCluster("flink", 8081));
   }
 
   @ParameterizedTest
@@ -38,7 +38,7 @@ class RemoteClusterTest {
         "/://"
       })
   void refusesAnythingElseWithoutRepeatingIt(String typed) {
-    assertThatThrownBy(() -> RemoteCluster.parse(typed))
+    assertThatThrownBy(() -> RemoteCluster.parse("--remote", typed))
         .hasMessageStartingWith("--remote takes HOST:PORT")
         .hasMessageNotContaining("hunter2");
   }

@@ -125,6 +125,12 @@ final class Walkthrough {
         seen.properties(orders.table(), OPTIONS.keySet());
       }
       seen.metrics(job.metrics());
+      sinter("status", "--job", job.command()[2]);
+      sinter("doctor", ORDERS);
+      // It serves until its thread is interrupted.
+      Thread.currentThread().interrupt();
+      sinter("console", "--port=0");
+      Thread.interrupted();
     }
   }
 

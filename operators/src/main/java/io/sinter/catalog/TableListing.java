@@ -88,7 +88,7 @@ public final class TableListing {
   }
 
   /** Throws if nothing at all could be listed. */
-  void check() {
+  public void check() {
     Problem problem = failures.get(root);
     if (problem != null) {
       throw problem.code() == SinterException.Code.FAILED

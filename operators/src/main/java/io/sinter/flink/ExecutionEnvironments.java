@@ -119,6 +119,12 @@ public final class ExecutionEnvironments {
     conf.set(RestOptions.BIND_ADDRESS, LOOPBACK);
     conf.set(RestOptions.BIND_PORT, "0");
     conf.set(TaskManagerOptions.NUM_TASK_SLOTS, slots);
+    // The live state travels with the heartbeat. By name, since their types differ between
+    // releases.
+    conf.setString("heartbeat.interval", "1000");
+    conf.setString("web.refresh-interval", "500");
+    // A busy process may miss a few beats, and none of its own parts can be unreachable.
+    conf.setString("heartbeat.rpc-failure-threshold", "-1");
     // Allocated up front. Each slot needs a few buffers of 32 KB.
     MemorySize network = MemorySize.ofMebiBytes(16 + slots);
     conf.set(TaskManagerOptions.NETWORK_MEMORY_MIN, network);

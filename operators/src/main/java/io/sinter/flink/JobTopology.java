@@ -7,8 +7,14 @@ import io.sinter.flink.PlanOperator.Reporting;
 import io.sinter.flink.StageMessages.AssignedTask;
 import io.sinter.flink.StageMessages.FinishedTask;
 import io.sinter.schedule.OnePassDriver;
+import io.sinter.schedule.live.ProgressBar;
 import io.sinter.watch.TableChange;
+import java.io.IOException;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import org.apache.flink.api.common.JobExecutionResult;
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.typeinfo.Types;
@@ -21,6 +27,7 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 @Internal
 public final class JobTopology {
   static final String WATCH = "watch";
+  private static final String CLEAR_LINE = "\033[K";
 
   private JobTopology() {}
 
@@ -36,13 +43,33 @@ public final class JobTopology {
     try {
       // A client that is set to detach would not wait in execute().
       JobClient client = env.executeAsync("Sinter " + job.tables().get(0));
-      List<OnePassDriver.Report> reports =
-          client.getJobExecutionResult().get().getAccumulatorResult(job.uid());
+      CompletableFuture<JobExecutionResult> ended = client.getJobExecutionResult();
+      if (Boolean.getBoolean("sinter.progress-bar")) {
+        showProgress(client, ended);
+      }
+      List<OnePassDriver.Report> reports = ended.get().getAccumulatorResult(job.uid());
       return reports.get(0);
     } catch (Exception e) {
       throw new SinterException(
           Code.FAILED, "The Flink job failed: " + job.catalog().describe(e).message());
     }
+  }
+
+  /** The cursor stays at the start of the line, so that a line of the log replaces the bar. */
+  private static void showProgress(JobClient client, CompletableFuture<?> ended)
+      throws InterruptedException {
+    CountDownLatch end = new CountDownLatch(1);
+    var unused = ended.whenComplete((result, failure) -> end.countDown());
+    while (!end.await(500, TimeUnit.MILLISECONDS)) {
+      try {
+        LiveStateAccumulator.of(client).stream()
+            .flatMap(state -> state.tables().stream())
+            .forEach(work -> System.err.print(CLEAR_LINE + ProgressBar.of(work) + "\r"));
+      } catch (IOException notRunning) {
+        System.err.print(CLEAR_LINE);
+      }
+    }
+    System.err.print(CLEAR_LINE);
   }
 
   private static void attach(StreamExecutionEnvironment env, JobSpec job, Reporting reporting) {

@@ -48,6 +48,7 @@ final class PlanOperator extends StageOperator<TableChange, AssignedTask>
   private transient BlockingQueue<TableChange> changes;
   private transient TableMetrics tableMetrics;
   private transient @Nullable OnePassDriver pass;
+  private transient LiveStateAccumulator live;
   private transient boolean reported;
   private transient boolean inputEnded;
 
@@ -61,6 +62,8 @@ final class PlanOperator extends StageOperator<TableChange, AssignedTask>
     super.open();
     changes = new LinkedBlockingQueue<>();
     tableMetrics = new TableMetrics(getMetricGroup(), StageServices.SHARED.clock());
+    live = new LiveStateAccumulator();
+    getRuntimeContext().addAccumulator(job.uid() + LiveStateAccumulator.SUFFIX, live);
     CompactionRequest request = job.request();
     if (request != null) {
       pass =
@@ -107,6 +110,7 @@ final class PlanOperator extends StageOperator<TableChange, AssignedTask>
               new AssignedTask(epoch, each.slot(), keys[each.worker()], each.task());
           onMailbox(() -> output.collect(new StreamRecord<>(assigned)));
         }
+        live.update(scheduler::liveState);
         report = pass == null ? Optional.empty() : pass.report();
       }
       OnePassDriver.Report last = report.get();
@@ -128,6 +132,8 @@ final class PlanOperator extends StageOperator<TableChange, AssignedTask>
   private static void deliver(Signal signal, Scheduler scheduler) {
     if (signal instanceof SlotFreed freed) {
       scheduler.slotFreed(freed.slot());
+    } else if (signal instanceof StageMessages.Progressed task) {
+      scheduler.progressed(task.slot(), task.usage(), task.waitsForMemory());
     } else if (signal instanceof PlanEnded ended) {
       scheduler.planEnded(ended.table(), ended.planId(), ended.outcome());
     }

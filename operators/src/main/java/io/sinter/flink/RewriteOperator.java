@@ -120,16 +120,23 @@ final class RewriteOperator extends StageOperator<AssignedTask, FinishedTask> {
         keyCache == null ? KeyCache.NONE : keyCache.cache());
   }
 
-  private static TaskResult await(AssignedTask assigned, Running task) throws InterruptedException {
+  private TaskResult await(AssignedTask assigned, Running task)
+      throws IOException, InterruptedException {
     try {
       TaskResult result = null;
       while (result == null && task.worker.idleTime().compareTo(STALL) < 0) {
         result = task.poll();
+        if (result == null) {
+          feedback.send(
+              assigned.epoch(),
+              new StageMessages.Progressed(
+                  assigned.slot(), task.worker.usage(), task.worker.waitsForMemory()));
+        }
       }
       if (result != null) {
         return result;
       }
-    } catch (InterruptedException cancelled) {
+    } catch (IOException | InterruptedException cancelled) {
       task.abandon();
       throw cancelled;
     }

@@ -2,6 +2,7 @@ package io.sinter.flink;
 
 import io.sinter.catalog.TableName;
 import io.sinter.task.Outcome;
+import io.sinter.task.ResourceUsage;
 import io.sinter.task.Task;
 import io.sinter.task.TaskResult;
 import java.io.Serializable;
@@ -16,6 +17,8 @@ final class StageMessages {
 
   /** Back to the planner. */
   sealed interface Signal extends Serializable {}
+
+  record Progressed(int slot, ResourceUsage usage, boolean waitsForMemory) implements Signal {}
 
   record SlotFreed(int slot) implements Signal {}
 

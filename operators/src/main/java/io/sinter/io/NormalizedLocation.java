@@ -63,7 +63,7 @@ public record NormalizedLocation(String scheme, String authority, String path) {
     return new NormalizedLocation(scheme, authority, normalize(path + "/.."));
   }
 
-  boolean isLocal() {
+  public boolean isLocal() {
     return scheme.isEmpty() || scheme.equals("file");
   }
 

@@ -106,6 +106,10 @@ public final class RewriteWorker {
         : ObjectUtils.min(meter.idleTime(), Duration.ofNanos(System.nanoTime() - startNanos));
   }
 
+  public boolean waitsForMemory() {
+    return waiting;
+  }
+
   /** Fails the task from another thread. Its memory is given up at once, in case it hangs. */
   public void cancel() {
     cancelled = true;

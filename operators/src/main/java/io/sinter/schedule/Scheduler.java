@@ -7,8 +7,11 @@ import io.sinter.schedule.TableDriver.Decision;
 import io.sinter.schedule.lane.PlansInFlight;
 import io.sinter.schedule.lane.TaskDispatcher;
 import io.sinter.schedule.lane.TaskDispatcher.Assignment;
+import io.sinter.schedule.live.LiveState;
+import io.sinter.schedule.live.TaskProgress;
 import io.sinter.task.Lane;
 import io.sinter.task.Outcome;
+import io.sinter.task.ResourceUsage;
 import io.sinter.task.Task;
 import io.sinter.watch.TableChange;
 import java.time.Duration;
@@ -20,9 +23,11 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import org.apache.commons.lang3.ObjectUtils;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -37,6 +42,7 @@ public final class Scheduler implements AutoCloseable {
 
   private static final Logger LOG = LoggerFactory.getLogger(Scheduler.class);
   private static final Duration SLOW = Duration.ofMinutes(5);
+  private static final int QUEUED_SHOWN = 10;
 
   private static final class PlanProgress {
     private final List<Task> tasks;
@@ -70,9 +76,11 @@ public final class Scheduler implements AutoCloseable {
   private final TaskDispatcher dispatcher;
   private final CatalogCallPool catalogCalls = new CatalogCallPool("plan");
   private final Map<TableName, Entry> entries = new HashMap<>();
-  private final Map<Integer, Task> running = new HashMap<>();
+  private final Map<Integer, TaskProgress> running = new TreeMap<>();
+  private final int workers;
 
   public Scheduler(int slots, Function<TableName, TableDriver> drivers, InstantSource clock) {
+    this.workers = slots;
     this.drivers = drivers;
     this.clock = clock;
     this.dispatcher = new TaskDispatcher(slots, clock);
@@ -91,7 +99,8 @@ public final class Scheduler implements AutoCloseable {
 
   public void slotFreed(int slot) {
     dispatcher.release(slot);
-    Task task = running.remove(slot);
+    TaskProgress ended = running.remove(slot);
+    Task task = ended == null ? null : ended.task();
     Entry entry = task == null ? null : entries.get(task.plan().table());
     PlanProgress plan = task == null || entry == null ? null : entry.plans.get(task.plan().id());
     if (entry != null && plan != null) {
@@ -103,6 +112,62 @@ public final class Scheduler implements AutoCloseable {
               && plan.done < plan.tasks.size()
               && dispatcher.waiting(entry.name).isEmpty();
     }
+  }
+
+  public void progressed(int slot, ResourceUsage usage, boolean waitsForMemory) {
+    running.computeIfPresent(slot, (key, task) -> task.with(usage, waitsForMemory));
+  }
+
+  public LiveState liveState() {
+    Instant now = clock.instant();
+    return new LiveState(
+        now.toEpochMilli(),
+        workers,
+        entries.values().stream()
+            .filter(entry -> entry.managed || !entry.plans.isEmpty())
+            .map(entry -> work(entry, now))
+            .toList());
+  }
+
+  private LiveState.TableWork work(Entry entry, Instant now) {
+    List<TaskProgress> started =
+        running.values().stream()
+            .filter(each -> each.task().plan().table().equals(entry.name))
+            .toList();
+    List<Task> waiting = dispatcher.waiting(entry.name);
+    long total =
+        entry.plans.values().stream()
+            .flatMap(plan -> plan.tasks.stream())
+            .mapToLong(TaskProgress::expectedBytes)
+            .sum();
+    long left =
+        waiting.stream().mapToLong(TaskProgress::expectedBytes).sum()
+            + started.stream()
+                .mapToLong(
+                    each -> Math.max(0, TaskProgress.expectedBytes(each.task()) - each.bytesDone()))
+                .sum();
+    return new LiveState.TableWork(
+        entry.name.text(),
+        entry.deciding != null,
+        entry.plans.values().stream()
+            .anyMatch(plan -> plan.done == plan.tasks.size() && plan.outcome == null),
+        entry.wakeAt == null
+            ? null
+            : ObjectUtils.min(entry.wakeAt, Instant.ofEpochMilli(Long.MAX_VALUE)).toEpochMilli(),
+        Math.max(0, total - left),
+        total,
+        started.stream().map(each -> each.at(now)).toList(),
+        waiting.size(),
+        waiting.stream()
+            .limit(QUEUED_SHOWN)
+            .map(
+                task ->
+                    new LiveState.QueuedTask(
+                        task.kind().label(),
+                        task.group().partition(),
+                        TaskProgress.expectedBytes(task),
+                        dispatcher.whyWaiting(task)))
+            .toList());
   }
 
   public void planEnded(TableName table, String planId, Outcome outcome) {
@@ -127,7 +192,8 @@ public final class Scheduler implements AutoCloseable {
     entries.values().forEach(entry -> warnIfStuck(entry, now));
     // Free slots come first, so that a table that changes all the time still gets its plan started.
     List<Assignment> assignments = dispatcher.assign();
-    assignments.forEach(each -> running.put(each.slot(), each.task()));
+    assignments.forEach(
+        each -> running.put(each.slot(), TaskProgress.started(each.task(), each.worker(), now)));
     entries.values().stream()
         .filter(entry -> needsAsking(entry, now))
         .sorted(Comparator.comparing(entry -> entry.askedAt))

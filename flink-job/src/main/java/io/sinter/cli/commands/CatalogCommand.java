@@ -81,7 +81,7 @@ public abstract class CatalogCommand implements Callable<Integer> {
       Integer subtasks = parallelism == null ? file.parallelism() : parallelism;
       Map<String, String> flink = new HashMap<>(file.flink());
       if (remote != null) {
-        flink.putAll(RemoteCluster.parse(remote).checkReachable());
+        flink.putAll(RemoteCluster.parse("--remote", remote).checkReachable());
       }
       try (CatalogTables tables = new CatalogTables(known)) {
         return run(

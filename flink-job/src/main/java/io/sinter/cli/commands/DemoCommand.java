@@ -2,18 +2,26 @@ package io.sinter.cli.commands;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sinter.Internal;
+import io.sinter.catalog.CatalogConfig;
+import io.sinter.catalog.CatalogTables;
+import io.sinter.cli.config.CommandContext;
 import io.sinter.cli.config.EmbeddedCatalog;
 import io.sinter.cli.output.CommandOutput;
 import io.sinter.cli.output.TextTable;
+import io.sinter.console.Access;
+import io.sinter.console.ConsoleServer;
 import io.sinter.demo.LiveDemo;
 import io.sinter.demo.LiveDemo.Measure;
 import io.sinter.error.Problem;
 import io.sinter.error.SinterException;
 import io.sinter.error.SinterException.Code;
+import io.sinter.options.JobSettings;
+import io.sinter.status.RemoteJob;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import org.apache.commons.io.FileUtils;
 import picocli.CommandLine.Command;
@@ -34,6 +42,12 @@ public final class DemoCommand implements Callable<Integer> {
   @Option(names = "--seconds", paramLabel = "N", description = "How long to ingest. Default: 50.")
   int seconds = 50;
 
+  @Option(
+      names = "--console",
+      paramLabel = "PORT",
+      description = "The console's port. Default: any free one.")
+  int consolePort;
+
   @Option(names = "--json", description = "Print one JSON object.")
   boolean json;
 
@@ -48,14 +62,34 @@ public final class DemoCommand implements Callable<Integer> {
       }
       Path warehouse = Files.createTempDirectory("sinter-demo");
       try {
-        return print(
-            LiveDemo.run(EmbeddedCatalog.in(warehouse), seconds, commandOutput::progress),
-            commandOutput);
+        return print(play(EmbeddedCatalog.in(warehouse), commandOutput), commandOutput);
       } finally {
         FileUtils.deleteQuietly(warehouse.toFile());
       }
     } catch (Exception e) {
       return commandOutput.fail(Problem.of(e));
+    }
+  }
+
+  private LiveDemo.Result play(CatalogConfig catalog, CommandOutput output) throws Exception {
+    Access access = Access.of("127.0.0.1", consolePort, List.of());
+    List<ConsoleServer> started = new ArrayList<>();
+    try (CatalogTables tables = new CatalogTables(catalog)) {
+      CommandContext context =
+          new CommandContext(tables, JobSettings.NONE, List.of(), null, Map.of(), output);
+      try {
+        return LiveDemo.run(
+            catalog,
+            seconds,
+            output::progress,
+            flink -> {
+              started.add(
+                  ConsoleServer.start(access, context, List.of(), RemoteJob.at(flink.toString())));
+              output.progress("Console: " + started.get(0).url());
+            });
+      } finally {
+        started.forEach(ConsoleServer::close);
+      }
     }
   }
 

@@ -6,17 +6,21 @@ import io.sinter.catalog.TableName;
 import io.sinter.cli.config.CommandContext;
 import io.sinter.cli.config.EmbeddedCatalog;
 import io.sinter.cli.output.CommandOutput;
+import io.sinter.console.ConsoleServer;
 import io.sinter.error.SinterException;
 import io.sinter.error.SinterException.Code;
 import io.sinter.flink.ExecutionEnvironments;
 import io.sinter.flink.JobSpec;
 import io.sinter.flink.JobTopology;
+import io.sinter.flink.LiveStateAccumulator;
 import io.sinter.io.IoParallelism;
+import io.sinter.status.LiveJob;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -28,9 +32,12 @@ import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.runtime.client.JobCancellationException;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.util.ExceptionUtils;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "run", description = "Keep tables compacted, until stopped.")
@@ -45,18 +52,50 @@ public final class RunCommand extends CatalogCommand {
           "Such as db.orders or 'db.*'. With none: the tables that have sinter.enabled=true.")
   List<String> tables = new ArrayList<>();
 
+  @Option(
+      names = "--console",
+      paramLabel = "PORT",
+      description = "Serve the console from this process. 0 for any free port.")
+  @Nullable Integer consolePort;
+
+  @Mixin ConsoleFlags flags;
+
   @Override
   public int run(CommandContext context) throws Exception {
+    if (consolePort != null && !isEmbedded(context)) {
+      throw SinterException.badInput(
+          "--console is for an embedded job. Beside a cluster, run: sinter console --job HOST:PORT");
+    }
     List<TableName> names =
         (tables.isEmpty() ? context.configuredTables() : tables)
             .stream().map(TableName::parse).toList();
     JobSpec job = context.job(names, null);
     checkTables(context, names);
-    StreamExecutionEnvironment env = context.environment(job);
-    JobTopology.attach(env, job);
-    JobClient client = env.executeAsync("Sinter");
+    CompletableFuture<JobClient> started = new CompletableFuture<>();
+    LiveJob live = () -> started.isDone() ? LiveStateAccumulator.of(started.join()) : List.of();
+    // First, so that a port that is taken starts no job.
+    try (ConsoleServer console =
+        consolePort == null
+            ? null
+            : ConsoleServer.start(flags.on(consolePort), context, tables, live)) {
+      if (console != null) {
+        context.commandOutput().progress("Console: " + console.url());
+      }
+      StreamExecutionEnvironment env = context.environment(job);
+      JobTopology.attach(env, job);
+      started.complete(env.executeAsync("Sinter"));
+      return attend(context, names, started.join());
+    }
+  }
+
+  private static boolean isEmbedded(CommandContext context) {
+    return !ExecutionEnvironments.isOnCluster() && !ExecutionEnvironments.isRemote(context.flink());
+  }
+
+  private static int attend(CommandContext context, List<TableName> names, JobClient client)
+      throws ExecutionException, InterruptedException {
     LOG.info("Keeping {}", names.isEmpty() ? "the tables that have sinter.enabled=true" : names);
-    if (!ExecutionEnvironments.isOnCluster() && !ExecutionEnvironments.isRemote(context.flink())) {
+    if (isEmbedded(context)) {
       Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(client)));
       await(client);
     }

@@ -21,7 +21,7 @@ public record RemoteCluster(String host, int port) {
    * Takes the address as a browser shows it too. The error does not repeat it: it may hold a
    * password.
    */
-  public static RemoteCluster parse(String typed) {
+  public static RemoteCluster parse(String flag, String typed) {
     String text = typed.strip();
     try {
       URI uri = new URI(text.contains("://") ? text : "http://" + text);
@@ -34,15 +34,18 @@ public record RemoteCluster(String host, int port) {
         return new RemoteCluster(uri.getHost(), uri.getPort());
       }
     } catch (URISyntaxException e) {
-      throw malformed();
+      throw malformed(flag);
     }
-    throw malformed();
+    throw malformed(flag);
   }
 
-  private static SinterException malformed() {
+  private static SinterException malformed(String flag) {
     return SinterException.badInput(
-        "--remote takes HOST:PORT, such as localhost:8081. For TLS, put Flink's security.ssl.rest"
-            + " options under flink: in the config file.");
+        flag
+            + " takes HOST:PORT, such as localhost:8081."
+            + (flag.equals("--remote")
+                ? " For TLS, put Flink's security.ssl.rest options under flink: in the config file."
+                : ""));
   }
 
   /** Flink's options for it. Its own client would try a wrong address for a minute. */

@@ -10,9 +10,11 @@ import io.sinter.snapshot.SortedRunMark;
 import io.sinter.task.FileSizeLimits;
 import io.sinter.task.RowOrdering;
 import java.time.Instant;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.LongFunction;
 import java.util.function.LongPredicate;
@@ -156,6 +158,30 @@ public final class SortedRuns {
   public boolean isFragmented(int files, long bytes) {
     return files >= Math.max(policy.minInputFiles(), 2L * sizes.filesFor(bytes))
         && bytes <= policy.maxSortBytes();
+  }
+
+  /**
+   * How well a table is clustered.
+   *
+   * @param settledPartitions those that no merge would improve
+   * @param mostRuns in any partition, where a loose file counts as one: what a point query reads
+   */
+  public record Summary(int partitions, long settledPartitions, int looseFiles, int mostRuns) {}
+
+  /** Empty unless the table is clustered. */
+  public Optional<Summary> summary() {
+    Collection<Runs> all = partitions.values();
+    return Optional.ofNullable(goal.ordering())
+        .map(
+            order ->
+                new Summary(
+                    all.size(),
+                    all.stream().filter(this::isSettled).count(),
+                    all.stream().mapToInt(runs -> runs.loose).sum(),
+                    all.stream()
+                        .mapToInt(runs -> runs.loose + runs.byMark.size())
+                        .max()
+                        .orElse(0)));
   }
 
   public LayoutGoal goal() {

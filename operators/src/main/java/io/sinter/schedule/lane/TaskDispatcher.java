@@ -112,6 +112,14 @@ public final class TaskDispatcher {
         .toList();
   }
 
+  /** Why one of those has none. */
+  public String whyWaiting(Task task) {
+    PlanHeader plan = task.plan();
+    return hasRoom(slots(plan.lane()).queue(plan.table()))
+        ? "waits for a free worker"
+        : "the table runs as many tasks as it may: " + plan.policy().maxConcurrentTasks();
+  }
+
   /** Takes those back. */
   public void withdraw(TableName table) {
     shortSlots.queue(table).waiting.clear();

@@ -2,8 +2,11 @@ package io.sinter.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
 import io.sinter.cluster.Processes.Child;
 import java.io.IOException;
+import java.net.URI;
+import java.net.URL;
 import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -47,9 +50,36 @@ record Commands(Stack stack, Writer writer, SqlClient sql) {
           session.cancel(Stack.JOB);
         });
 
+    showsASlowTask(session);
+
     Map<String, String> wrong = environment();
     wrong.put("CATALOG_CREDENTIAL", wrong.get("CATALOG_CREDENTIAL") + "-mistyped");
     assertThat(flinkRun(wrong).expect(1)).contains("Cannot reach catalog", "Unknown secret ****");
+  }
+
+  private void showsASlowTask(FlinkCluster session) throws Exception {
+    sinter("doctor");
+    sinter(
+        "run",
+        TABLE,
+        "--remote",
+        session.address(),
+        "--set=max-bytes-per-second=1KB",
+        "--set=min-commit-interval=1s",
+        "--set=min-input-files=2");
+    int port = Loopback.freePort();
+    Child console =
+        start("console", TABLE, "--job", session.address(), "--port", String.valueOf(port));
+    URL tables = URI.create("http://127.0.0.1:" + port + "/api/tables").toURL();
+    Waiting.until(
+        "the console shows a task",
+        () -> new ObjectMapper().readTree(tables).at("/tables/0/state").asText().equals("running"));
+    assertThat(start("status", TABLE, "--job", session.address()).expect(0))
+        .containsPattern(TABLE + " +running")
+        .contains(" on worker 0: ");
+    console.process().destroy();
+    session.cancel(Stack.JOB);
+    Waiting.say("doctor passes, and the console and status --job show a slow task");
   }
 
   private void onTheCluster(String how, Work work) throws Exception {
@@ -123,12 +153,16 @@ record Commands(Stack stack, Writer writer, SqlClient sql) {
   }
 
   private void sinter(String... args) throws IOException, InterruptedException {
+    start(args).expect(0);
+  }
+
+  private Child start(String... args) throws IOException {
     List<Object> command = new ArrayList<>(List.of(Places.ROOT.resolve("bin/sinter")));
     command.addAll(List.of(args));
     command.addAll(List.of("--config", Deployment.CONFIG_FILE));
     Map<String, String> environment = environment();
     environment.put("SINTER_CLASSPATH", Places.awsBundle().toString());
     environment.put("SINTER_LOG_LEVEL", "info");
-    stack.processes().start("sinter-" + args[0], environment, command).expect(0);
+    return stack.processes().start("sinter-" + args[0], environment, command);
   }
 }

@@ -1,0 +1,6 @@
+/**
+ * What the planner is doing at this moment, for people to watch.
+ *
+ * <p>May use {@code task} and {@code text}.
+ */
+package io.sinter.schedule.live;
