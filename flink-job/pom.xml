@@ -114,12 +114,12 @@
                   <groupId>org.webjars.npm</groupId>
                   <artifactId>uplot</artifactId>
                   <version>1.6.30</version>
+                  <fileMappers>
+                    <org.codehaus.plexus.components.io.filemappers.FlattenFileMapper/>
+                  </fileMappers>
                 </artifactItem>
               </artifactItems>
               <includes>**/uPlot.iife.min.js,**/uPlot.min.css,**/LICENSE</includes>
-              <fileMappers>
-                <org.codehaus.plexus.components.io.filemappers.FlattenFileMapper/>
-              </fileMappers>
               <overWriteReleases>true</overWriteReleases>
               <outputDirectory>${project.build.outputDirectory}/io/sinter/console/uplot</outputDirectory>
             </configuration>
