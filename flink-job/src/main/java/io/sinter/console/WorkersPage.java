@@ -8,6 +8,7 @@ import static j2html.TagCreator.label;
 import static j2html.TagCreator.p;
 import static j2html.TagCreator.section;
 import static j2html.TagCreator.span;
+import static j2html.TagCreator.text;
 
 import io.sinter.report.HtmlTable;
 import io.sinter.schedule.live.LiveState;
@@ -94,14 +95,16 @@ final class WorkersPage {
     return each(
         running.isEmpty()
             ? p("No task is running.")
-            : new HtmlTable<OfTable<LiveState.RunningTask>>()
-                .figure("Worker", row -> String.valueOf(row.task().worker()))
-                .add("Table", "name", row -> Frame.tableLink(row.table()))
-                .words(
-                    "Task",
-                    row -> row.task().kind() + " of " + Figures.partition(row.task().partition()))
-                .add("Progress", "words", row -> progress(row.task()))
-                .draw(running),
+            : div(new HtmlTable<OfTable<LiveState.RunningTask>>()
+                    .add("Table", "name", row -> Frame.tableLink(row.table()))
+                    .add("Worker", "worker", row -> text(String.valueOf(row.task().worker())))
+                    .words(
+                        "Task",
+                        row ->
+                            row.task().kind() + " of " + Figures.partition(row.task().partition()))
+                    .add("Progress", "words", row -> progress(row.task()))
+                    .draw(running))
+                .withClass("running-tasks"),
         queued.isEmpty()
             ? p("None is queued.")
             : each(

@@ -66,6 +66,8 @@ final class TestFleet implements AutoCloseable {
     catalog = new SqliteCatalog(directory);
     Map<String, String> properties = new HashMap<>(catalog.config().properties());
     properties.put("catalog-impl", Counted.class.getName());
+    // Looking for them would pin the connection to this moment: see SqliteJdbcCatalog.
+    properties.put("jdbc.init-catalog-tables", "false");
     properties.put("s3.secret-access-key", SECRET);
     seen = new CatalogTables(new CatalogConfig(properties));
   }
