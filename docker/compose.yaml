@@ -94,8 +94,13 @@ services:
   # At http://localhost:8090, as any user, with the token as the password.
   console:
     <<: *client
-    entrypoint: [java, -Dlog4j2.configurationFile=sinter-log4j2.properties,
-                 -cp, "/opt/flink/usrlib/sinter.jar:/opt/flink/lib/*", io.sinter.cli.Main]
+    entrypoint:
+      - bash
+      - -c
+      - >-
+        exec java -Dlog4j2.configurationFile=sinter-log4j2.properties
+        -cp "/opt/flink/usrlib/sinter.jar$$(printf :%s /opt/flink/lib/*.jar)" io.sinter.cli.Main "$$@"
+      - sinter
     command: console --config /etc/sinter/sinter.yaml --job jobmanager:8081 --bind 0.0.0.0
     environment:
       <<: *sinter-environment

@@ -20,8 +20,14 @@ spec:
       containers:
         - name: console
           image: sinter
-          command: [java, -XX:MaxRAMPercentage=70, -Dlog4j2.configurationFile=sinter-log4j2.properties,
-                    -cp, "/opt/flink/usrlib/sinter.jar:/opt/flink/lib/*", io.sinter.cli.Main]
+          # Like Flink, the shell takes the jars in order of name. Java's own wildcard does not.
+          command:
+            - bash
+            - -c
+            - >-
+              exec java -XX:MaxRAMPercentage=70 -Dlog4j2.configurationFile=sinter-log4j2.properties
+              -cp "/opt/flink/usrlib/sinter.jar$(printf :%s /opt/flink/lib/*.jar)" io.sinter.cli.Main "$@"
+            - sinter
           # The operator names the job's service after the FlinkDeployment.
           args: [console, --config, /etc/sinter/sinter.yaml, --job, "sinter-rest:8081",
                  --bind, 0.0.0.0, --allow-host, sinter-console]

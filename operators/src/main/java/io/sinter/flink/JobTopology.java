@@ -12,7 +12,7 @@ import io.sinter.watch.TableChange;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import org.apache.flink.api.common.JobExecutionResult;
 import org.apache.flink.api.common.RuntimeExecutionMode;
@@ -57,10 +57,8 @@ public final class JobTopology {
 
   /** The cursor stays at the start of the line, so that a line of the log replaces the bar. */
   private static void showProgress(JobClient client, CompletableFuture<?> ended)
-      throws InterruptedException {
-    CountDownLatch end = new CountDownLatch(1);
-    var unused = ended.whenComplete((result, failure) -> end.countDown());
-    while (!end.await(500, TimeUnit.MILLISECONDS)) {
+      throws InterruptedException, ExecutionException {
+    while (!endsSoon(ended)) {
       try {
         LiveStateAccumulator.of(client).stream()
             .flatMap(state -> state.tables().stream())
@@ -70,6 +68,14 @@ public final class JobTopology {
       }
     }
     System.err.print(CLEAR_LINE);
+  }
+
+  private static boolean endsSoon(CompletableFuture<?> ended)
+      throws InterruptedException, ExecutionException {
+    return ended
+        .handle((result, failure) -> true)
+        .completeOnTimeout(false, 500, TimeUnit.MILLISECONDS)
+        .get();
   }
 
   private static void attach(StreamExecutionEnvironment env, JobSpec job, Reporting reporting) {

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.net.URI;
 import java.net.URL;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -51,6 +52,7 @@ record Commands(Stack stack, Writer writer, SqlClient sql) {
         });
 
     showsASlowTask(session);
+    compactsADeltaTable(session);
 
     Map<String, String> wrong = environment();
     wrong.put("CATALOG_CREDENTIAL", wrong.get("CATALOG_CREDENTIAL") + "-mistyped");
@@ -68,8 +70,19 @@ record Commands(Stack stack, Writer writer, SqlClient sql) {
         "--set=min-commit-interval=1s",
         "--set=min-input-files=2");
     int port = Loopback.freePort();
-    Child console =
-        start("console", TABLE, "--job", session.address(), "--port", String.valueOf(port));
+    List<Object> command =
+        new ArrayList<>(Deployment.consoleCommand(stack.application().home().directory()));
+    command.addAll(
+        List.of(
+            "console",
+            TABLE,
+            "--job",
+            session.address(),
+            "--port",
+            port,
+            "--config",
+            Deployment.CONFIG_FILE));
+    Child console = stack.processes().start("console", environment(), command);
     URL tables = URI.create("http://127.0.0.1:" + port + "/api/tables").toURL();
     Waiting.until(
         "the console shows a task",
@@ -80,6 +93,14 @@ record Commands(Stack stack, Writer writer, SqlClient sql) {
     console.process().destroy();
     session.cancel(Stack.JOB);
     Waiting.say("doctor passes, and the console and status --job show a slow task");
+  }
+
+  private void compactsADeltaTable(FlinkCluster session) throws Exception {
+    Path table = stack.directory().resolve("delta");
+    DeltaTable.write(table, 6);
+    session.flink("flink-run-delta", Map.of(), "run", Places.JOB_JAR, "compact", table).expect(0);
+    assertThat(DeltaTable.idsOfFiles(table)).containsExactly(List.of(0L, 1L, 2L, 3L, 4L, 5L));
+    Waiting.say("flink run compacted a Delta table on the cluster");
   }
 
   private void onTheCluster(String how, Work work) throws Exception {

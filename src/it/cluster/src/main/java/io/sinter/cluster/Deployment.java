@@ -14,6 +14,16 @@ record Deployment(String entryClass, List<String> args, Map<String, String> flin
   private static final Path DIRECTORY = Places.ROOT.resolve("docker/kubernetes/application");
   static final Path CONFIG_FILE = DIRECTORY.resolve("sinter.yaml");
 
+  /** How the console's manifest starts Sinter, with this directory as the image's Flink. */
+  static List<String> consoleCommand(Path flink) throws IOException {
+    List<String> command = new ArrayList<>();
+    new YAMLMapper()
+        .readTree(DIRECTORY.resolve("console.yaml").toFile())
+        .findValue("command")
+        .forEach(word -> command.add(word.asText().replace("/opt/flink", flink.toString())));
+    return command;
+  }
+
   static Deployment read() throws IOException {
     JsonNode spec =
         new YAMLMapper().readTree(DIRECTORY.resolve("flink-deployment.yaml").toFile()).get("spec");

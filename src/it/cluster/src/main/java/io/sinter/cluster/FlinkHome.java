@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 
-/** A Flink installation, set up as the manual says. It does what Flink's start scripts do. */
+/** A Flink installation, set up as the image is. It does what Flink's start scripts do. */
 final class FlinkHome {
   private static final String LOG_SETTINGS =
       """
@@ -35,13 +35,21 @@ final class FlinkHome {
     Files.createDirectories(home.resolve("tmp"));
     Files.writeString(Files.createDirectories(conf()).resolve("log4j.properties"), LOG_SETTINGS);
     new YAMLMapper().writeValue(conf().resolve("config.yaml").toFile(), settings);
-    for (Path lib : List.of(Places.FLINK.resolve("lib"), Places.DIST.resolve("lib"))) {
+    for (Path lib :
+        List.of(
+            Places.FLINK.resolve("lib"),
+            Places.DIST.resolve("lib"),
+            Places.DIST.resolve("opt/delta"))) {
       for (Path jar : Places.jars(lib, "")) {
         add("lib", jar);
       }
     }
     Files.createSymbolicLink(home.resolve("lib/s3-iceberg-aws-bundle.jar"), Places.awsBundle());
     add("plugins", Places.FLINK.resolve("plugins/metrics-prometheus"));
+  }
+
+  Path directory() {
+    return home;
   }
 
   Path conf() {
