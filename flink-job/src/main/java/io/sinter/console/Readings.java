@@ -22,6 +22,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.ExecutorService;
 import java.util.function.Function;
+import org.apache.flink.configuration.MemorySize;
 import org.jspecify.annotations.Nullable;
 
 /** All that the console reads from the catalog and the job. */
@@ -77,7 +78,9 @@ final class Readings implements AutoCloseable {
             .build(
                 name ->
                     new SharedReading<>(
-                        () -> ReportPage.render(collect(name, ReportCollector.DEFAULT_SCAN_BYTES)),
+                        () ->
+                            ReportPage.render(
+                                collect(name, MemorySize.parseBytes(ReportCollector.DEFAULT_SCAN))),
                         describe,
                         REPORT_REST,
                         threads));

@@ -45,7 +45,7 @@ import org.jspecify.annotations.Nullable;
  */
 @Internal
 public final class ReportCollector {
-  public static final long DEFAULT_SCAN_BYTES = 256L << 20;
+  public static final String DEFAULT_SCAN = "256MB";
 
   private static final int MAX_COMMITS = 200;
   private static final int MAX_POINTS = 1000;

@@ -53,7 +53,7 @@ public final class ReportCommand extends CatalogCommand {
       names = "--max-scan",
       paramLabel = "SIZE",
       description = "Read no rows of a snapshot whose scan would read more. Default: 256MB.")
-  String maxScan = String.valueOf(ReportCollector.DEFAULT_SCAN_BYTES);
+  String maxScan = ReportCollector.DEFAULT_SCAN;
 
   @Override
   public int run(CommandContext context) {
