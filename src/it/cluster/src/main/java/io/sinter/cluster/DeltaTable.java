@@ -10,15 +10,14 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.StreamSupport;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.InternalData;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.data.GenericAppenderFactory;
 import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.data.Record;
-import org.apache.iceberg.data.parquet.GenericParquetReaders;
-import org.apache.iceberg.data.parquet.GenericParquetWriter;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.FileAppender;
-import org.apache.iceberg.mapping.MappingUtil;
-import org.apache.iceberg.parquet.Parquet;
 import org.apache.iceberg.types.Types;
 
 /** The least Delta table, to show that a cluster's jars serve for one. */
@@ -48,10 +47,9 @@ final class DeltaTable {
     for (long id = 0; id < files; id++) {
       Path file = table.resolve(id + ".parquet");
       try (FileAppender<Record> rows =
-          Parquet.write(org.apache.iceberg.Files.localOutput(file.toFile()))
-              .schema(SCHEMA)
-              .createWriterFunc(GenericParquetWriter::create)
-              .build()) {
+          new GenericAppenderFactory(SCHEMA)
+              .newAppender(
+                  org.apache.iceberg.Files.localOutput(file.toFile()), FileFormat.PARQUET)) {
         rows.add(GenericRecord.create(SCHEMA).copy("id", id));
       }
       log.append(ADD.formatted(file.getFileName(), Files.size(file)));
@@ -74,10 +72,10 @@ final class DeltaTable {
     List<List<Long>> ids = new ArrayList<>();
     for (String file : live) {
       try (CloseableIterable<Record> rows =
-          Parquet.read(org.apache.iceberg.Files.localInput(table.resolve(file).toFile()))
+          InternalData.read(
+                  FileFormat.PARQUET,
+                  org.apache.iceberg.Files.localInput(table.resolve(file).toFile()))
               .project(SCHEMA)
-              .withNameMapping(MappingUtil.create(SCHEMA))
-              .createReaderFunc(type -> GenericParquetReaders.buildReader(SCHEMA, type))
               .build()) {
         ids.add(
             StreamSupport.stream(rows.spliterator(), false)
