@@ -9,7 +9,6 @@ import io.sinter.catalog.TableName;
 import io.sinter.catalog.TableView;
 import io.sinter.cli.config.CommandContext;
 import io.sinter.error.Problem;
-import io.sinter.error.SinterException.Code;
 import io.sinter.io.DirectoryListing;
 import io.sinter.io.IoParallelism;
 import io.sinter.io.NormalizedLocation;
@@ -99,9 +98,14 @@ public final class Doctor {
     return Finding.failure(
         "catalog",
         problem.message(),
-        problem.code() == Code.TABLE_NOT_FOUND
-            ? "Check the table's name, and the catalog's name and warehouse"
-            : "Check the catalog's uri and credentials, and that it can be reached from here");
+        switch (problem.code()) {
+          case TABLE_NOT_FOUND -> "Check the table's name, and the catalog's name and warehouse";
+          case UNREADABLE_FILE, DAMAGED_TABLE ->
+              "Check that these credentials may read the file, and that it is whole";
+          case UNSUPPORTED_TABLE -> "Leave the table out of the job";
+          default ->
+              "Check the catalog's uri and credentials, and that it can be reached from here";
+        });
   }
 
   private void checkTables(CatalogTables tables, Set<TableName> names) {
@@ -148,7 +152,10 @@ public final class Doctor {
             () -> write(table),
             "Let these credentials create and delete files in the table's directory"),
         attempt(
-            "commits", handle, () -> handle.checkAtomicCommits(table), "Do as the message says"));
+            "commits",
+            handle,
+            () -> handle.checkAtomicCommits(table),
+            "Make sure that no other writer can overwrite a commit"));
   }
 
   private Finding attempt(

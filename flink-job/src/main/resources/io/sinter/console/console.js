@@ -54,6 +54,8 @@ function show(fresh) {
     focused: element === document.activeElement,
   }));
   const top = scrollY;
+  const anchor = [...live.querySelectorAll("[id]")].find((each) => each.getBoundingClientRect().bottom > 0);
+  const offset = anchor?.getBoundingClientRect().top;
   live.replaceChildren(...fresh.childNodes);
   drawChart();
   const now = places();
@@ -63,7 +65,9 @@ function show(fresh) {
     if (left) element.scrollLeft = left;
     if (focused) element.focus({ preventScroll: true });
   }
-  scrollTo(scrollX, top);
+  // What is in view stays there, even if a banner has come or gone above it.
+  const again = top > 0 && anchor && document.getElementById(anchor.id);
+  scrollTo(scrollX, again ? scrollY + again.getBoundingClientRect().top - offset : top);
 }
 
 function isBeingRead() {

@@ -51,6 +51,10 @@ class DeltaCommandsTest {
     return sinter("sql", "-e", statements.replace("@", "delta.`" + path + "`"));
   }
 
+  private long liveBytes() {
+    return table.state().adds().values().stream().mapToLong(add -> add.get("size").asLong()).sum();
+  }
+
   @Test
   void aPatternOfDirectoriesFindsTablesOfBothFormats() throws IOException {
     TestTable.builder().at(dir.resolve("lake/iceberg"));
@@ -85,11 +89,14 @@ class DeltaCommandsTest {
         .isEqualTo("due");
 
     List<Row> rows = table.rows();
+    long before = liveBytes();
     sql("OPTIMIZE db.orders WHERE region = 'eu' ZORDER BY (value)").assertDone();
     assertThat(table.rows()).isEqualTo(rows);
     assertThat(table.state().adds()).hasSize(4);
     assertThat(sinter("report", "db.orders").assertDone().json().at("/commits/0/live_rows").asInt())
         .isEqualTo(29);
+    assertThat(sinter("status", "db.orders").json().at("/tables/0/today/bytes_saved").asLong())
+        .isEqualTo(before - liveBytes());
     sinter("erase", "db.orders", "--where", "id = 1").assertRefused("it is a Delta table");
 
     sinter("drop", "db.orders", "--yes").assertDone();

@@ -1,6 +1,7 @@
 package io.sinter.console;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 import static org.awaitility.Awaitility.await;
 
 import io.sinter.Sinter;
@@ -88,7 +89,7 @@ class ConsoleInBrowser {
             "width",
             width,
             "height",
-            width == PHONE ? 1400 : 900,
+            width == PHONE ? 1400 : 620,
             "deviceScaleFactor",
             1,
             "mobile",
@@ -138,21 +139,20 @@ class ConsoleInBrowser {
   void throughOutagesAndBackWithThePlaceKept() {
     TestTable table = fleet.table("db.orders", 8);
     URI url;
-    Object top;
     try (ConsoleServer console = fleet.console(0, null, null)) {
       url = console.url();
       browser.get(url + "table?name=db.orders");
       soon(() -> browser.findElement(By.cssSelector("#options summary")).sendKeys(Keys.ENTER));
+      long place = placeOfTheOptions();
+      assertThat(browser.executeScript("return scrollY > 0")).isEqualTo(true);
       TestFleet.down = true;
       soon(() -> assertThat(text("#live")).contains("The catalog cannot be read", "Due: "));
+      assertThat(placeOfTheOptions()).isCloseTo(place, within(2L));
       TestFleet.down = false;
       soon(() -> assertThat(text("#live")).doesNotContain("cannot be read"));
-      top = browser.executeScript("return Math.round(scrollY)");
       table.table().updateProperties().set("sinter.priority", "7").commit();
       soon(() -> assertThat(text("#options tr")).containsPattern("priority\\s+7"));
-      assertThat(browser.executeScript("return Math.round(scrollY)"))
-          .isEqualTo(top)
-          .isNotEqualTo(0L);
+      assertThat(placeOfTheOptions()).isCloseTo(place, within(2L));
     }
     soon(() -> assertThat(text("#offline")).contains("cannot be reached", "seconds old"));
     try (ConsoleServer again = fleet.console(url.getPort(), null, null)) {
@@ -163,6 +163,12 @@ class ConsoleInBrowser {
                   "return document.activeElement.matches('#options details[open] summary')"))
           .isEqualTo(true);
     }
+  }
+
+  private long placeOfTheOptions() {
+    return (Long)
+        browser.executeScript(
+            "return Math.round(document.getElementById('options').getBoundingClientRect().top)");
   }
 
   /** Leaves the pictures in the build directory. */

@@ -35,11 +35,17 @@ public record PastVersion(
     summary.put(TXN_ID, commit.info().path("txnId").asText(""));
     summary.put(SnapshotSummary.ADDED_FILES_PROP, String.valueOf(adds.size()));
     summary.put(SnapshotSummary.DELETED_FILES_PROP, String.valueOf(removes.size()));
+    summary.put(SnapshotSummary.ADDED_FILE_SIZE_PROP, bytes(adds));
+    summary.put(SnapshotSummary.REMOVED_FILE_SIZE_PROP, bytes(removes));
     summary.put(SnapshotSummary.ADDED_DELETE_FILES_PROP, withVectors(adds));
     summary.put(SnapshotSummary.REMOVED_DELETE_FILES_PROP, withVectors(removes));
     summary.put(SnapshotSummary.TOTAL_DATA_FILES_PROP, String.valueOf(files.files()));
     summary.put(SnapshotSummary.TOTAL_DELETE_FILES_PROP, String.valueOf(files.vectors()));
     return new PastVersion(commit.version(), commit.millis(), Map.copyOf(summary), files.chunks());
+  }
+
+  private static String bytes(List<JsonNode> files) {
+    return String.valueOf(files.stream().mapToLong(file -> file.path("size").asLong()).sum());
   }
 
   private static String withVectors(List<JsonNode> files) {
