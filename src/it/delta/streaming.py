@@ -153,6 +153,7 @@ def delete(writer, row_id):
 
 def on_s3():
     output("mvn", "--batch-mode", "--quiet", "-Dquick", "-DskipTests", "package", cwd=ROOT)
+    output(SINTER, "--help")  # Archives the new jar's classes, which must not delay the job.
     environment = {
         "SINTER_CLASSPATH": str(
             next((ROOT / "flink-job/target/dist/opt").glob("iceberg-aws-bundle*"))
