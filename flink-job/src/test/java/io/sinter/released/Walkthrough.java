@@ -1,11 +1,15 @@
 package io.sinter.released;
 
+import static org.awaitility.Awaitility.await;
+
+import com.fasterxml.jackson.databind.JsonNode;
 import io.sinter.testing.SqliteCatalog;
 import io.sinter.testing.TestTable;
 import io.sinter.testing.UnmappedFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.LocalDate;
 import java.util.List;
 import java.util.Map;
@@ -116,7 +120,27 @@ final class Walkthrough {
     sinter("erase", "db.logs", "--where=id = 2", "--check");
   }
 
+  /** Of tables at rest, since what a busy one shows depends on the moment. */
+  private void liveStatus(String job) {
+    String[] status = {"status", "db.waiting", "db.off", "--job", job};
+    seen.command(
+        "status",
+        await("the job's next look")
+            .atMost(Duration.ofSeconds(60))
+            .until(
+                () -> CommandResult.of(CommandResult.flagsFor(catalog), status),
+                result ->
+                    result.json().findValues("next_look").stream().anyMatch(JsonNode::isTextual)));
+  }
+
   private void runJob(TestTable orders) throws Exception {
+    TestTable.builder().in(catalog.catalog(), "db.off");
+    TestTable waiting =
+        TestTable.builder()
+            .property("sinter.enabled", "true")
+            .property("sinter.tag-interval", "1d")
+            .in(catalog.catalog(), "db.waiting");
+    waiting.append(waiting.rows(0, 1, "only"));
     try (ContinuousJob job = new ContinuousJob()) {
       sinter(job.command()).done();
       for (String request : REQUESTS) {
@@ -124,8 +148,8 @@ final class Walkthrough {
         seen.request(request, ContinuousJob.awaitRequest(orders.table(), "next"));
         seen.properties(orders.table(), OPTIONS.keySet());
       }
+      liveStatus(job.command()[2]);
       seen.metrics(job.metrics());
-      sinter("status", "--job", job.command()[2]);
       sinter("doctor", ORDERS);
       // It serves until its thread is interrupted.
       Thread.currentThread().interrupt();
