@@ -1,5 +1,6 @@
 """Sinter and delta-spark, each as a process of its own."""
 
+import contextlib
 import json
 import os
 import subprocess
@@ -39,6 +40,16 @@ def output(*command, **options):
     )
     require(done.returncode == 0, f"{command} exits {done.returncode}: {done.stdout}{done.stderr}")
     return done.stdout
+
+
+def retry(conflict, change, argument):
+    """Makes a change that may lose to a compaction, and returns how often it lost."""
+    for conflicts in range(10):
+        with contextlib.suppress(conflict):
+            change(argument)
+            return conflicts
+    change(argument)
+    return 10
 
 
 def sinter(*arguments, environment=None):

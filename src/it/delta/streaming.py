@@ -1,6 +1,5 @@
 """The continuous job, beside a writer that appends and deletes each second."""
 
-import contextlib
 import json
 import os
 import random
@@ -21,6 +20,7 @@ from delta.engines import (
     refusal,
     require,
     require_same,
+    retry,
     sinter,
 )
 
@@ -119,7 +119,8 @@ def run(writer, flags=(), environment=None):
                 ids = range(100 * second, 100 * second + 100)
                 writer.append(ids)
                 model += ids
-                conflicts += delete(writer, model.pop(choices.randrange(len(model))))
+                row_id = model.pop(choices.randrange(len(model)))
+                conflicts += retry(writer.conflict, writer.delete, row_id)
                 if second == SECONDS // 2:
                     writer.request()
             rate = SECONDS / (time.monotonic() - start)
@@ -141,14 +142,6 @@ def run(writer, flags=(), environment=None):
         f"  {SECONDS} appends and deletes, {rate:.1f} a second; "
         f"{len(commits)} compactions, {rebased} rows rebased, {conflicts} deletes tried again"
     )
-
-
-def delete(writer, row_id):
-    for conflicts in range(10):
-        with contextlib.suppress(writer.conflict):
-            writer.delete(row_id)
-            return conflicts
-    return require(False, "a delete lost ten times")
 
 
 def on_s3():

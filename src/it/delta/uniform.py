@@ -3,7 +3,7 @@
 import subprocess
 import time
 
-from delta.engines import IT, SINTER, WORK, output, require, require_same, sinter
+from delta.engines import IT, SINTER, WORK, SparkError, output, require, require_same, retry, sinter
 from delta.tables import FLAT, NESTED, Table
 
 
@@ -88,7 +88,8 @@ def run(version, table, spark):
         try:
             table.append_by_spark(spark)
             spark.sql(f"ALTER TABLE {table.sql_name} RENAME COLUMN bytes TO renamed")
-            spark.sql(f"UPDATE {table.sql_name} SET note = 'new' WHERE id % 3 = 0")
+            update = f"UPDATE {table.sql_name} SET note = 'new' WHERE id % 3 = 0"
+            retry(SparkError, spark.sql, update)
             await_rest(table)
         finally:
             job.terminate()
