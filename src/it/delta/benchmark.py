@@ -109,9 +109,6 @@ def run():
             expected = spark.sql(HASH.format(pristine))
         work, copies = {}, []
         for name, engine in engines.items():
-            if (name, workload) == ("delta-rs", "dv"):
-                print("dv      delta-rs does not rewrite a table with deletion vectors")
-                continue
             times = []
             for repeat in range(REPEATS):
                 copies.append(
@@ -134,7 +131,11 @@ def run():
             )
         with Spark() as spark:
             for copy in copies:
-                require(spark.sql(HASH.format(copy)) == expected, f"{copy} has other rows")
+                found = spark.sql(HASH.format(copy))
+                if found != expected:
+                    problem = f"{copy.name} has {found}, and should have {expected}"
+                    require("Sinter" not in copy.name, problem)
+                    print(f"{workload:7} WRONG ROWS: {problem}")
         ratio = work["delta-spark"] / work["Sinter"]
         print(
             f"{workload:7} {ratio:.2f}x as fast as delta-spark; "
