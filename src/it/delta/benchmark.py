@@ -134,7 +134,8 @@ def run():
                 found = spark.sql(HASH.format(copy))
                 if found != expected:
                     problem = f"{copy.name} has {found}, and should have {expected}"
-                    require("Sinter" not in copy.name, problem)
+                    # delta-rs 1.5 is known to get a table with vectors wrong.
+                    require(copy.name.startswith("dv-delta-rs-"), problem)
                     print(f"{workload:7} WRONG ROWS: {problem}")
         ratio = work["delta-spark"] / work["Sinter"]
         print(

@@ -48,8 +48,7 @@ def retry(conflict, change, argument):
         with contextlib.suppress(conflict):
             change(argument)
             return conflicts
-    change(argument)
-    return 10
+    return require(False, f"{argument} failed ten times")
 
 
 def sinter(*arguments, environment=None):
